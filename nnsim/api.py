@@ -1,0 +1,132 @@
+"""What the commands do, as Python functions."""
+
+import math
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from nnsim.engine.examples import Answers
+from nnsim.engine.network import Network
+from nnsim.engine.scores import finish
+from nnsim.engine.survey import network_inputs
+from nnsim.engine.trainer import Ending, Trainer, updates_until
+from nnsim.errors import NnsimError
+from nnsim.model.document import Document
+from nnsim.model.edits.data import inputs_fit, outputs_fit
+from nnsim.model.edits.weights import reseed
+from nnsim.model.file.writing import write_file
+from nnsim.model.lessons import read_source
+from nnsim.model.problems import require_computable
+from nnsim.model.settings import require
+from nnsim.text import counted, listed, parse_number
+
+Source = Document | str | Path
+_REPORT_INTERVAL = 0.1
+
+
+@dataclass(frozen=True)
+class Result:
+    """A finished run. Losses are per example; every score is on the final weights."""
+
+    document: Document = field(repr=False)
+    status: Ending | Literal["limit"]
+    epochs: int
+    updates: int
+    parameters: int
+    train_loss: float | None
+    test_loss: float | None
+    train_accuracy: float | None
+    test_accuracy: float | None
+    seconds: float
+
+    def report(self) -> dict[str, Any]:
+        return {each.name: getattr(self, each.name) for each in fields(self) if each.name != "document"}
+
+
+@dataclass(frozen=True)
+class Prediction:
+    outputs: list[float]
+    label: str | None
+
+
+def load(source: Source) -> Document:
+    """Opens a file, or a lesson by its name."""
+    return source if isinstance(source, Document) else read_source(source)
+
+
+def save(document: Document, path: str | Path) -> None:
+    write_file(document, Path(path))
+
+
+def train(
+    source: Source,
+    *,
+    epochs: int | None = None,
+    updates: int | None = None,
+    seed: int | None = None,
+    on_progress: Callable[[int, int], None] | None = None,
+) -> Result:
+    """Trains that many more epochs or updates, or else up to the document's `epochs`.
+
+    A `seed` starts again with new weights. `on_progress` is told the updates done, and those to do in all.
+    """
+    require(epochs is None or updates is None, "Give epochs or updates, not both.")
+    require((epochs or updates or 0) >= 0, "The number of epochs or updates cannot be negative.")
+    document = load(source) if seed is None else reseed(load(source), seed)
+    trainer = Trainer(document)
+    if updates is None:
+        updates = updates_until(document, document.training.epochs if epochs is None else trainer.epoch + epochs)
+    first, ending = trainer.updates, None
+    # A second thread gains little and changes the last bits.
+    with threadpool_limits(1, "blas"), np.errstate(all="ignore"):
+        started = time.perf_counter()
+        while not ending and trainer.updates < first + updates:
+            ending = trainer.run(first + updates - trainer.updates, time.perf_counter() + _REPORT_INTERVAL)
+            if on_progress:
+                on_progress(trainer.updates - first, updates)
+        seconds = time.perf_counter() - started
+        on_train, on_test = finish(trainer.scorer.scores(trainer.network))
+    return Result(
+        trainer.document(),
+        ending or "limit",
+        trainer.epoch,
+        trainer.updates,
+        document.parameter_count,
+        on_train.finite_loss,
+        on_test.finite_loss,
+        on_train.accuracy,
+        on_test.accuracy,
+        seconds,
+    )
+
+
+def predict(source: Source, example: str | Sequence[float]) -> Prediction:
+    """The outputs for one example, given in the data's own units as numbers or as text with commas."""
+    document = load(source)
+    require_computable(document)
+    require(inputs_fit(document), "The network's inputs do not match the data's.")
+    table = document.data.table
+    values = _numbers(example)
+    if len(values) != len(table.input_names):
+        wanted = f"{counted(len(table.input_names), 'number')} ({listed(list(table.input_names))})"
+        raise NnsimError(f"The input should be {wanted} with commas between, but has {len(values)}.")
+    with threadpool_limits(1, "blas"), np.errstate(all="ignore"):
+        y = Network(document).forward(network_inputs(document, np.array([values]))).y
+    require(np.isfinite(y).all(), "The output overflows for this input.")
+    label = None
+    if table.task == "classes" and outputs_fit(document):
+        label = table.class_names[Answers(document).labels(y)[0]]
+    return Prediction(y[0].tolist(), label)
+
+
+def _numbers(example: str | Sequence[float]) -> list[float]:
+    if isinstance(example, str):
+        return [parse_number(part) for part in example.split(",")]
+    values = [float(value) for value in example]
+    require(all(map(math.isfinite, values)), "Every input must be a finite number.")
+    return values

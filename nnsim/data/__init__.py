@@ -1,0 +1,1 @@
+"""Examples to learn from: generated, bundled or typed."""

@@ -1,0 +1,59 @@
+"""Changes to single points. Each keeps the plot's ranges, so that the plane holds still under the pointer."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from nnsim.data.table import Table
+from nnsim.maths import Array
+
+
+def _with_rows(table: Table, inputs: Array, targets: Array, test: Array) -> Table:
+    return replace(table, inputs=inputs, targets=targets, test=test, ranges=table.plot_ranges)
+
+
+def class_targets(table: Table, label: int, column: int = 0, row: int | None = None) -> Array:
+    """Targets that say `label` the way this table does. A `row`'s answers in other columns are kept."""
+    if table.classes:
+        return np.array([float(label)])
+    targets = np.full(table.targets.shape[1], table.low_target)
+    if table.one_hot:
+        targets[label] = 1
+        return targets
+    if row is not None:
+        targets = table.targets[row].copy()
+    targets[column] = 1 if label else table.low_target
+    return targets
+
+
+def add_point(table: Table, inputs: Array, targets: Array) -> Table:
+    return _with_rows(
+        table,
+        np.vstack([table.inputs, inputs]),
+        np.vstack([table.targets, targets]),
+        np.append(table.test, False),
+    )
+
+
+def set_point(table: Table, row: int, inputs: Array, targets: Array) -> Table:
+    if np.array_equal(table.inputs[row], inputs) and np.array_equal(table.targets[row], targets):
+        return table
+    all_inputs, all_targets = table.inputs.copy(), table.targets.copy()
+    all_inputs[row], all_targets[row] = inputs, targets
+    return _with_rows(table, all_inputs, all_targets, table.test)
+
+
+def relabel_points(table: Table, rows: Array, label: int, column: int = 0) -> Table:
+    targets = table.targets.copy()
+    for row in rows:
+        targets[row] = class_targets(table, label, column, row)
+    if np.array_equal(targets, table.targets):
+        return table
+    return _with_rows(table, table.inputs, targets, table.test)
+
+
+def erase_points(table: Table, rows: Array) -> Table:
+    if not len(rows):
+        return table
+    kept = (np.delete(part, rows, axis=0) for part in (table.inputs, table.targets, table.test))
+    return _with_rows(table, *kept)

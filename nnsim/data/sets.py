@@ -1,0 +1,119 @@
+"""The table of data sets that a document can name."""
+
+import csv
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from importlib.resources import files
+
+import numpy as np
+from numpy.random import RandomState
+
+from nnsim import limits
+from nnsim.data import generators
+from nnsim.data.table import Scaling, Table
+from nnsim.errors import NnsimError
+from nnsim.maths import Array
+
+
+@dataclass(frozen=True)
+class NamedSet:
+    """A data set by name, with the settings that reproduce it."""
+
+    name: str
+    size: int
+    noise: float
+    test_share: float
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.size <= limits.GENERATED_POINTS:
+            raise NnsimError(f"The size must be from 1 to {limits.GENERATED_POINTS:,}.")
+        if not 0 <= self.noise <= 100:
+            raise NnsimError("The noise must be from 0 to 100.")
+        if not 0 <= self.test_share <= 0.9:
+            raise NnsimError("The test share must be from 0 to 0.9.")
+        if not 0 <= self.seed <= limits.SEED:
+            raise NnsimError(f"The seed must be from 0 to {limits.SEED}.")
+
+    @property
+    def kind(self) -> "SetKind":
+        return SETS[self.name]
+
+    def table(self) -> Table:
+        random = RandomState(self.seed)
+        table = self.kind.make(self.size, self.noise, random)
+        table = replace(table, test=_held_out(table, self.test_share, random))
+        if not self.kind.measured:
+            return table
+        training = table.inputs[~table.test]
+        return replace(table, scaling=Scaling(training.mean(axis=0), training.std(axis=0)))
+
+
+@dataclass(frozen=True)
+class SetKind:
+    label: str
+    make: generators.Generator
+    size: int = 300
+    noise: float = 0.0
+    test_share: float = 0.3
+    measured: bool = False  # real measurements: standardised, with no size or noise to set
+
+
+def named_set(name: str) -> NamedSet:
+    """The set called `name`, with its usual settings."""
+    if name not in SETS:
+        raise NnsimError(f"There is no data set “{name}”. There are: {', '.join(SETS)}.")
+    kind = SETS[name]
+    return NamedSet(name, kind.size, kind.noise, kind.test_share)
+
+
+def _held_out(table: Table, share: float, random: RandomState) -> Array:
+    """A random `share` of each class, leaving it at least one training row."""
+    groups = table.labels() if table.classes else np.zeros(len(table))
+    test = np.zeros(len(table), bool)
+    for group in np.unique(groups):
+        rows = random.permutation(np.flatnonzero(groups == group))
+        test[rows[: min(round(share * len(rows)), len(rows) - 1)]] = True
+    return test
+
+
+def _measured(label: str, file_name: str, size: int) -> SetKind:
+    def read(size: int, noise: float, random: RandomState) -> Table:
+        text = (files("nnsim_resources") / "data" / file_name).read_text("utf-8")
+        header, *rows = (row for row in csv.reader(text.splitlines()) if "NA" not in row)
+        classes, labels = np.unique([row[-1] for row in rows], return_inverse=True)
+        inputs = np.array([row[:-1] for row in rows], float)
+        test = np.zeros(len(rows), bool)
+        names = tuple(header[:-1]), (header[-1],)
+        return Table(inputs, labels[:, None].astype(float), test, *names, tuple(map(str, classes)))
+
+    return SetKind(label, read, size, measured=True)
+
+
+def _gate(label: str, *answers: int) -> SetKind:
+    return SetKind(label, generators.gate(*answers), size=4, test_share=0.0)
+
+
+def _curve(label: str, function: Callable[[Array], Array]) -> SetKind:
+    return SetKind(label, generators.curve(function), size=100, noise=0.05)
+
+
+SETS: dict[str, SetKind] = {
+    "and": _gate("AND", 0, 0, 0, 1),
+    "or": _gate("OR", 0, 1, 1, 1),
+    "xor": _gate("XOR", 0, 1, 1, 0),
+    "nand": _gate("NAND", 1, 1, 1, 0),
+    "nor": _gate("NOR", 1, 0, 0, 0),
+    "xnor": _gate("XNOR", 1, 0, 0, 1),
+    "blobs": SetKind("Blobs", generators.blobs),
+    "circle": SetKind("Circle", generators.circle),
+    "quadrants": SetKind("Quadrants", generators.quadrants),
+    "moons": SetKind("Moons", generators.moons, noise=0.05),
+    "spirals": SetKind("Spirals", generators.spirals(2, 1.75), size=714, noise=0.08),
+    "three_spirals": SetKind("Three spirals", generators.spirals(3, 1.0), size=714, noise=0.08),
+    "sine": _curve("Sine", lambda x: np.sin(1.5 * x)),
+    "parabola": _curve("Parabola", lambda x: x * x / 4.5 - 1),
+    "zigzag": _curve("Zigzag", lambda x: np.abs(np.abs(x) - 1.5) / 0.75 - 1),
+    "iris": _measured("Iris", "iris.csv", 150),
+    "penguins": _measured("Penguins", "penguins.csv", 342),
+}

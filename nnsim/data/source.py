@@ -1,0 +1,66 @@
+"""A document's data: where its rows come from, and the features made from them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from nnsim.data.sets import NamedSet
+from nnsim.data.table import Table, plain_table
+from nnsim.maths import Array
+
+
+@dataclass(frozen=True)
+class Feature:
+    """An extra input, computed from the first inputs after any scaling."""
+
+    label: str  # {0} and {1} stand for the names of the first two inputs
+    inputs_needed: int
+    compute: Callable[[Array], Array]
+
+    def name(self, table: Table) -> str:
+        return self.label.format(*(f"({name})" if " " in name else name for name in table.input_names[:2]))
+
+
+FEATURES: dict[str, Feature] = {
+    "x1^2": Feature("{0}²", 1, lambda x: x[:, 0] ** 2),
+    "x2^2": Feature("{1}²", 2, lambda x: x[:, 1] ** 2),
+    "x1*x2": Feature("{0}{1}", 2, lambda x: x[:, 0] * x[:, 1]),
+    "sin(x1)": Feature("sin {0}", 1, lambda x: np.sin(x[:, 0])),
+    "sin(x2)": Feature("sin {1}", 2, lambda x: np.sin(x[:, 1])),
+}
+
+
+def features_for(table: Table) -> list[str]:
+    return [name for name, feature in FEATURES.items() if feature.inputs_needed <= len(table.input_names)]
+
+
+def blank_table(inputs: int = 2) -> Table:
+    return plain_table(np.zeros((0, inputs)), np.zeros((0, 1)), ("0", "1"))
+
+
+@dataclass(frozen=True, eq=False)
+class Data:
+    source: NamedSet | Table
+    features: tuple[str, ...] = ()
+
+    @cached_property
+    def table(self) -> Table:
+        return self.source if isinstance(self.source, Table) else self.source.table()
+
+    @property
+    def label(self) -> str:
+        return self.source.kind.label if isinstance(self.source, NamedSet) else "Own points"
+
+    @cached_property
+    def input_names(self) -> tuple[str, ...]:
+        """One for each input neuron that the data needs."""
+        return (*self.table.input_names, *(FEATURES[name].name(self.table) for name in self.features))
+
+    def encode(self, inputs: Array) -> Array:
+        """What the input neurons get, for rows in the original units."""
+        scaled = self.table.scaled(inputs)
+        if not self.features:
+            return scaled
+        return np.column_stack([scaled, *(FEATURES[name].compute(scaled) for name in self.features)])

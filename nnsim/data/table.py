@@ -1,0 +1,127 @@
+"""A table of examples in their original units, whatever their source."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from nnsim.maths import Array
+from nnsim.text import subscript
+
+# One class per example; several yes-or-no answers per example; or numbers.
+Task = Literal["classes", "flags", "values"]
+
+
+@dataclass(frozen=True, eq=False)
+class Scaling:
+    """The network sees (value − centre) / spread."""
+
+    centre: Array
+    spread: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    inputs: Array  # (rows, inputs)
+    targets: Array  # (rows, targets); with `classes`, one column of class numbers from 0
+    test: Array  # (rows,), true where a row is held out of training
+    input_names: tuple[str, ...]
+    target_names: tuple[str, ...]
+    classes: tuple[str, ...] = ()
+    scaling: Scaling | None = None
+    ranges: Array | None = None  # (inputs + targets, 2): what plots show, if not taken from the rows
+
+    def __len__(self) -> int:
+        return len(self.inputs)
+
+    @cached_property
+    def task(self) -> Task:
+        if self.classes:
+            return "classes"
+        levels = set(np.unique(self.targets))
+        if not levels or not (levels <= {0, 1} or levels <= {-1, 1}):
+            return "values"
+        one_each = self.targets.shape[1] == 1 or ((self.targets > 0).sum(axis=1) == 1).all()
+        return "classes" if one_each else "flags"
+
+    @cached_property
+    def low_target(self) -> float:
+        """How typed yes-or-no targets write "no"."""
+        return -1.0 if (self.targets < 0).any() else 0.0
+
+    @property
+    def class_names(self) -> tuple[str, ...]:
+        if self.classes or self.task == "values":
+            return self.classes
+        return self.target_names if self.one_hot else (f"{self.low_target:g}", "1")
+
+    @property
+    def one_hot(self) -> bool:
+        return self.task == "classes" and self.targets.shape[1] > 1
+
+    @property
+    def output_count(self) -> int:
+        """How many output neurons suit it. Two classes need only one."""
+        return len(self.classes) if len(self.classes) > 2 else int(self.targets.shape[1])
+
+    def output_names(self, count: int) -> tuple[str, ...]:
+        return self.classes if self.classes and count > 1 else self.target_names
+
+    def suits_outputs(self, count: int) -> bool:
+        return count == self.output_count or count == len(self.classes) > 0
+
+    def labels(self, column: int = 0) -> Array:
+        """Each row's class number. Where a row has several answers, `column` picks one."""
+        if self.classes:
+            return self.targets[:, 0].astype(int)
+        labels: Array = self.targets.argmax(axis=1) if self.one_hot else (self.targets[:, column] > 0)
+        return labels.astype(int)
+
+    def scaled(self, inputs: Array) -> Array:
+        return inputs if self.scaling is None else (inputs - self.scaling.centre) / self.scaling.spread
+
+    @cached_property
+    def typical_input(self) -> Array:
+        """The mean training row: where a slice holds the inputs that are not on its axes."""
+        rows = self.inputs[~self.test]
+        mean: Array = rows.mean(axis=0) if len(rows) else np.zeros(self.inputs.shape[1])
+        return mean
+
+    @cached_property
+    def plot_ranges(self) -> Array:
+        if self.ranges is not None:
+            return self.ranges
+        ranges = np.array([_round_range(column) for column in np.hstack([self.inputs, self.targets]).T])
+        if self.inputs.shape[1] == 2 and self.scaling is None:
+            # Two inputs of a like size get one scale, so that circles are round and right angles right.
+            spans = np.ptp(ranges[:2], axis=1, keepdims=True)
+            if spans.max() <= 5 * spans.min():
+                ranges[:2] += (spans.max() - spans) * [-0.5, 0.5]
+        return ranges
+
+
+def _round_range(values: Array) -> tuple[float, float]:
+    """Round limits with a margin around `values`."""
+    if not len(values):
+        return -1.0, 1.0
+    low, high = float(values.min()), float(values.max())
+    span = high - low
+    if span <= 1e-9 * max(abs(low), abs(high), 1e-100):
+        span = max(abs(low), 1.0) * 4
+    # A few points are each looked at, and need more room around them than a cloud does.
+    margin = span * (0.3 if len(values) <= 16 else 0.04)
+    step = 10.0 ** math.floor(math.log10(span)) / 2
+    step = step if len(values) <= 16 or span > 8 * step else step / 5
+    return math.floor((low - margin) / step) * step, math.ceil((high + margin) / step) * step
+
+
+def numbered(letter: str, count: int) -> tuple[str, ...]:
+    """x₁, x₂, …, or just x."""
+    return (letter,) if count == 1 else tuple(letter + subscript(n + 1) for n in range(count))
+
+
+def plain_table(inputs: Array, targets: Array, classes: tuple[str, ...] = ()) -> Table:
+    names = numbered("x", inputs.shape[1]), numbered("y", targets.shape[1])
+    return Table(inputs, targets, np.zeros(len(inputs), bool), *names, classes)

@@ -1,0 +1,1 @@
+"""The numbers: a document compiled into matrix operations, trained and measured."""

@@ -1,0 +1,23 @@
+"""The loss curve's record. It thins as a run grows, so it stays small and costs ever less to keep."""
+
+import numpy as np
+
+from nnsim.engine.scores import Score
+from nnsim.maths import Array
+
+_DENSEST = 256  # the record holds from this many epochs to twice as many
+
+
+def _stride(epoch: int) -> int:
+    return 1 << max(0, (epoch // _DENSEST).bit_length() - 1)
+
+
+def is_recorded(epoch: int) -> bool:
+    return epoch % _stride(epoch) == 0
+
+
+def recorded(history: Array, epoch: int, train: Score, test: Score) -> Array:
+    """`history` with a row for `epoch`, in the order of `HISTORY_COLUMNS`."""
+    row = np.array([epoch, train.finite_loss, test.finite_loss, train.accuracy, test.accuracy], float)
+    epochs = history[:, 0]
+    return np.vstack([history[(epochs % _stride(epoch) == 0) & (epochs < epoch)], row])

@@ -1,0 +1,145 @@
+"""A document's graph as matrix products: the forward pass and backpropagation."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from nnsim.maths import Array
+from nnsim.maths.activations import Activation, ActivationRow
+from nnsim.maths.losses import Loss
+from nnsim.model.document import Document, Role
+from nnsim.model.graph import layers_in_order
+
+
+@dataclass(eq=False)
+class Link:
+    """A connection. Its arrays are views of the network's flat vectors; a missing wire is a weight of 0."""
+
+    source: Stage
+    weights: Array  # (from, to)
+    gradient: Array
+
+
+@dataclass(eq=False)
+class Stage:
+    """A layer. Its arrays are views of the network's flat vectors."""
+
+    id: str
+    role: Role
+    activations: ActivationRow
+    columns: Array | slice  # its neurons' places among the network's inputs or outputs
+    bias: Array
+    bias_gradient: Array
+    links: list[Link] = field(default_factory=list)
+
+
+@dataclass(frozen=True, eq=False)
+class Activity:
+    """Every number of one forward pass. All arrays are (examples, neurons)."""
+
+    net_inputs: dict[str, Array]  # a, by layer
+    outputs: dict[str, Array]  # z, by layer
+    final_net_input: Array  # a of the output neurons, in the order of the targets
+    y: Array  # and their z
+
+
+def flatten(blocks: list[Array], field_name: str) -> Array:
+    return np.concatenate([np.zeros(0), *(block[field_name].ravel() for block in blocks)])
+
+
+def unflatten(flat: Array, blocks: list[Array]) -> list[Array]:
+    """Views of `flat`, shaped like `blocks`."""
+    ends = np.cumsum([block.size for block in blocks])
+    return [flat[end - block.size : end].reshape(block.shape) for block, end in zip(blocks, ends, strict=True)]
+
+
+class Network:
+    def __init__(self, document: Document) -> None:
+        blocks = document.blocks
+        # One flat vector each, so that an optimiser treats all parameters in a few NumPy calls.
+        self.parameters = flatten(blocks, "value")
+        self.learned = flatten(blocks, "learned")
+        self.gradient = np.zeros_like(self.parameters)
+        self.weight_count = sum(connection.weights.size for connection in document.connections)
+        views = list(zip(unflatten(self.parameters, blocks), unflatten(self.gradient, blocks), strict=True))
+
+        outputs = document.neurons("output")
+        rank = {neuron.key: place for place, neuron in enumerate(outputs)}
+        stages = {}
+        for layer, bias_views in zip(document.layers, views[len(document.connections) :], strict=True):
+            columns = _as_slice([rank.get(neuron.key, neuron.column) for neuron in layer.neurons])
+            activations = ActivationRow([neuron.activation for neuron in layer.neurons])
+            stages[layer.id] = Stage(layer.id, layer.role, activations, columns, *bias_views)
+        for connection, weight_views in zip(document.connections, views, strict=False):
+            stages[connection.target].links.append(Link(stages[connection.source], *weight_views))
+
+        self._stages = [stages[layer.id] for layer in layers_in_order(document)]
+        self._final_stages = [stage for stage in self._stages if stage.role == "output"]
+        self._final_activations = ActivationRow([neuron.activation for neuron in outputs])
+        self.output_count = len(outputs)
+        self.neuron_count = len(document.places)
+
+    def forward(self, inputs: Array) -> Activity:
+        """For each layer in turn, a = b + Σ z·W over the layers that feed it, and z = h(a)."""
+        net_inputs, outputs = {}, {}
+        for stage in self._stages:
+            if stage.role == "input":
+                outputs[stage.id] = inputs[:, stage.columns]
+                continue
+            net_input = stage.bias if stage.links else np.tile(stage.bias, (len(inputs), 1))
+            for link in stage.links:
+                net_input = net_input + outputs[link.source.id].dot(link.weights)
+            net_inputs[stage.id] = net_input
+            outputs[stage.id] = stage.activations.map(Activation.__call__, net_input)
+        return self._finish(net_inputs, outputs, len(inputs))
+
+    def _finish(self, net_inputs: dict[str, Array], outputs: dict[str, Array], examples: int) -> Activity:
+        if len(self._final_stages) == 1 and isinstance((only := self._final_stages[0]).columns, slice):
+            return Activity(net_inputs, outputs, net_inputs[only.id], outputs[only.id])
+        # Softmax spans all the outputs that have it, whichever layers they are in.
+        net_input = np.empty((examples, self.output_count))
+        for stage in self._final_stages:
+            net_input[:, stage.columns] = net_inputs[stage.id]
+        y = self._final_activations.map(Activation.__call__, net_input)
+        outputs.update({stage.id: y[:, stage.columns] for stage in self._final_stages})
+        return Activity(net_inputs, outputs, net_input, y)
+
+    def loss_terms(self, activity: Activity, targets: Array, loss: Loss) -> Array:
+        """(examples, outputs). An example's loss is the sum of its row."""
+        return self._final_activations.map(loss.terms, activity.final_net_input, activity.y, targets)
+
+    def backward(self, activity: Activity, targets: Array, loss: Loss) -> dict[str, Array]:
+        """Fills `gradient` with ∂E/∂w summed over the examples, and returns δ = ∂E/∂a by layer.
+
+        At an output, δ comes from the loss. Inside, δⱼ = h′(aⱼ) Σₗ wⱼₗ δₗ. Then ∂E/∂wᵢⱼ = zᵢ δⱼ.
+        """
+        from_loss = self._final_activations.map(loss.delta, activity.final_net_input, activity.y, targets)
+        errors: dict[str, Array] = {}  # Σₗ wⱼₗ δₗ, gathered from the layers after
+        deltas = {}
+        for stage in reversed(self._stages):
+            if stage.role == "input":
+                continue
+            net_input, output = activity.net_inputs[stage.id], activity.outputs[stage.id]
+            if stage.id in errors:
+                delta = stage.activations.map(Activation.backward, errors[stage.id], net_input, output)
+                if stage.role == "output":
+                    delta += from_loss[:, stage.columns]
+            else:
+                delta = from_loss[:, stage.columns] if stage.role == "output" else np.zeros_like(output)
+            deltas[stage.id] = delta
+            np.add.reduce(delta, axis=0, out=stage.bias_gradient)
+            for link in stage.links:
+                source = link.source.id
+                activity.outputs[source].T.dot(delta, link.gradient)
+                if link.source.role != "input":
+                    error = delta.dot(link.weights.T)
+                    errors[source] = errors[source] + error if source in errors else error
+        return deltas
+
+
+def _as_slice(columns: list[int]) -> Array | slice:
+    """A slice where one will do, since it indexes without copying."""
+    run = range(columns[0], columns[0] + len(columns))
+    return slice(run.start, run.stop) if columns == list(run) else np.array(columns)

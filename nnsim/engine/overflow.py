@@ -1,0 +1,27 @@
+"""The likely reason why training overflowed."""
+
+import numpy as np
+
+from nnsim.engine.examples import split_examples
+from nnsim.model.document import Document
+from nnsim.model.edits import weights
+from nnsim.model.problems import Fix, Problem
+from nnsim.text import precise, trimmed
+
+_LARGE = 100.0
+
+
+def explain_overflow(document: Document) -> Problem:
+    settings = document.training
+    train, _ = split_examples(document)
+    cause = f"The learning rate, {precise(settings.learning_rate)}, is probably too high"
+    largest = max(float(np.abs(train.inputs).max()), float(np.abs(train.targets).max()))
+    if largest > _LARGE:
+        cause += f" for data with values as large as {trimmed(largest)}"
+    elif settings.optimizer == "sgd" and settings.momentum:
+        cause += f" for a momentum of {precise(settings.momentum)}"
+    elif settings.reduction == "sum" and settings.batch_size(len(train)) > 1:
+        cause += f" for a loss summed over {settings.batch_size(len(train)):,} examples"
+    lower = float(f"{settings.learning_rate / 10:.12g}")
+    fix = Fix(f"Replay at {precise(lower)}", lambda d: weights.replay(weights.set_training(d, learning_rate=lower)))
+    return Problem(f"The numbers overflowed, and the last finite weights were kept. {cause}.", fix=fix)

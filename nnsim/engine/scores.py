@@ -1,0 +1,68 @@
+"""Loss and accuracy over whole sets of examples."""
+
+import math
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass
+from typing import TypeVar
+
+from nnsim.engine.examples import Answers, Examples, split_examples
+from nnsim.engine.network import Network
+from nnsim.maths.losses import LOSSES
+from nnsim.model.document import Document
+
+T = TypeVar("T")
+
+# Long work is a generator that yields between slices, so that its caller can stop for a while.
+Sliced = Generator[None, None, T]
+
+
+def finish(work: Sliced[T]) -> T:
+    while True:
+        try:
+            next(work)
+        except StopIteration as done:
+            result: T = done.value
+            return result
+
+
+def slices(rows: int, network: Network) -> Iterator[slice]:
+    """Runs of rows that each take a few milliseconds, and little memory."""
+    size = max(16, 20_000_000 // (len(network.parameters) + 100 * network.neuron_count + 1))
+    return (slice(start, start + size) for start in range(0, rows, size))
+
+
+@dataclass(frozen=True)
+class Score:
+    examples: int = 0
+    loss: float | None = None  # per example, without penalties
+    right: int | None = None
+
+    @property
+    def accuracy(self) -> float | None:
+        return None if self.right is None else self.right / self.examples
+
+    @property
+    def finite_loss(self) -> float | None:
+        return self.loss if self.loss is not None and math.isfinite(self.loss) else None
+
+
+class Scorer:
+    def __init__(self, document: Document) -> None:
+        self.train, self.test = split_examples(document)
+        self._answers = Answers(document)
+        self._loss = LOSSES[document.training.loss]
+
+    def scores(self, network: Network) -> Sliced[tuple[Score, Score]]:
+        """On the training examples, and on the test examples."""
+        return (yield from self.score(network, self.train)), (yield from self.score(network, self.test))
+
+    def score(self, network: Network, examples: Examples) -> Sliced[Score]:
+        if not len(examples):
+            return Score()
+        loss, right = 0.0, 0
+        for part in slices(len(examples), network):
+            activity, targets = network.forward(examples.inputs[part]), examples.targets[part]
+            loss += float(network.loss_terms(activity, targets, self._loss).sum())
+            right += int(self._answers.right(activity.y, targets).sum())
+            yield
+        return Score(len(examples), loss / len(examples), right if self._answers.classifies else None)

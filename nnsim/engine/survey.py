@@ -1,0 +1,101 @@
+"""What the views show of a network besides its weights: its scores, and each neuron's output over the plane."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from nnsim.engine.network import Network
+from nnsim.engine.scores import Score, Scorer, Sliced, slices
+from nnsim.maths import Array
+from nnsim.maths.losses import LOSSES, is_probability
+from nnsim.model.document import Document
+from nnsim.model.edits.data import inputs_fit, outputs_fit
+from nnsim.model.edits.layout import is_strip
+
+GRID = 84  # samples along each axis of the plane
+_THUMBNAIL_STRIDE = 3
+_STRIP_STRIDE = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """Fields are (…, rows, columns) with the top row first. With one input there is a single row."""
+
+    document: Document
+    focus: int | None
+    train: Score
+    test: Score
+    thumbnails: dict[str, Array]  # by layer: (neurons, rows, columns), coarse
+    outputs: Array  # (output neurons, rows, columns)
+    focused: Array | None  # (rows, columns), of the neuron `focus`
+
+
+def plane_axes(document: Document) -> tuple[int, ...]:
+    return document.view.axes if len(document.data.table.input_names) > 1 else (0,)
+
+
+def plane_samples(document: Document) -> list[Array]:
+    """Where each axis is sampled, from low to high: the middles of equal cells."""
+    ranges = document.data.table.plot_ranges[list(plane_axes(document))]
+    return [low + (np.arange(GRID) + 0.5) * (high - low) / GRID for low, high in ranges]
+
+
+def network_inputs(document: Document, points: Array) -> Array:
+    """Encoded points. An input neuron that the data has no column for gets 0."""
+    inputs = document.data.encode(points)
+    needed = 1 + max((neuron.column for neuron in document.neurons("input")), default=0)
+    return inputs if needed <= inputs.shape[1] else np.pad(inputs, ((0, 0), (0, needed - inputs.shape[1])))
+
+
+def can_score(document: Document) -> bool:
+    outputs = document.neurons("output")
+    probabilities = all(is_probability(neuron.activation) for neuron in outputs)
+    suits_loss = probabilities or not LOSSES[document.training.loss].needs_probabilities
+    return suits_loss and inputs_fit(document) and outputs_fit(document)
+
+
+def survey(document: Document, focus: int | None = None) -> Sliced[Survey]:
+    """Works on unfinished networks too, so that pictures are live while one is being built."""
+    network = Network(document)
+    train, test = (yield from Scorer(document).scores(network)) if can_score(document) else (Score(), Score())
+    samples = plane_samples(document)
+    grid = np.meshgrid(samples[0], samples[1][::-1]) if len(samples) > 1 else [samples[0][None, :]]
+    shape = grid[0].shape
+    coarse = {layer.id: _coarse(shape, is_strip(layer)) for layer in document.layers}
+    thumbnails: dict[str, list[Array]] = {name: [] for name in coarse}
+    outputs, focused = [], []
+    for part in slices(grid[0].size, network):
+        points = np.tile(document.data.table.typical_input, (len(grid[0].ravel()[part]), 1))
+        for axis, values in zip(plane_axes(document), grid, strict=True):
+            points[:, axis] = values.ravel()[part]
+        activity = network.forward(network_inputs(document, points))
+        outputs.append(activity.y)
+        for name, (kept, _) in coarse.items():
+            thumbnails[name].append(activity.outputs[name][kept[part]])
+        if focus in document.places:
+            layer, index = document.places[focus]
+            focused.append(activity.outputs[layer.id][:, index].copy())
+        yield
+    return Survey(
+        document,
+        focus,
+        train,
+        test,
+        {name: _field(parts, coarse[name][1]) for name, parts in thumbnails.items()},
+        _field(outputs, shape),
+        np.concatenate(focused).reshape(shape) if focused else None,
+    )
+
+
+def _coarse(shape: tuple[int, ...], strip: bool) -> tuple[Array, tuple[int, ...]]:
+    """Which samples a thumbnail keeps, and its shape."""
+    stride = _STRIP_STRIDE if strip else _THUMBNAIL_STRIDE
+    where = slice(stride // 2 if shape[0] > 1 else 0, None, stride), slice(stride // 2, None, stride)
+    kept = np.zeros(shape, bool)
+    kept[where] = True
+    return kept.ravel(), kept[where].shape
+
+
+def _field(parts: list[Array], shape: tuple[int, ...]) -> Array:
+    values = np.concatenate(parts)
+    return values.T.reshape(values.shape[1], *shape)

@@ -1,0 +1,5 @@
+"""The one error that users are meant to see."""
+
+
+class NnsimError(ValueError):
+    """Bad input or a refused edit. The message names the cause in words that a user can act on."""

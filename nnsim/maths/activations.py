@@ -1,0 +1,174 @@
+"""Activation functions z = h(a), each with its derivative h′(a) right under it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from nnsim.maths import Array
+
+LEAK = 0.01
+AtZero = Literal["fires", "silent"]
+
+
+@dataclass(frozen=True)
+class Activation:
+    """One neuron's activation: a name in `ACTIVATIONS`, and its settings."""
+
+    name: str = "linear"
+    beta: float = 1.0
+    at_zero: AtZero = "fires"
+
+    @property
+    def kind(self) -> ActivationKind:
+        return ACTIVATIONS[self.name]
+
+    def __call__(self, net_input: Array) -> Array:
+        return self.kind.function(net_input, self)
+
+    def slope(self, net_input: Array, output: Array) -> Array:
+        return self.kind.slope(net_input, output, self)
+
+    def backward(self, error: Array, net_input: Array, output: Array) -> Array:
+        """δ = ∂E/∂a from `error` = ∂E/∂z. All are (examples, neurons)."""
+        if self.name == "softmax":
+            # Each output depends on every net input: δⱼ = zⱼ (∂E/∂zⱼ − Σₖ zₖ ∂E/∂zₖ).
+            error = error - (error * output).sum(axis=1, keepdims=True)
+            delta: Array = error * output
+        else:
+            delta = error * self.slope(net_input, output)
+        return delta
+
+
+@dataclass(frozen=True)
+class ActivationKind:
+    label: str
+    formula: str
+    function: Callable[[Array, Activation], Array]  # z from a
+    slope: Callable[[Array, Array, Activation], Array]  # h′ from a and z
+    levels: tuple[float, float] | None = None  # the lowest and highest output, if it is bounded
+    threshold: bool = False  # it jumps from one level to the other, so it has no useful slope
+    rectifier: bool = False  # it passes about half of its inputs, so it needs larger first weights
+    log_odds: float | None = None  # k, if z = logistic(k·a) and so can be read as a probability
+
+
+def logistic(a: Array) -> Array:
+    """1 / (1 + e⁻ᵃ). The floor keeps the exponential finite."""
+    z: Array = 1 / (1 + np.exp(-np.maximum(a, -700)))
+    return z
+
+
+def softmax(a: Array) -> Array:
+    """eᵃ / Σ eᵃ along each row. Taking off the largest changes nothing, and avoids overflow."""
+    powers = np.exp(a - a.max(axis=-1, keepdims=True))
+    shares: Array = powers / powers.sum(axis=-1, keepdims=True)
+    return shares
+
+
+def as_on_paper(net_input: Array) -> Array:
+    """0.3 − 0.1 − 0.2 is not 0 in floats, so thresholds look at 9 decimals."""
+    return np.round(net_input, 9)
+
+
+def _fires(a: Array, h: Activation) -> Array:
+    return as_on_paper(a) >= 0 if h.at_zero == "fires" else as_on_paper(a) > 0
+
+
+ACTIVATIONS: dict[str, ActivationKind] = {
+    "linear": ActivationKind(
+        "linear",
+        "a",
+        lambda a, h: a,
+        lambda a, z, h: np.ones_like(a),
+    ),
+    "step": ActivationKind(
+        "step",
+        "0 or 1",
+        lambda a, h: np.where(_fires(a, h), 1.0, 0.0),
+        lambda a, z, h: np.zeros_like(a),
+        levels=(0, 1),
+        threshold=True,
+    ),
+    "sign": ActivationKind(
+        "sign",
+        "−1 or 1",
+        lambda a, h: np.where(_fires(a, h), 1.0, -1.0),
+        lambda a, z, h: np.zeros_like(a),
+        levels=(-1, 1),
+        threshold=True,
+    ),
+    "logistic": ActivationKind(
+        "logistic",
+        "1 / (1 + exp(−a))",
+        lambda a, h: logistic(a),
+        lambda a, z, h: z * (1 - z),
+        levels=(0, 1),
+        log_odds=1,
+    ),
+    "tanh": ActivationKind(
+        "tanh",
+        "tanh a",
+        lambda a, h: np.tanh(a),
+        lambda a, z, h: 1 - z * z,
+        levels=(-1, 1),
+    ),
+    "unit_tanh": ActivationKind(
+        "unit tanh",
+        "(1 + tanh a) / 2",
+        lambda a, h: (1 + np.tanh(a)) / 2,
+        lambda a, z, h: 2 * z * (1 - z),
+        levels=(0, 1),
+        log_odds=2,
+    ),
+    "relu": ActivationKind(
+        "ReLU",
+        "max(0, a)",
+        lambda a, h: np.maximum(a, 0),
+        lambda a, z, h: np.where(a > 0, 1.0, 0.0),
+        rectifier=True,
+    ),
+    "leaky_relu": ActivationKind(
+        "leaky ReLU",
+        f"max({LEAK}a, a)",
+        lambda a, h: np.maximum(a, LEAK * a),
+        lambda a, z, h: np.where(a > 0, 1.0, LEAK),
+        rectifier=True,
+    ),
+    "swish": ActivationKind(
+        "Swish",
+        "a / (1 + exp(−βa))",
+        lambda a, h: a * logistic(h.beta * a),
+        lambda a, z, h: h.beta * z + logistic(h.beta * a) * (1 - h.beta * z),
+        rectifier=True,
+    ),
+    "softmax": ActivationKind(
+        "softmax",
+        "exp(a) / Σ exp(a)",
+        lambda a, h: softmax(a),
+        lambda a, z, h: z * (1 - z),  # against its own net input, the others held
+        levels=(0, 1),
+    ),
+}
+
+
+class ActivationRow:
+    """The activations of a row of neurons, each applied once to all the columns that share it."""
+
+    def __init__(self, activations: Sequence[Activation]) -> None:
+        columns: dict[Activation, list[int]] = {}
+        for column, activation in enumerate(activations):
+            shared = Activation("softmax") if activation.name == "softmax" else activation
+            columns.setdefault(shared, []).append(column)
+        self._groups = [(activation, np.array(where)) for activation, where in columns.items()]
+
+    def map(self, function: Callable[..., Array], *arrays: Array) -> Array:
+        """`function(activation, *columns)` for each group, put back in the neurons' order."""
+        if len(self._groups) == 1:
+            return function(self._groups[0][0], *arrays)
+        result = np.empty_like(arrays[0])
+        for activation, where in self._groups:
+            result[:, where] = function(activation, *(array[:, where] for array in arrays))
+        return result

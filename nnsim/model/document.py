@@ -1,0 +1,174 @@
+"""The document: a network, its data, its settings and the whole state of its training. It never changes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from nnsim.data.sets import named_set
+from nnsim.data.source import Data
+from nnsim.maths import Array
+from nnsim.maths.activations import Activation
+from nnsim.maths.optimisers import Memory
+from nnsim.model.settings import Note, Training, View
+
+Role = Literal["input", "hidden", "output"]
+Wire = tuple[int, int]  # the keys of its source and target neurons
+
+# Weights and biases are arrays of these records, so that one indexing step carries all four facts.
+# `start` is what "Replay from the start" restores. An all-zero record is a missing wire.
+PARAMETER = np.dtype([("value", float), ("start", float), ("learned", bool), ("present", bool)])
+
+
+def parameters(values: Array) -> Array:
+    """Learned parameters that start at `values`."""
+    records = np.ones(values.shape, PARAMETER)
+    records["value"] = records["start"] = values
+    return records
+
+
+@dataclass(frozen=True, slots=True)
+class Neuron:
+    key: int  # identifies it through every edit; not saved
+    name: str
+    x: float = 0.0
+    y: float = 0.0
+    activation: Activation = field(default_factory=Activation)
+    column: int = 0  # which input or target of the data it stands for
+
+
+@dataclass(frozen=True, eq=False)
+class Layer:
+    id: str
+    role: Role
+    neurons: tuple[Neuron, ...]
+    bias: Array  # PARAMETER (neurons,); absent on inputs
+
+    def __len__(self) -> int:
+        return len(self.neurons)
+
+    @property
+    def keys(self) -> list[int]:
+        return [neuron.key for neuron in self.neurons]
+
+    def only(self, indices: list[int]) -> Layer:
+        return replace(self, neurons=tuple(self.neurons[i] for i in indices), bias=self.bias[indices])
+
+
+@dataclass(frozen=True, eq=False)
+class Connection:
+    source: str
+    target: str
+    weights: Array  # PARAMETER (source neurons, target neurons)
+
+    @property
+    def wired(self) -> Array:
+        return self.weights["present"]
+
+
+HISTORY_COLUMNS = ("epoch", "train_loss", "test_loss", "train_accuracy", "test_accuracy")
+
+
+@dataclass(frozen=True, eq=False)
+class Progress:
+    updates: int = 0
+    epoch: int = 0  # how many are complete
+    offset: int = 0  # examples already presented in this epoch
+    memory: Memory = field(default_factory=Memory)
+    # One row per recorded epoch, NaN where there is no figure.
+    history: Array = field(default_factory=lambda: np.zeros((0, len(HISTORY_COLUMNS))))
+
+
+@dataclass(frozen=True, eq=False)
+class Document:
+    title: str = ""
+    layers: tuple[Layer, ...] = ()
+    connections: tuple[Connection, ...] = ()
+    data: Data = field(default_factory=lambda: Data(named_set("circle")))
+    # Adam, because it copes with most networks that a newcomer might draw.
+    training: Training = field(
+        default_factory=lambda: Training(loss="cross_entropy", optimizer="adam", learning_rate=0.01, batch=25)
+    )
+    progress: Progress = field(default_factory=Progress)
+    notes: tuple[Note, ...] = ()
+    view: View = field(default_factory=View)
+
+    @cached_property
+    def layer_by_id(self) -> dict[str, Layer]:
+        return {layer.id: layer for layer in self.layers}
+
+    @cached_property
+    def places(self) -> dict[int, tuple[Layer, int]]:
+        """Each neuron's layer and its index there, by key."""
+        return {n.key: (layer, index) for layer in self.layers for index, n in enumerate(layer.neurons)}
+
+    def neuron(self, key: int) -> Neuron:
+        layer, index = self.places[key]
+        return layer.neurons[index]
+
+    def layer_of(self, key: int) -> Layer:
+        return self.places[key][0]
+
+    def names(self, keys: Iterable[int]) -> list[str]:
+        return [self.neuron(key).name for key in keys]
+
+    def neurons(self, role: Role) -> list[Neuron]:
+        """Inputs and outputs come in the order of their data columns."""
+        found = [neuron for layer in self.layers if layer.role == role for neuron in layer.neurons]
+        return sorted(found, key=lambda neuron: neuron.column)
+
+    def ends(self, connection: Connection) -> tuple[Layer, Layer]:
+        return self.layer_by_id[connection.source], self.layer_by_id[connection.target]
+
+    @cached_property
+    def connection_by_ends(self) -> dict[tuple[str, str], Connection]:
+        return {(connection.source, connection.target): connection for connection in self.connections}
+
+    def parameter(self, source: int | None, target: int) -> np.void | None:
+        """The weight from `source` to `target`, or with no source the bias. None if there is none."""
+        layer, column = self.places[target]
+        if source is None:
+            record: np.void = layer.bias[column]
+        else:
+            source_layer, row = self.places[source]
+            connection = self.connection_by_ends.get((source_layer.id, layer.id))
+            if connection is None:
+                return None
+            record = connection.weights[row, column]
+        return record if record["present"] else None
+
+    @property
+    def blocks(self) -> list[Array]:
+        """All parameters, in the order of the engine's flat vector: weights, then biases."""
+        return [c.weights for c in self.connections] + [layer.bias for layer in self.layers]
+
+    def with_blocks(self, blocks: list[Array]) -> Document:
+        weights, biases = blocks[: len(self.connections)], blocks[len(self.connections) :]
+        return replace(
+            self,
+            connections=tuple(replace(c, weights=w) for c, w in zip(self.connections, weights, strict=True)),
+            layers=tuple(replace(layer, bias=b) for layer, b in zip(self.layers, biases, strict=True)),
+        )
+
+    def with_neurons(self, keys: Iterable[int], change: Callable[[Neuron], Neuron]) -> Document:
+        """Changes what neurons are called, where they stand or what they compute, but not their wires."""
+        chosen = set(keys)
+        layers = []
+        for layer in self.layers:
+            neurons = tuple(change(n) if n.key in chosen else n for n in layer.neurons)
+            layers.append(layer if neurons == layer.neurons else replace(layer, neurons=neurons))
+        return self if tuple(layers) == self.layers else replace(self, layers=tuple(layers))
+
+    def with_fresh_optimiser(self) -> Document:
+        return replace(self, progress=replace(self.progress, memory=Memory()))
+
+    @property
+    def parameter_count(self) -> int:
+        return sum(int(block["learned"].sum()) for block in self.blocks)
+
+
+Edit = Callable[[Document], Document]

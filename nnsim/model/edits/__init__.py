@@ -1,0 +1,1 @@
+"""Edits: pure functions that return a new document, or raise an `NnsimError` that says why not."""

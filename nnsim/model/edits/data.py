@@ -1,0 +1,111 @@
+"""Choosing and changing the data, and fitting the network's ends to it."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from nnsim.data.sets import NamedSet
+from nnsim.data.source import Data, features_for
+from nnsim.data.table import Table
+from nnsim.maths.losses import is_probability
+from nnsim.model.document import Document, Role
+from nnsim.model.edits import layout, neurons, placing, weights
+from nnsim.model.selection import Selection
+
+
+def _with_data(document: Document, data: Data) -> Document:
+    progress = document.progress
+    if progress.offset and progress.offset >= (~data.table.test).sum():
+        progress = replace(progress, epoch=progress.epoch + 1, offset=0)
+    return replace(document, data=data, progress=progress)
+
+
+def choose_data(document: Document, source: NamedSet | Table) -> Document:
+    """Inputs and outputs that still bear the old data's names take the new data's."""
+    if source == document.data.source:
+        return document
+    table = Data(source).table
+    features = tuple(name for name in document.data.features if name in features_for(table))
+    result = _with_data(document, Data(source, features))
+    if max(document.view.axes) >= len(table.input_names):
+        result = layout.set_view(result, axes=(0, 1))
+    return _follow_names(document, result)
+
+
+def _follow_names(before: Document, after: Document) -> Document:
+    names: dict[int, str] = {}
+    for role in ("input", "output"):
+        ends = before.neurons(role)
+        old, new = (neurons.data_names(each, role, len(ends)) for each in (before, after))
+        for neuron in ends:
+            if neuron.column < min(len(old), len(new)) and neuron.name == old[neuron.column]:
+                names[neuron.key] = new[neuron.column]
+    return after.with_neurons(names, lambda neuron: replace(neuron, name=names[neuron.key]))
+
+
+def change_points(document: Document, change: Callable[[Table], Table]) -> Document:
+    """A generated or bundled set becomes the document's own at its first change."""
+    table = change(document.data.table)
+    if table is document.data.table:
+        return document
+    return _with_data(document, Data(table, document.data.features))
+
+
+def set_feature(document: Document, name: str, wanted: bool) -> Document:
+    """Adds or removes an extra input feature, and with it the input neuron that carries it."""
+    data = document.data
+    if wanted == (name in data.features):
+        return document
+    if wanted:
+        result = replace(document, data=Data(data.source, (*data.features, name)))
+        return _fit(result, "input", len(result.data.input_names)) if inputs_fit(document) else result
+    column = len(data.table.input_names) + data.features.index(name)
+    inputs = document.neurons("input")
+    result = neurons.delete(document, Selection(frozenset(n.key for n in inputs if n.column == column)))
+    later = [neuron.key for neuron in inputs if neuron.column > column]
+    result = result.with_neurons(later, lambda neuron: replace(neuron, column=neuron.column - 1))
+    return replace(result, data=Data(data.source, tuple(f for f in data.features if f != name)))
+
+
+def inputs_fit(document: Document) -> bool:
+    return [n.column for n in document.neurons("input")] == list(range(len(document.data.input_names)))
+
+
+def outputs_fit(document: Document) -> bool:
+    columns = [neuron.column for neuron in document.neurons("output")]
+    return columns == list(range(len(columns))) and document.data.table.suits_outputs(len(columns))
+
+
+def fit_to_data(document: Document) -> Document:
+    """As many inputs and outputs as the data has, with an output activation and a loss that suit it."""
+    if not inputs_fit(document):
+        document = _fit(document, "input", len(document.data.input_names))
+    table = document.data.table
+    outputs = document.neurons("output")
+    bounded = all(neuron.activation.kind.levels for neuron in outputs)
+    if outputs_fit(document) and bounded == (table.task != "values"):
+        return document
+    document = _fit(document, "output", table.output_count)
+    activation = neurons.suitable_output(document)
+    keys = [neuron.key for neuron in document.neurons("output")]
+    document = neurons.set_activation(document, keys, name=activation.name)
+    probabilities = is_probability(activation) and (table.targets >= 0).all()
+    return weights.set_training(document, loss="cross_entropy" if probabilities else "half_squared")
+
+
+def _fit(document: Document, role: Role, size: int) -> Document:
+    """Exactly one neuron for each of the first `size` data columns."""
+    start = document
+    if not document.neurons(role):
+        document = placing.place_neuron(document, role)
+    if missing := size - sum(neuron.column < size for neuron in document.neurons(role)):
+        keys = document.layer_of(document.neurons(role)[-1].key).keys
+        document = neurons.resize(document, keys, len(keys) + missing)
+    new = neurons.added(start, document)
+    surplus = frozenset(neuron.key for neuron in document.neurons(role) if neuron.column >= size)
+    centres = {layer.id: layout.centre_of(document, layer.keys) for layer in document.layers}
+    document = neurons.delete(document, Selection(surplus))
+    for layer in document.layers:
+        if layer.role == role:
+            ordered = sorted(layer.neurons, key=lambda neuron: neuron.column)
+            document = layout.stack(document, [neuron.key for neuron in ordered], centres[layer.id])
+    return placing.wire_loose_ends(document, new)

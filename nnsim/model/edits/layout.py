@@ -1,0 +1,93 @@
+"""Where things stand on the canvas. None of it changes what the network computes."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import msgspec
+
+from nnsim import limits
+from nnsim.model import graph
+from nnsim.model.document import Document, Layer
+from nnsim.model.settings import Note
+
+Point = tuple[float, float]
+
+RADIUS = 27.0
+COLUMN_GAP = 220.0
+SAME_COLUMN = 36.0  # neurons nearer than this, sideways, stand in one column
+LARGEST_COLUMN = 24  # a larger layer is drawn as one strip, and its neurons share a position
+STRIP_HEIGHT = 420.0
+
+
+def is_strip(layer: Layer) -> bool:
+    return len(layer) > LARGEST_COLUMN
+
+
+def pitch(count: int) -> float:
+    """The distance between neighbours in a column of `count`."""
+    return 0.0 if count > LARGEST_COLUMN else 78.0 if count <= 6 else 61.0
+
+
+def column(count: int, centre: Point) -> list[Point]:
+    return [(centre[0], centre[1] + (row - (count - 1) / 2) * pitch(count)) for row in range(count)]
+
+
+def centre_of(document: Document, keys: Sequence[int]) -> Point:
+    neurons = [document.neuron(key) for key in keys]
+    return sum(n.x for n in neurons) / len(neurons), sum(n.y for n in neurons) / len(neurons)
+
+
+def _on_canvas(coordinate: float) -> float:
+    return round(max(-limits.COORDINATE, min(limits.COORDINATE, float(coordinate))), 1)
+
+
+def move(document: Document, neurons: Mapping[int, Point], notes: Mapping[int, Point] | None = None) -> Document:
+    document = document.with_neurons(
+        neurons, lambda n: replace(n, x=_on_canvas(neurons[n.key][0]), y=_on_canvas(neurons[n.key][1]))
+    )
+    for index, (x, y) in (notes or {}).items():
+        document = put_note(document, index, Note(document.notes[index].text, _on_canvas(x), _on_canvas(y)))
+    return document
+
+
+def stack(document: Document, keys: Sequence[int], centre: Point) -> Document:
+    return move(document, dict(zip(keys, column(len(keys), centre), strict=True)))
+
+
+def tidy(document: Document) -> Document:
+    """Columns from left to right in the order that the signal flows, with the outputs last."""
+    depth = graph.depths(document)
+    last = 1 + max((depth[layer.id] for layer in document.layers if layer.role != "output"), default=0)
+    columns: dict[int, list[Layer]] = {}
+    feeders = {connection.source for connection in document.connections}
+    for layer in document.layers:
+        final = layer.role == "output" and layer.id not in feeders
+        columns.setdefault(max(depth[layer.id], last) if final else depth[layer.id], []).append(layer)
+    heights = {index: _heights(layers) for index, layers in columns.items()}
+    tallest = max((sum(parts) for parts in heights.values()), default=0)
+    # A tall network is shrunk to fit the window, so its columns can stand further apart.
+    gap = max(COLUMN_GAP, 1.45 * tallest / max(len(columns) - 1, 2))
+    positions: dict[int, Point] = {}
+    for place, index in enumerate(sorted(columns)):
+        top = -sum(heights[index]) / 2
+        for layer, height in zip(columns[index], heights[index], strict=True):
+            points = column(len(layer), (place * gap, top + height / 2))
+            positions.update(zip(layer.keys, points, strict=True))
+            top += height
+    return move(document, positions)
+
+
+def _heights(layers: list[Layer]) -> list[float]:
+    return [STRIP_HEIGHT + 140 if is_strip(layer) else len(layer) * pitch(len(layer)) for layer in layers]
+
+
+def put_note(document: Document, index: int, note: Note) -> Document:
+    """Replaces note `index`, or adds one if that is the number of notes. An empty note is removed."""
+    kept = [note] if note.text.strip() else []
+    notes = (*document.notes[:index], *kept, *document.notes[index + 1 :])
+    return document if notes == document.notes else replace(document, notes=notes)
+
+
+def set_view(document: Document, **settings: object) -> Document:
+    view = msgspec.structs.replace(document.view, **settings)
+    return document if view == document.view else replace(document, view=view)

@@ -1,0 +1,159 @@
+"""Adding, removing and changing neurons and layers."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from itertools import count, islice
+from typing import Any
+
+import numpy as np
+
+from nnsim.maths import Array
+from nnsim.maths.activations import Activation
+from nnsim.model import graph
+from nnsim.model.document import PARAMETER, Document, Layer, Neuron, Role, parameters
+from nnsim.model.edits import layout, wires
+from nnsim.model.edits.layout import Point
+from nnsim.model.edits.regroup import LETTERS, check_size, regroup, unused_id
+from nnsim.model.selection import Selection
+from nnsim.model.settings import require
+from nnsim.text import subscript
+
+NEW_LAYER_SIZE = 4
+
+
+def new_bias(role: Role, size: int) -> Array:
+    return np.zeros(size, PARAMETER) if role == "input" else parameters(np.zeros(size))
+
+
+def suitable_output(document: Document) -> Activation:
+    table = document.data.table
+    if table.task == "values":
+        return Activation("linear")
+    return Activation("softmax" if table.task == "classes" and table.output_count > 1 else "logistic")
+
+
+def data_names(document: Document, role: Role, outputs: int = 0) -> tuple[str, ...]:
+    """What the data calls each column that neurons of this role stand for."""
+    if role == "output":
+        table = document.data.table
+        return table.output_names(max(outputs, table.output_count))
+    return document.data.input_names if role == "input" else ()
+
+
+def unused_names(document: Document, role: Role) -> Iterator[str]:
+    taken = set(document.names(document.places))
+    first = 1 if role == "hidden" else 1 + len(document.neurons(role))
+    return (name for number in count(first) if (name := LETTERS[role] + subscript(number)) not in taken)
+
+
+def new_neurons(document: Document, role: Role, activation: Activation, size: int) -> tuple[Neuron, ...]:
+    """Neurons with unused keys and names. Inputs and outputs take the first free data columns."""
+    check_size([*map(len, document.layers), size], 0)
+    taken = {neuron.column for neuron in document.neurons(role)}
+    columns = [0] * size if role == "hidden" else islice((c for c in count() if c not in taken), size)
+    known, spare = data_names(document, role, len(taken) + size), unused_names(document, role)
+    return tuple(
+        Neuron(key, known[column] if column < len(known) else next(spare), 0, 0, activation, column)
+        for key, column in enumerate(columns, start=1 + max(document.places, default=-1))
+    )
+
+
+def added(before: Document, after: Document) -> list[int]:
+    return [key for key in after.places if key not in before.places]
+
+
+def add_layer(document: Document, role: Role, size: int, centre: Point) -> Document:
+    activation = {"input": Activation(), "hidden": Activation("tanh"), "output": suitable_output(document)}
+    neurons = new_neurons(document, role, activation[role], size)
+    layer = Layer(unused_id(document.layers, role), role, neurons, new_bias(role, size))
+    return layout.stack(regroup(document, [*document.layers, layer]), layer.keys, centre)
+
+
+def column_at(document: Document, role: Role, point: Point) -> Neuron | None:
+    """The nearest neuron of this role that stands above or below `point`."""
+    near = [n for n in document.neurons(role) if abs(n.x - point[0]) < layout.SAME_COLUMN]
+    return min(near, key=lambda neuron: abs(neuron.y - point[1]), default=None)
+
+
+def add_neuron(document: Document, role: Role, point: Point) -> Document:
+    """One unwired neuron. Dropped in a column, it joins that column's layer and lines up with it."""
+    neighbour = column_at(document, role, point)
+    if neighbour is None:
+        return add_layer(document, role, 1, point)
+    layer = document.layer_of(neighbour.key)
+    result = _extend(document, layer, neighbour.activation, 1)
+    result = layout.move(result, {added(document, result)[0]: (neighbour.x, point[1])})
+    layer = result.layer_by_id[layer.id]
+    if layout.is_strip(layer) or abs(neighbour.y - point[1]) < 2 * layout.RADIUS + 4:
+        keys = sorted(layer.keys, key=lambda key: result.neuron(key).y)
+        result = layout.stack(result, keys, layout.centre_of(document, layer.keys[:-1]))
+    return result
+
+
+def _extend(document: Document, layer: Layer, activation: Activation, extra: int) -> Document:
+    longer = replace(
+        layer,
+        neurons=layer.neurons + new_neurons(document, layer.role, activation, extra),
+        bias=np.concatenate([layer.bias, new_bias(layer.role, extra)]),
+    )
+    return regroup(document, [longer if other is layer else other for other in document.layers])
+
+
+def resize(document: Document, keys: Sequence[int], size: int) -> Document:
+    """Grows or shrinks a column of neurons at its end. New ones are wired as the last one's layer is."""
+    require(size >= 1, "A layer needs at least one neuron. Delete removes it.")
+    if size == len(keys):
+        return document
+    centre = layout.centre_of(document, keys)
+    if size < len(keys):
+        return layout.stack(delete(document, Selection(frozenset(keys[size:]))), keys[:size], centre)
+    layer = document.layer_of(keys[-1])
+    result = _extend(document, layer, document.neuron(keys[-1]).activation, size - len(keys))
+    new = added(document, result)
+    result = wires.connect(result, graph.neighbours(document, layer.keys, backwards=True), new)
+    result = wires.connect(result, new, graph.neighbours(document, layer.keys))
+    return layout.stack(result, [*keys, *new], centre)
+
+
+def insert_layer(document: Document, ends: tuple[str, str], size: int = NEW_LAYER_SIZE) -> Document:
+    """Puts a new layer in place of the connection between two layers, fully wired to both."""
+    connection = document.connection_by_ends[ends]
+    source, target = document.ends(connection)
+    (left, left_y), (right, right_y) = (layout.centre_of(document, end.keys) for end in (source, target))
+    room = max(0.0, 1.6 * layout.COLUMN_GAP - (right - left)) if right > left else 0.0
+    neurons = [neuron for layer in document.layers for neuron in layer.neurons]
+    result = layout.move(document, {n.key: (n.x + room, n.y) for n in neurons if n.x > (left + right) / 2})
+    result = replace(result, connections=tuple(c for c in result.connections if c is not connection))
+    result = add_layer(result, "hidden", size, ((left + right + room) / 2, (left_y + right_y) / 2))
+    new = added(document, result)
+    result = wires.connect(result, np.array(source.keys)[connection.wired.any(axis=1)].tolist(), new)
+    return wires.connect(result, new, np.array(target.keys)[connection.wired.any(axis=0)].tolist())
+
+
+def delete(document: Document, selection: Selection) -> Document:
+    if selection.notes:
+        notes = tuple(note for index, note in enumerate(document.notes) if index not in selection.notes)
+        document = replace(document, notes=notes)
+    if selection.wires:
+        document = wires.cut(document, selection.wires)
+    if selection.neurons:
+        document = regroup(document, [without(layer, selection.neurons) for layer in document.layers])
+    return document
+
+
+def without(layer: Layer, keys: Collection[int]) -> Layer:
+    return layer.only([index for index, key in enumerate(layer.keys) if key not in keys])
+
+
+def rename(document: Document, key: int, name: str) -> Document:
+    require(name.strip(), "A neuron needs a name.")
+    return document.with_neurons([key], lambda neuron: replace(neuron, name=name.strip()))
+
+
+def set_activation(document: Document, keys: Collection[int], **settings: Any) -> Document:
+    """Sets the `name`, `beta` or `at_zero` of the activation of all of `keys` that are not inputs."""
+    keys = [key for key in keys if document.layer_of(key).role != "input"]
+    if settings.get("name") == "softmax":
+        outputs_only = all(document.layer_of(key).role == "output" for key in keys)
+        require(outputs_only, "Softmax shares out the outputs, so only output neurons can have it.")
+    return document.with_neurons(keys, lambda n: replace(n, activation=replace(n.activation, **settings)))

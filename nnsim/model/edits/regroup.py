@@ -1,0 +1,75 @@
+"""The step that every change of structure shares: new layers, with each wire kept between the same neurons."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import count
+
+import numpy as np
+
+from nnsim import limits
+from nnsim.maths import Array
+from nnsim.model.document import PARAMETER, Connection, Document, Layer, Role
+from nnsim.model.settings import require
+
+LETTERS: dict[Role, str] = {"input": "x", "hidden": "h", "output": "y"}
+
+
+def check_size(layer_sizes: Sequence[int], weights: int) -> None:
+    """Refuses a network past the limits, before its memory is taken."""
+    for found, limit, what in (
+        (len(layer_sizes), limits.LAYERS, "layers"),
+        (max(layer_sizes, default=0), limits.NEURONS_IN_LAYER, "neurons in one layer"),
+        (sum(layer_sizes), limits.NEURONS, "neurons"),
+        (weights, limits.WEIGHTS, "weights"),
+    ):
+        require(found <= limit, f"That makes {found:,} {what}. The limit is {limit:,}.")
+
+
+def check_pairs(layers: Sequence[Layer], pairs: Iterable[tuple[str, str]]) -> None:
+    sizes = {layer.id: len(layer) for layer in layers}
+    check_size(list(sizes.values()), sum(sizes[source] * sizes[target] for source, target in set(pairs)))
+
+
+def unused_id(layers: Iterable[Layer], role: Role) -> str:
+    taken = {layer.id for layer in layers}
+    names = (LETTERS[role] + (str(number) if number > 1 else "") for number in count(1))
+    return next(name for name in names if name not in taken)
+
+
+def regroup(document: Document, layers: Iterable[Layer]) -> Document:
+    """`document` with these layers. Wires follow their neurons' keys, and go if either end has gone."""
+    result = replace(document, layers=tuple(layer for layer in layers if len(layer)), connections=())
+    moves = {layer.id: _moves(layer, result) for layer in document.layers}
+    parts = [
+        (connection, source, target)
+        for connection in document.connections
+        for source in moves[connection.source]
+        for target in moves[connection.target]
+    ]
+    check_pairs(result.layers, [(source, target) for _, source, target in parts])
+    blocks: dict[tuple[str, str], Array] = {}
+    for connection, source, target in parts:
+        old_rows, rows = moves[connection.source][source]
+        old_columns, columns = moves[connection.target][target]
+        if (source, target) not in blocks:
+            shape = len(result.layer_by_id[source]), len(result.layer_by_id[target])
+            blocks[source, target] = np.zeros(shape, PARAMETER)
+        blocks[source, target][np.ix_(rows, columns)] = connection.weights[np.ix_(old_rows, old_columns)]
+    return with_connections(result, blocks)
+
+
+def with_connections(document: Document, blocks: dict[tuple[str, str], Array]) -> Document:
+    connections = [Connection(*ends, weights) for ends, weights in blocks.items() if weights["present"].any()]
+    return replace(document, connections=tuple(connections)).with_fresh_optimiser()
+
+
+def _moves(old: Layer, document: Document) -> dict[str, tuple[list[int], list[int]]]:
+    """For each layer that now holds neurons of `old`: their indices then, and now."""
+    moves: dict[str, tuple[list[int], list[int]]] = {}
+    for old_index, key in enumerate(old.keys):
+        if key in document.places:
+            layer, index = document.places[key]
+            before, after = moves.setdefault(layer.id, ([], []))
+            before.append(old_index)
+            after.append(index)
+    return moves

@@ -1,0 +1,80 @@
+"""Setting, freezing and redrawing weights and biases, and going back to the start of training."""
+
+from dataclasses import replace
+
+import msgspec
+from numpy.random import RandomState
+
+from nnsim.maths import Array
+from nnsim.model.document import Document, Progress
+from nnsim.model.initial import draw_blocks
+from nnsim.model.selection import Selection, everything
+
+
+def one_parameter(document: Document, source: int | None, target: int) -> list[Array]:
+    """Masks that pick the weight from `source` to `target` or, with no source, the target's bias."""
+    if source is not None:
+        return Selection(wires=frozenset([(source, target)])).masks(document)
+    masks = Selection().masks(document)
+    layer, index = document.places[target]
+    masks[len(document.connections) + document.layers.index(layer)][index] = True
+    return masks
+
+
+def _put(document: Document, masks: list[Array], field: str, values: list[Array] | float) -> Document:
+    blocks = []
+    for index, (block, mask) in enumerate(zip(document.blocks, masks, strict=True)):
+        new = values[index][mask] if isinstance(values, list) else values
+        if (block[field][mask] != new).any():
+            block = block.copy()
+            block[field][mask] = new
+        blocks.append(block)
+    unchanged = all(new is old for new, old in zip(blocks, document.blocks, strict=True))
+    return document if unchanged else document.with_blocks(blocks)
+
+
+def set_values(document: Document, masks: list[Array], values: list[Array] | float) -> Document:
+    """Values set before training begins are also the start that a replay returns to."""
+    document = _put(document, masks, "value", values)
+    return document if document.progress.updates else _put(document, masks, "start", values)
+
+
+def set_learned(document: Document, masks: list[Array], learned: bool) -> Document:
+    result = _put(document, masks, "learned", learned)
+    return document if result is document else result.with_fresh_optimiser()
+
+
+def _learned(document: Document, selection: Selection) -> list[Array]:
+    masks = selection.masks(document)
+    return [mask & block["learned"] for mask, block in zip(masks, document.blocks, strict=True)]
+
+
+def zero(document: Document, selection: Selection) -> Document:
+    return set_values(document, _learned(document, selection), 0.0)
+
+
+def randomise(document: Document, selection: Selection, seed: int) -> Document:
+    return set_values(document, _learned(document, selection), draw_blocks(document, RandomState(seed)))
+
+
+def replay(document: Document) -> Document:
+    """Back to epoch 0 and the weights that training began with. Frozen ones stay as they are."""
+    if not document.progress.updates:
+        return document
+    starts = [block["start"] for block in document.blocks]
+    document = _put(document, _learned(document, everything(document)), "value", starts)
+    return replace(document, progress=Progress())
+
+
+def reseed(document: Document, seed: int) -> Document:
+    """Back to epoch 0, with every learned weight drawn from `seed`."""
+    document = replace(set_training(document, seed=seed), progress=Progress())
+    return randomise(document, everything(document), seed)
+
+
+def set_training(document: Document, **settings: object) -> Document:
+    training = msgspec.structs.replace(document.training, **settings)
+    if training == document.training:
+        return document
+    result = replace(document, training=training)
+    return result if training.optimizer == document.training.optimizer else result.with_fresh_optimiser()

@@ -1,0 +1,129 @@
+"""Drawing and cutting wires."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+
+import numpy as np
+from numpy.random import RandomState
+
+from nnsim.errors import NnsimError
+from nnsim.model import graph
+from nnsim.model.document import PARAMETER, Document, Layer, Wire
+from nnsim.model.edits.regroup import check_pairs, regroup, unused_id, with_connections
+from nnsim.model.initial import draw_blocks
+
+# A new wire into a trained neuron starts this much weaker, so that what was learned survives it.
+GENTLE_START = 0.1
+
+
+def refusal(document: Document, sources: Collection[int], targets: Collection[int]) -> str | None:
+    """Why every source cannot be wired to every target, if there is a reason."""
+    if not set(sources).isdisjoint(targets):
+        return "A neuron cannot feed itself."
+    for key in targets:
+        if document.layer_of(key).role == "input":
+            return f"{document.neuron(key).name} is an input: wires start there."
+    for key in graph.reached(document, targets).intersection(sources):
+        return f"That would make a loop: the signal already flows from there to {document.neuron(key).name}."
+    for key in sources:
+        if document.neuron(key).activation.name == "softmax":
+            return f"{document.neuron(key).name} is a softmax output, which cannot feed other neurons."
+    if all(document.parameter(source, target) is not None for source in sources for target in targets):
+        return "These are already wired."
+    return None
+
+
+def possible_targets(document: Document, sources: Collection[int]) -> set[int]:
+    """The neurons that `sources` could get a new wire to."""
+    if any(document.neuron(key).activation.name == "softmax" for key in sources):
+        return set()
+    before = graph.reached(document, sources, backwards=True)
+    wires = {layer.id: np.zeros(len(layer), int) for layer in document.layers}
+    for c in document.connections:
+        wires[c.target] += c.wired[np.isin(document.layer_by_id[c.source].keys, list(sources))].sum(axis=0)
+    return {
+        key
+        for key, (layer, index) in document.places.items()
+        if layer.role != "input" and key not in before and wires[layer.id][index] < len(sources)
+    }
+
+
+def connect(document: Document, sources: Collection[int], targets: Collection[int]) -> Document:
+    """Wires every source to every target. Wires that are there already keep their weights."""
+    if not sources or not targets:
+        return document
+    if reason := refusal(document, sources, targets):
+        raise NnsimError(reason)
+    document = _split_for(document, sources, targets)
+    rows, columns = _by_layer(document, sources), _by_layer(document, targets)
+    pairs = [(source, target) for source in rows for target in columns]
+    check_pairs(document.layers, [*document.connection_by_ends, *pairs])
+    blocks = {ends: connection.weights for ends, connection in document.connection_by_ends.items()}
+    for source, target in pairs:
+        shape = len(document.layer_by_id[source]), len(document.layer_by_id[target])
+        block = blocks.get((source, target), np.zeros(shape, PARAMETER)).copy()
+        block["present"][np.ix_(rows[source], columns[target])] = True
+        blocks[source, target] = block
+    random = RandomState([document.training.seed, min(sources), min(targets), len(sources), len(targets)])
+    return _start_new_wires(document, with_connections(document, blocks), random)
+
+
+def cut(document: Document, wires: Iterable[Wire]) -> Document:
+    blocks = {ends: connection.weights.copy() for ends, connection in document.connection_by_ends.items()}
+    for wire in wires:
+        (source, row), (target, column) = (document.places[key] for key in wire)
+        blocks[source.id, target.id][row, column] = np.zeros((), PARAMETER)
+    return with_connections(document, blocks)
+
+
+def _by_layer(document: Document, keys: Iterable[int]) -> dict[str, list[int]]:
+    indices: dict[str, list[int]] = {}
+    for layer, index in (document.places[key] for key in sorted(keys)):
+        indices.setdefault(layer.id, []).append(index)
+    return indices
+
+
+def _split_for(document: Document, sources: Collection[int], targets: Collection[int]) -> Document:
+    """Splits the layers that the new wires would put in a loop, though no neuron would be in one.
+
+    Each such layer parts into the neurons that the targets feed, and the rest. No wire leads from the
+    first kind to the second, so the layers can be ordered again.
+    """
+    looped = graph.linked_layers(document, _by_layer(document, targets))
+    looped &= graph.linked_layers(document, _by_layer(document, sources), backwards=True)
+    if not looped:
+        return document
+    later = graph.reached(document, targets)
+    layers: list[Layer] = []
+    for layer in document.layers:
+        first = [index for index, key in enumerate(layer.keys) if key not in later]
+        second = [index for index, key in enumerate(layer.keys) if key in later]
+        if layer.id in looped and first and second:
+            new_id = unused_id([*document.layers, *layers], layer.role)
+            layers += [layer.only(first), replace(layer.only(second), id=new_id)]
+        else:
+            layers.append(layer)
+    return regroup(document, layers)
+
+
+def _start_new_wires(before: Document, after: Document, random: RandomState) -> Document:
+    """Draws the weights of wires that `after` has and `before` lacks, and the biases of neurons new to wires."""
+    had_wires = {name: counts > 0 for name, counts in graph.wire_counts(before)[0].items()}
+    has_wires = {name: counts > 0 for name, counts in graph.wire_counts(after)[0].items()}
+    drawn = iter(draw_blocks(after, random))
+    blocks = []
+    for connection in after.connections:
+        old = before.connection_by_ends.get((connection.source, connection.target))
+        new = connection.wired & ~old.wired if old else connection.wired
+        block, values = connection.weights.copy(), next(drawn)
+        strength = np.where(had_wires[connection.target] & (before.progress.updates > 0), GENTLE_START, 1)
+        block["value"][new], block["start"][new] = (values * strength)[new], values[new]
+        block["learned"][new] = True
+        blocks.append(block)
+    for layer in after.layers:
+        block, values = layer.bias.copy(), next(drawn)
+        untouched = (block["value"] == 0) & block["learned"]
+        new = has_wires[layer.id] & ~had_wires[layer.id] & untouched
+        block["value"][new] = block["start"][new] = values[new]
+        blocks.append(block)
+    return after.with_blocks(blocks)

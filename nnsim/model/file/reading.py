@@ -1,0 +1,182 @@
+"""From the bytes of a file to a document, or to an error that names the place and the cause."""
+
+import json
+import math
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+from numpy.random import RandomState
+
+from nnsim import limits
+from nnsim.errors import NnsimError
+from nnsim.maths.activations import ACTIVATIONS, Activation
+from nnsim.maths.optimisers import OPTIMISERS, Memory
+from nnsim.model import graph
+from nnsim.model.document import HISTORY_COLUMNS, Connection, Document, Layer, Neuron, Progress, parameters
+from nnsim.model.edits import layout, neurons
+from nnsim.model.edits.regroup import LETTERS, check_pairs, check_size
+from nnsim.model.file.checks import at, matrix, one_each
+from nnsim.model.file.data_section import read_data
+from nnsim.model.file.schema import VERSION, ConnectionEntry, FileEntry, LayerEntry, ProgressEntry
+from nnsim.model.initial import draw_blocks
+from nnsim.model.settings import require, require_known
+from nnsim.text import subscript
+
+
+def read_file(path: Path) -> Document:
+    with at(str(path)):
+        try:
+            small_enough = path.stat().st_size <= limits.FILE_BYTES
+            require(small_enough, f"The file is larger than {limits.FILE_BYTES // 10**6} MB.")
+            return decode(path.read_bytes())
+        except OSError as error:
+            raise NnsimError(f"Cannot read it: {error.strerror}.") from None
+
+
+def decode(content: bytes) -> Document:
+    entry = _parse(content)
+    with at("layers"):
+        check_size([layer.shape[0] for layer in entry.layers], 0)
+    sizes = {role: sum(e.shape[0] for e in entry.layers if e.role == role) for role in LETTERS}
+    with at("data"):
+        data = read_data(entry.data, sizes["input"], sizes["output"])
+    document = Document(entry.title, data=data, training=entry.training, notes=tuple(entry.notes))
+    for layer in entry.layers:
+        with at(f"layer “{layer.id}”"):
+            new = _read_layer(document, layer, sizes["output"])
+        document = replace(document, layers=(*document.layers, new))
+    for role in ("input", "output"):
+        columns = [neuron.column for neuron in document.neurons(role)]
+        require(len(set(columns)) == len(columns), f"layers: Two {role}s have the same data column.")
+    document = _read_connections(document, entry.connections)
+    with at("progress"):
+        progress = _read_progress(document, entry.progress or ProgressEntry())
+    axes, width = entry.view.axes, max(2, len(data.table.input_names))
+    valid = axes[0] != axes[1] and all(0 <= axis < width for axis in axes)
+    require(valid, f"view: “axes” must be two different inputs, from 0 to {width - 1}.")
+    return _lay_out(replace(document, progress=progress, view=entry.view), entry.layers)
+
+
+def _finite(text: str) -> float:
+    require(math.isfinite(value := float(text)), f"{text} is not a finite number.")
+    return value
+
+
+def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    for key, times in Counter(key for key, _ in pairs).items():
+        require(times == 1, f"The key “{key}” is given twice in one object.")
+    return dict(pairs)
+
+
+def _parse(content: bytes) -> FileEntry:
+    require(content.strip(), "The file is empty.")
+    try:
+        raw = json.loads(content, parse_float=_finite, parse_constant=_finite, object_pairs_hook=_unique_keys)
+        require(isinstance(raw, dict) and "nnsim" in raw, "This is not an nnsim file: it has no “nnsim” key.")
+        newer = isinstance(raw["nnsim"], int) and raw["nnsim"] > VERSION
+        require(not newer, f"The file is in format {raw['nnsim']}, which needs a newer nnsim.")
+        return msgspec.convert(raw, FileEntry)
+    except json.JSONDecodeError as error:
+        raise NnsimError(f"line {error.lineno}, column {error.colno}: Not valid JSON: {error.msg}.") from None
+    except UnicodeError:
+        raise NnsimError("The file is not UTF-8 text.") from None
+    except RecursionError:
+        raise NnsimError("The file is nested too deeply.") from None
+    except ValueError as error:
+        cause, _, place = str(error).partition(" - at `$.")
+        raise NnsimError(f"{place.rstrip('`')}: {cause}" if place else cause) from None
+
+
+def _read_layer(document: Document, entry: LayerEntry, outputs: int) -> Layer:
+    require(entry.id not in document.layer_by_id, "Another layer has the same id.")
+    size, role = entry.shape[0], entry.role
+    kinds = one_each(entry.activation, size, "activation")
+    for kind in set(kinds):
+        require_known(kind, ACTIVATIONS, "activation")
+    betas, at_zero = one_each(entry.beta, size, "beta"), one_each(entry.at_zero, size, "at_zero")
+    activations = list(map(Activation, kinds, betas, at_zero))
+    bias = parameters(np.array(one_each(0.0 if entry.bias is None else entry.bias, size, "bias")))
+    bias["learned"] = one_each(entry.learn_bias, size, "learn_bias")
+    if entry.start_bias is not None:
+        bias["start"] = one_each(entry.start_bias, size, "start_bias")
+    if role == "input":
+        require(set(kinds) == {"linear"} and not bias["value"].any(), "An input has no activation or bias.")
+        bias = neurons.new_bias(role, size)
+    require(role != "hidden" or entry.columns is None, "A hidden layer has no data columns.")
+    before = len(document.neurons(role))
+    numbers = one_each(entry.columns or list(range(before, before + size)), size, "columns")
+    known = neurons.data_names(document, role, outputs)
+    usual = [known[n] if n < len(known) else LETTERS[role] + subscript(n + 1) for n in numbers]
+    names = one_each(entry.names or usual, size, "names")
+    points = one_each(entry.positions or [(0.0, 0.0)] * size, size, "positions")
+    first_key = len(document.places)
+    members = tuple(
+        Neuron(
+            first_key + i, names[i], points[i][0], points[i][1], activations[i], 0 if role == "hidden" else numbers[i]
+        )
+        for i in range(size)
+    )
+    return Layer(entry.id, role, members, bias)
+
+
+def _read_connections(document: Document, entries: list[ConnectionEntry]) -> Document:
+    places: dict[tuple[str, str], str] = {}
+    for entry in entries:
+        place = f"connection “{entry.source}” → “{entry.target}”"
+        with at(place):
+            require((entry.source, entry.target) not in places, "It is listed twice.")
+            for end in (entry.source, entry.target):
+                require_known(end, document.layer_by_id, "layer")
+            require(document.layer_by_id[entry.target].role != "input", "No wire can lead into an input.")
+        places[entry.source, entry.target] = place
+    with at("connections"):
+        check_pairs(document.layers, places)
+    connections = []
+    for entry, place in zip(entries, places.values(), strict=True):
+        with at(place):
+            connections.append(_read_connection(document, entry))
+    document = replace(document, connections=tuple(connections))
+    graph.layers_in_order(document)
+    drawn = draw_blocks(document, RandomState(document.training.seed))
+    for entry, connection, values in zip(entries, connections, drawn, strict=False):
+        if entry.weights is None:
+            connection.weights["value"] = connection.weights["start"] = values
+    return document
+
+
+def _read_connection(document: Document, entry: ConnectionEntry) -> Connection:
+    shape = len(document.layer_by_id[entry.source]), len(document.layer_by_id[entry.target])
+    values = np.zeros(shape) if entry.weights is None else matrix(entry.weights, shape, "weights")
+    weights = parameters(values)
+    learned = entry.learn_weights
+    weights["learned"] = learned if isinstance(learned, bool) else matrix(learned, shape, "learn_weights")
+    if entry.start_weights is not None:
+        weights["start"] = matrix(entry.start_weights, shape, "start_weights")
+    weights[np.isnan(values)] = np.zeros((), weights.dtype)
+    return Connection(entry.source, entry.target, weights)
+
+
+def _read_progress(document: Document, entry: ProgressEntry) -> Progress:
+    rows = int((~document.data.table.test).sum())
+    require(entry.offset < max(rows, 1), f"“offset” must be less than the {rows:,} training examples.")
+    memory = Memory()
+    if entry.optimizer_moments:
+        shape = OPTIMISERS[document.training.optimizer].moments, sum(block.size for block in document.blocks)
+        moments = matrix(entry.optimizer_moments, shape, "optimizer_moments")
+        # Weights frozen or cut by hand since the file was saved must not coast on.
+        moments *= np.concatenate([np.zeros(0), *(block["learned"].ravel() for block in document.blocks)])
+        memory = Memory(entry.optimizer_steps, tuple(moments))
+    history = matrix(entry.history, (len(entry.history), len(HISTORY_COLUMNS)), "history")
+    require(not np.isnan(history[:, 0]).any(), "Each row of “history” starts with its epoch.")
+    return Progress(entry.updates, entry.epoch, entry.offset, memory, history)
+
+
+def _lay_out(document: Document, entries: list[LayerEntry]) -> Document:
+    """Places the layers that the file gives no positions for."""
+    unplaced = [key for entry in entries if not entry.positions for key in document.layer_by_id[entry.id].keys]
+    tidied = layout.tidy(document) if unplaced else document
+    return document.with_neurons(unplaced, lambda neuron: tidied.neuron(neuron.key))

@@ -1,0 +1,136 @@
+"""From a document to a file that a person can read, saved all or nothing."""
+
+import json
+import os
+import secrets
+import shutil
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+import numpy as np
+
+from nnsim.errors import NnsimError
+from nnsim.maths import Array
+from nnsim.model.document import Connection, Document, Layer, Progress
+from nnsim.model.file.data_section import write_data
+from nnsim.model.file.schema import ConnectionEntry, FileEntry, LayerEntry, ProgressEntry
+
+T = TypeVar("T")
+_LINE = 100  # shorter things stay on one line
+
+
+def write_file(document: Document, path: Path) -> None:
+    replace_file(path, encode(document))
+
+
+def replace_file(path: Path, content: bytes) -> None:
+    """If anything fails, the old file is left whole."""
+    target = Path(os.path.realpath(path))
+    draft = target.parent / f".nnsim-{secrets.token_hex(6)}.tmp"
+    try:
+        with draft.open("xb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        if target.is_file():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    except OSError as error:
+        with suppress(OSError):
+            draft.unlink()
+        raise NnsimError(f"{path}: Cannot save it: {error.strerror}.") from None
+
+
+def encode(document: Document) -> bytes:
+    entry = FileEntry(
+        nnsim=1,
+        title=document.title,
+        layers=[_layer_entry(layer) for layer in document.layers],
+        connections=[_connection_entry(connection) for connection in document.connections],
+        data=write_data(document.data),
+        training=document.training,
+        progress=_progress_entry(document.progress),
+        notes=list(document.notes),
+        view=document.view,
+    )
+    return (_format(msgspec.to_builtins(entry)) + "\n").encode("utf-8", "backslashreplace")
+
+
+def _one_if_alike(values: list[T], usual: T | None = None) -> T | list[T]:
+    """`usual` itself is returned when it matches, because msgspec leaves out only the default object."""
+    if len(set(values)) > 1:
+        return values
+    return usual if usual is not None and usual == values[0] else values[0]
+
+
+def _start(block: Array) -> Any:
+    return None if np.array_equal(block["start"], block["value"]) else block["start"].tolist()
+
+
+def _with_nulls(values: Array, given: Array) -> Any:
+    return np.where(given, values, np.array(None)).tolist()
+
+
+def _layer_entry(layer: Layer) -> LayerEntry:
+    activations = [neuron.activation for neuron in layer.neurons]
+    usual = LayerEntry("", [])
+    entry = LayerEntry(
+        layer.id,
+        [len(layer)],
+        layer.role,
+        names=[neuron.name for neuron in layer.neurons],
+        columns=None if layer.role == "hidden" else [neuron.column for neuron in layer.neurons],
+        positions=[(float(neuron.x), float(neuron.y)) for neuron in layer.neurons],
+    )
+    if layer.role == "input":
+        return entry
+    settings: dict[str, Any] = {
+        "activation": [activation.name for activation in activations],
+        "beta": [float(activation.beta) for activation in activations],
+        "at_zero": [activation.at_zero for activation in activations],
+        "learn_bias": layer.bias["learned"].tolist(),
+    }
+    settings = {key: _one_if_alike(values, getattr(usual, key)) for key, values in settings.items()}
+    bias = layer.bias["value"].tolist()
+    return msgspec.structs.replace(entry, bias=bias, start_bias=_start(layer.bias), **settings)
+
+
+def _connection_entry(connection: Connection) -> ConnectionEntry:
+    weights = connection.weights
+    learned = weights["learned"][connection.wired]
+    alike = learned.all() or not learned.any()
+    return ConnectionEntry(
+        connection.source,
+        connection.target,
+        weights=_with_nulls(weights["value"], connection.wired),
+        learn_weights=bool(learned.all()) if alike else weights["learned"].tolist(),
+        start_weights=_start(weights),
+    )
+
+
+def _progress_entry(progress: Progress) -> ProgressEntry | None:
+    entry = ProgressEntry(
+        progress.updates,
+        progress.epoch,
+        progress.offset,
+        progress.memory.steps,
+        [moment.tolist() for moment in progress.memory.moments],
+        _with_nulls(progress.history, np.isfinite(progress.history)),
+    )
+    return None if entry == ProgressEntry() else entry
+
+
+def _format(value: Any, indent: str = "") -> str:
+    """JSON with a row of numbers on each line."""
+    line = json.dumps(value, ensure_ascii=False, allow_nan=False)
+    nested = isinstance(value, list) and value and isinstance(value[0], list | dict)
+    if len(line) <= _LINE or not (nested or isinstance(value, dict)):
+        return line
+    inner = indent + "  "
+    if isinstance(value, dict):
+        parts = [f"{json.dumps(key)}: {_format(item, inner)}" for key, item in value.items()]
+    else:
+        parts = [_format(item, inner) for item in value]
+    return f"{line[0]}\n{inner}" + f",\n{inner}".join(parts) + f"\n{indent}{line[-1]}"

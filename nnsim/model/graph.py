@@ -1,0 +1,73 @@
+"""Questions about what leads to what."""
+
+from collections.abc import Iterable
+from graphlib import CycleError, TopologicalSorter
+
+import numpy as np
+
+from nnsim.errors import NnsimError
+from nnsim.maths import Array
+from nnsim.model.document import Document, Layer
+
+
+def layers_in_order(document: Document) -> list[Layer]:
+    """Each layer comes after all that feed it."""
+    sources: dict[str, list[str]] = {layer.id: [] for layer in document.layers}
+    for connection in document.connections:
+        sources[connection.target].append(connection.source)
+    try:
+        return [document.layer_by_id[name] for name in TopologicalSorter(sources).static_order()]
+    except CycleError as error:
+        raise NnsimError(f"The connections form a loop: {' → '.join(error.args[1])}.") from None
+
+
+def depths(document: Document) -> dict[str, int]:
+    """The longest chain of connections that leads to each layer."""
+    depth: dict[str, int] = {}
+    for layer in layers_in_order(document):
+        before = [depth[c.source] for c in document.connections if c.target == layer.id]
+        depth[layer.id] = 1 + max(before, default=-1 if layer.role == "input" else 0)
+    return depth
+
+
+def reached(document: Document, keys: Iterable[int], *, backwards: bool = False) -> set[int]:
+    """`keys` and every neuron that they feed, however indirectly. Or, backwards, that feeds them."""
+    start = list(keys)
+    found = {layer.id: np.isin(layer.keys, start) for layer in document.layers}
+    rank = {layer.id: index for index, layer in enumerate(layers_in_order(document))}
+    for c in sorted(document.connections, key=lambda c: rank[c.source], reverse=backwards):
+        if backwards:
+            found[c.source] |= c.wired[:, found[c.target]].any(axis=1)
+        else:
+            found[c.target] |= c.wired[found[c.source]].any(axis=0)
+    return {key for key, (layer, index) in document.places.items() if found[layer.id][index]}
+
+
+def linked_layers(document: Document, ids: Iterable[str], *, backwards: bool = False) -> set[str]:
+    """Like `reached`, for whole layers: one wire is enough to link two."""
+    found = set(ids)
+    pairs = [(c.target, c.source) if backwards else (c.source, c.target) for c in document.connections]
+    while more := {far for near, far in pairs if near in found} - found:
+        found |= more
+    return found
+
+
+def wire_counts(document: Document) -> tuple[dict[str, Array], dict[str, Array]]:
+    """For each layer, how many wires go into each neuron, and how many come out."""
+    wires_in = {layer.id: np.zeros(len(layer), int) for layer in document.layers}
+    wires_out = {layer.id: np.zeros(len(layer), int) for layer in document.layers}
+    for connection in document.connections:
+        wires_in[connection.target] += connection.wired.sum(axis=0)
+        wires_out[connection.source] += connection.wired.sum(axis=1)
+    return wires_in, wires_out
+
+
+def neighbours(document: Document, keys: Iterable[int], *, backwards: bool = False) -> list[int]:
+    """The neurons that `keys` have a wire to. Or, backwards, a wire from."""
+    chosen = list(keys)
+    found: set[int] = set()
+    for connection in document.connections:
+        near, far = document.ends(connection)[:: -1 if backwards else 1]
+        wired = connection.wired.T if backwards else connection.wired
+        found.update(np.array(far.keys)[wired[np.isin(near.keys, chosen)].any(axis=0)].tolist())
+    return [key for key in document.places if key in found]

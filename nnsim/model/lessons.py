@@ -1,0 +1,33 @@
+"""The documents that ship with nnsim."""
+
+from importlib.resources import files
+from pathlib import Path
+
+from nnsim.errors import NnsimError
+from nnsim.model.document import Document
+from nnsim.model.file.reading import decode, read_file
+
+_FOLDER = files("nnsim_resources") / "lessons"
+FIRST_LAUNCH = "circle"
+
+
+def lesson_names() -> list[str]:
+    """In teaching order."""
+    return (_FOLDER / "order.txt").read_text("utf-8").split()
+
+
+def read_lesson(name: str) -> Document:
+    return decode((_FOLDER / f"{name}.nnsim").read_bytes())
+
+
+def is_lesson(source: str | Path) -> bool:
+    """A file of the same name comes first."""
+    return source in lesson_names() and not Path(source).is_file()
+
+
+def read_source(source: str | Path) -> Document:
+    if is_lesson(source):
+        return read_lesson(str(source))
+    if not Path(source).exists():
+        raise NnsimError(f"{source}: There is no such file or lesson. “nnsim lessons” lists the lessons.")
+    return read_file(Path(source))

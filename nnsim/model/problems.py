@@ -1,0 +1,134 @@
+"""What stops a network from training, each tied to its neurons and, where one is obvious, to a fix."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from nnsim.errors import NnsimError
+from nnsim.maths.losses import LOSSES, is_probability
+from nnsim.model import graph
+from nnsim.model.document import Document, Edit, Neuron
+from nnsim.model.edits import data, neurons, placing, weights
+from nnsim.model.selection import Selection
+from nnsim.text import counted, listed
+
+
+@dataclass(frozen=True)
+class Fix:
+    label: str
+    edit: Edit
+
+
+@dataclass(frozen=True)
+class Problem:
+    message: str
+    neurons: tuple[int, ...] = ()
+    fix: Fix | None = None
+    blocks: bool = True  # false if training can go on regardless
+
+
+FIT = Fix("Fit the network to the data", data.fit_to_data)
+
+
+def find_problems(document: Document) -> list[Problem]:
+    """In the order in which they are best put right."""
+    found = [*_ends(document), *_wiring(document), *_softmax(document), *_rule(document), *_rows(document)]
+    return sorted(found, key=lambda problem: not problem.blocks)
+
+
+def require_trainable(document: Document) -> None:
+    for problem in find_problems(document):
+        if problem.blocks:
+            raise NnsimError(problem.message)
+
+
+def require_computable(document: Document) -> None:
+    """Computing an output asks less than training does: no data, and no slopes."""
+    for problem in [*_missing_ends(document), *_softmax(document)]:
+        raise NnsimError(problem.message)
+
+
+def _keys(some: list[Neuron]) -> tuple[int, ...]:
+    return tuple(neuron.key for neuron in some)
+
+
+def _subject(document: Document, keys: tuple[int, ...], one: str, several: str) -> str:
+    return f"{listed(document.names(keys))} {one if len(keys) == 1 else several}"
+
+
+def _use(keys: tuple[int, ...], activation: str) -> Fix:
+    return Fix(f"Use {activation}", partial(neurons.set_activation, keys=keys, name=activation))
+
+
+def _missing_ends(document: Document) -> Iterator[Problem]:
+    for role in ("input", "output"):
+        if not document.neurons(role):
+            yield Problem(f"The network has no {role}.", fix=Fix("Add what the data needs", data.fit_to_data))
+
+
+def _ends(document: Document) -> Iterator[Problem]:
+    yield from _missing_ends(document)
+    inputs, outputs = document.neurons("input"), document.neurons("output")
+    table = document.data.table
+    for role, ends, fits, wanted in (
+        ("input", inputs, data.inputs_fit(document), len(document.data.input_names)),
+        ("output", outputs, data.outputs_fit(document), table.output_count),
+    ):
+        if ends and not fits:
+            message = f"The data needs {counted(wanted, role)}, but the network has {len(ends):,}."
+            if len(ends) == wanted:
+                message = f"One of the network's {role}s stands for a column that the data lacks."
+            yield Problem(message, _keys(ends), FIT)
+
+
+def _wiring(document: Document) -> Iterator[Problem]:
+    no_in, no_out = placing.loose_ends(document)
+    outputs = {neuron.key for neuron in document.neurons("output")}
+    fed = graph.reached(document, _keys(document.neurons("input")))
+    fix = Fix("Wire up", placing.wire_loose_ends) if outputs and fed else None
+    unwired = tuple(sorted(set(no_in) & (outputs | set(no_out))))
+    if unwired:
+        yield Problem(f"{_subject(document, unwired, 'is', 'are')} not wired.", unwired, fix)
+    elif outputs and fed and fed.isdisjoint(outputs):
+        yield Problem("No wires lead from the inputs to an output.", (*no_in, *no_out), fix)
+    for keys, side in ((no_in, "in"), (no_out, "out")):
+        if loose := tuple(key for key in keys if key not in unwired):
+            message = f"{_subject(document, loose, 'has', 'have')} no wire {side}."
+            yield Problem(message, loose, fix, blocks=False)
+
+
+def _softmax(document: Document) -> Iterator[Problem]:
+    keys = tuple(key for key in document.places if document.neuron(key).activation.name == "softmax")
+    if not keys:
+        return
+    feeding = set(graph.neighbours(document, document.places, backwards=True))
+    if inner := tuple(key for key in keys if key in feeding or document.layer_of(key).role != "output"):
+        message = f"{_subject(document, inner, 'has', 'have')} softmax, which is only for final outputs."
+        yield Problem(message, inner, _use(inner, "logistic"))
+    elif len(keys) == 1:
+        yield Problem("Softmax on a single output always gives 1.", keys, _use(keys, "logistic"))
+
+
+def _rule(document: Document) -> Iterator[Problem]:
+    if steps := tuple(key for key in document.places if document.neuron(key).activation.kind.threshold):
+        message = f"{_subject(document, steps, 'jumps', 'jump')} at a threshold"
+        yield Problem(f"{message}, so gradient descent has no slope to follow.", steps, _use(steps, "logistic"))
+        return
+    outputs, table = document.neurons("output"), document.data.table
+    if outputs and LOSSES[document.training.loss].needs_probabilities:
+        squared = Fix("Use squared error", partial(weights.set_training, loss="half_squared"))
+        if keys := _keys([neuron for neuron in outputs if not is_probability(neuron.activation)]):
+            message = f"{_subject(document, keys, 'is', 'are')} not logistic or softmax"
+            yield Problem(f"{message}, which cross-entropy needs.", keys, squared)
+        elif not table.classes and ((table.targets < 0) | (table.targets > 1)).any():
+            fix = FIT if table.task == "values" else squared
+            yield Problem("Cross-entropy needs targets from 0 to 1.", _keys(outputs), fix)
+
+
+def _rows(document: Document) -> Iterator[Problem]:
+    if document.data.table.test.all():
+        yield Problem("There are no points to train on. Choose some data, or add points on the plane.")
+    if document.connections and not document.parameter_count:
+        everyone = Selection(frozenset(document.places))
+        thaw = Fix("Unfreeze all", lambda d: weights.set_learned(d, everyone.masks(d), True))
+        yield Problem("Every weight is frozen, so training changes nothing.", fix=thaw, blocks=False)

@@ -1,0 +1,54 @@
+"""A part of a document that an edit applies to."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from nnsim.maths import Array
+from nnsim.model.document import Document, Wire
+
+
+@dataclass(frozen=True)
+class Selection:
+    neurons: frozenset[int] = frozenset()
+    wires: frozenset[Wire] = frozenset()
+    notes: frozenset[int] = frozenset()
+
+    def __bool__(self) -> bool:
+        return bool(self.neurons or self.wires or self.notes)
+
+    def __or__(self, other: "Selection") -> "Selection":
+        return Selection(self.neurons | other.neurons, self.wires | other.wires, self.notes | other.notes)
+
+    def __sub__(self, other: "Selection") -> "Selection":
+        return Selection(self.neurons - other.neurons, self.wires - other.wires, self.notes - other.notes)
+
+    def within(self, document: Document) -> "Selection":
+        """What is left of it in `document`."""
+        known = document.places.keys()
+        return Selection(
+            self.neurons.intersection(known),
+            frozenset(w for w in self.wires if known >= set(w) and document.parameter(*w) is not None),
+            frozenset(note for note in self.notes if note < len(document.notes)),
+        )
+
+    def masks(self, document: Document) -> list[Array]:
+        """For each of `document.blocks`, the parameters that belong to the selection.
+
+        A neuron owns its bias and the wires into it. An input, having neither, owns the wires out of it.
+        """
+        chosen = {layer.id: np.isin(layer.keys, list(self.neurons)) for layer in document.layers}
+        masks = {}
+        for connection in document.connections:
+            source, target = document.ends(connection)
+            rows = chosen[source.id] & (source.role == "input")
+            masks[source.id, target.id] = rows[:, None] | chosen[target.id]
+        for wire in self.wires:
+            (source, row), (target, column) = (document.places[key] for key in wire)
+            masks[source.id, target.id][row, column] = True
+        both = [*masks.values(), *chosen.values()]
+        return [mask & block["present"] for mask, block in zip(both, document.blocks, strict=True)]
+
+
+def everything(document: Document) -> Selection:
+    return Selection(frozenset(document.places), notes=frozenset(range(len(document.notes))))

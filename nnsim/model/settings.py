@@ -1,0 +1,71 @@
+"""Settings, in the form in which the file stores them."""
+
+import math
+from collections.abc import Collection
+from typing import Literal
+
+from msgspec import Struct
+
+from nnsim import limits
+from nnsim.errors import NnsimError
+from nnsim.maths.losses import LOSSES
+from nnsim.maths.optimisers import OPTIMISERS
+
+
+def require(condition: object, message: str) -> None:
+    if not condition:
+        raise NnsimError(message)
+
+
+def require_known(name: str, names: Collection[str], what: str) -> None:
+    require(name in names, f"There is no {what} “{name}”. There are: {', '.join(names)}.")
+
+
+class Record(Struct, frozen=True, forbid_unknown_fields=True):
+    """A JSON object in which an unknown key is an error."""
+
+
+class Training(Record, frozen=True):
+    rule: Literal["gradient"] = "gradient"
+    loss: str = "half_squared"
+    reduction: Literal["mean", "sum"] = "mean"
+    optimizer: str = "sgd"
+    learning_rate: float = 0.1
+    momentum: float = 0.0
+    l1: float = 0.0
+    l2: float = 0.0
+    batch: int | Literal["all"] = 1
+    shuffle: bool = True
+    seed: int = 0
+    epochs: int = 1000
+    target_loss: float | None = None
+
+    def __post_init__(self) -> None:
+        require_known(self.loss, LOSSES, "loss")
+        require_known(self.optimizer, OPTIMISERS, "optimizer")
+        require(0 <= self.learning_rate < math.inf, "The learning rate must be 0 or more.")
+        require(0 <= self.momentum < 1, "The momentum must be at least 0 and less than 1.")
+        require(0 <= self.l1 < math.inf and 0 <= self.l2 < math.inf, "A penalty must be 0 or more.")
+        require(self.batch == "all" or self.batch >= 1, "The batch must be 1 or more, or “all”.")
+        require(0 <= self.seed <= limits.SEED, f"The seed must be from 0 to {limits.SEED}.")
+        require(1 <= self.epochs <= limits.COUNT, f"The epochs must be from 1 to {limits.COUNT:,}.")
+        require(0 <= (self.target_loss or 0) < math.inf, "The target loss must be 0 or more.")
+
+    def batch_size(self, examples: int) -> int:
+        return max(1, examples if self.batch == "all" else min(self.batch, examples))
+
+
+class View(Record, frozen=True):
+    """How the document is shown. None of it changes a result."""
+
+    axes: tuple[int, int] = (0, 1)
+    wire_numbers: bool = False
+
+
+class Note(Record, frozen=True):
+    text: str
+    x: float = 0.0
+    y: float = 0.0
+
+    def __post_init__(self) -> None:
+        require(abs(self.x) + abs(self.y) <= 2 * limits.COORDINATE, "The note is too far from the network.")

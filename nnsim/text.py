@@ -1,0 +1,69 @@
+"""Numbers as people read and type them."""
+
+import math
+from decimal import ROUND_HALF_UP, Decimal
+
+from nnsim.errors import NnsimError
+
+MINUS = "−"
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+
+
+def subscript(number: int) -> str:
+    return str(number).translate(_SUBSCRIPTS)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def listed(names: list[str]) -> str:
+    """Names for a sentence: "a, b and c", cut short when there are many."""
+    if len(names) > 4:
+        names = [*names[:3], f"{len(names) - 3:,} more"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def fixed(value: float, decimals: int = 3) -> str:
+    """`value` rounded as on paper: halves go away from zero, and float noise does not decide them."""
+    if not math.isfinite(value):
+        return "overflow"
+    if abs(value) >= 1e7:
+        return f"{value:.2e}".replace("e+", "e").replace("-", MINUS)
+    rounded = Decimal(f"{value:.14g}").quantize(Decimal(1).scaleb(-decimals), ROUND_HALF_UP)
+    return f"{rounded if rounded else abs(rounded):f}".replace("-", MINUS)
+
+
+def trimmed(value: float, decimals: int = 3) -> str:
+    """Like `fixed`, without the trailing zeros."""
+    text = fixed(value, decimals)
+    return text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text
+
+
+def precise(value: float) -> str:
+    """Every digit that is not float noise."""
+    return f"{value + 0.0:.12g}".replace("-", MINUS)
+
+
+def percent(share: float) -> str:
+    """A share as a percentage that reads 100% only when nothing is missing."""
+    return f"{trimmed(min(100 * share, 99.9) if share < 1 else 100, 1)}%"
+
+
+def parse_number(text: str) -> float:
+    """Reads `0.5`, `0,5`, `1/3`, `1e-3` and true minus signs."""
+    top, slash, bottom = text.replace(MINUS, "-").replace(",", ".").partition("/")
+    try:
+        value = float(top) / float(bottom) if slash else float(top)
+    except (ValueError, ZeroDivisionError):
+        value = math.nan
+    if not math.isfinite(value):
+        raise NnsimError(f"“{text.strip()}” is not a number. Try 0.5, 1/3 or 1e-3.")
+    return value
+
+
+def parse_whole(text: str) -> int:
+    # 1,000 and 1.000 are a thousand to some and one to others.
+    if "," in text or "." in text or not (value := parse_number(text)).is_integer():
+        raise NnsimError(f"“{text.strip()}” is not a whole number. Use digits only.")
+    return int(value)

@@ -1,0 +1,1 @@
+"""The lessons, data sets and fonts that ship with nnsim."""
