@@ -41,7 +41,7 @@ class Table:
         if self.classes:
             return "classes"
         levels = set(np.unique(self.targets))
-        if not levels or not (levels <= {0, 1} or levels <= {-1, 1}):
+        if not (levels <= {0, 1} or levels <= {-1, 1}):
             return "values"
         one_each = self.targets.shape[1] == 1 or ((self.targets > 0).sum(axis=1) == 1).all()
         return "classes" if one_each else "flags"

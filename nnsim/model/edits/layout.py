@@ -66,7 +66,7 @@ def tidy(document: Document) -> Document:
     heights = {index: _heights(layers) for index, layers in columns.items()}
     tallest = max((sum(parts) for parts in heights.values()), default=0)
     # A tall network is shrunk to fit the window, so its columns can stand further apart.
-    gap = max(COLUMN_GAP, 1.45 * tallest / max(len(columns) - 1, 2))
+    gap = max(COLUMN_GAP, 1.7 * tallest / max(len(columns) - 1, 2))
     positions: dict[int, Point] = {}
     for place, index in enumerate(sorted(columns)):
         top = -sum(heights[index]) / 2

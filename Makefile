@@ -1,0 +1,41 @@
+PYTHON ?= python3
+BIN := .venv/bin
+SCREEN := $(if $(filter Linux,$(shell uname)),xvfb-run --auto-servernum --server-args="-screen 0 1280x720x24")
+
+.PHONY: run test lint wheel-test benchmark pictures run-packages test-packages
+
+run: .venv/run.stamp
+	$(BIN)/nnsim
+
+test: lint
+	$(SCREEN) $(BIN)/pytest
+
+lint: .venv/test.stamp
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+wheel-test: .venv/test.stamp
+	sh scripts/try-wheel.sh
+
+benchmark: .venv/test.stamp
+	$(SCREEN) $(BIN)/python benchmarks/frames.py
+
+pictures: .venv/run.stamp
+	sh scripts/make-pictures.sh
+
+run-packages test-packages:
+	@PYTHON=$(PYTHON) sh scripts/system-packages.sh $(@:-packages=)
+
+$(BIN)/pip: | run-packages
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "nnsim needs Python 3.11 or later. Name one: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+.venv/run.stamp: pyproject.toml | $(BIN)/pip run-packages
+	$(BIN)/pip install --editable .
+	touch $@
+
+.venv/test.stamp: pyproject.toml | $(BIN)/pip test-packages
+	$(BIN)/pip install --editable '.[test]'
+	touch $@ .venv/run.stamp

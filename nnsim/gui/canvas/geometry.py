@@ -1,0 +1,248 @@
+"""Where everything of a document falls on the screen."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRect, QRectF, Qt
+from PySide6.QtGui import QFont, QFontMetrics
+
+from nnsim.gui import theme
+from nnsim.maths import Array
+from nnsim.model.document import Connection, Document, Layer, Neuron, Role, Wire
+from nnsim.model.edits import layout
+from nnsim.model.edits.layout import Point
+
+MOST_WIRES_IN_BUNDLE = 256  # a larger connection is drawn as a matrix
+MOST_WIRES = 600
+NOTE_WIDTH, NOTE_PADDING = 210, 8
+NAME_WIDTH = 130
+BUTTON_RADIUS = 10.0
+
+
+@dataclass(frozen=True)
+class Camera:
+    zoom: float = 1.0
+    x: float = 0.0
+    y: float = 0.0
+
+    def to_screen(self, x: float, y: float) -> QPointF:
+        return QPointF(x * self.zoom + self.x, y * self.zoom + self.y)
+
+    def to_canvas(self, point: QPointF) -> Point:
+        return (point.x() - self.x) / self.zoom, (point.y() - self.y) / self.zoom
+
+    def panned(self, by: QPointF) -> Camera:
+        return Camera(self.zoom, self.x + by.x(), self.y + by.y())
+
+    def zoomed(self, factor: float, around: QPointF) -> Camera:
+        zoom, (x, y) = min(4.0, max(0.03, self.zoom * factor)), self.to_canvas(around)
+        return Camera(zoom, around.x() - x * zoom, around.y() - y * zoom)
+
+
+@dataclass(frozen=True, eq=False)
+class Card:
+    """A column of neurons, or a strip. It is what the user sees and handles as a layer."""
+
+    keys: list[int]  # from the top
+    role: Role
+    rect: QRectF
+    strip: str | None = None  # the layer, if it is drawn as a strip
+
+    def buttons(self) -> dict[str, QPointF]:
+        names = ["fewer", "more"] if self.role == "output" else ["fewer", "more", "wire"]
+        left, y = self.rect.center().x() - 12.0 * (len(names) - 1), self.rect.bottom() + BUTTON_RADIUS + 4
+        return {name: QPointF(left + 24 * index, y) for index, name in enumerate(names)}
+
+    @property
+    def caption_rect(self) -> QRectF:
+        # An output's caption is long, and keeps clear of the wires that arrive on its left.
+        left = (
+            max(self.rect.center().x() - 56, self.rect.left() - 16)
+            if self.role == "output"
+            else self.rect.center().x() - 56
+        )
+        return QRectF(left, self.rect.top() - 21, 112, 20)
+
+
+@dataclass(frozen=True, eq=False)
+class Bundle:
+    """A connection drawn wire by wire."""
+
+    ends: tuple[str, str]
+    rows: Array
+    columns: Array
+    points: Array  # (wires, 4): x and y of each start, then of each end
+    wires: list[Wire]
+
+    @cached_property
+    def lines(self) -> list[QLineF]:
+        return [QLineF(*points) for points in self.points.tolist()]
+
+
+@dataclass(frozen=True, eq=False)
+class Matrix:
+    """A connection drawn as a picture, with a row for each source and a column for each target."""
+
+    ends: tuple[str, str]
+    rect: QRectF
+    source: QRectF
+    target: QRectF
+
+
+def strip_shape(layer: Layer) -> tuple[int, int]:
+    """The rows and columns of a strip's cells."""
+    columns = math.ceil(math.sqrt(len(layer) / 8))
+    return math.ceil(len(layer) / columns), columns
+
+
+class Geometry:
+    def __init__(self, document: Document, camera: Camera) -> None:
+        self.document, self.camera = document, camera
+        self.radius = layout.RADIUS * camera.zoom
+        self.padding = max(7.0, 12 * camera.zoom)
+        self.centres: dict[str, Array] = {}  # by layer: (neurons, 2)
+        self.strips: dict[str, QRectF] = {}
+        self.cards: list[Card] = []
+        for layer in document.layers:
+            self._place(layer)
+        for role in ("input", "hidden", "output"):
+            self._group(role)
+        self.card_of = {key: card for card in self.cards for key in card.keys}
+        self.bundles: list[Bundle] = []
+        self.matrices: list[Matrix] = []
+        drawn = 0
+        for connection in sorted(document.connections, key=lambda each: int(each.wired.sum())):
+            drawn += (count := int(connection.wired.sum()))
+            if count > MOST_WIRES_IN_BUNDLE or drawn > MOST_WIRES:
+                self.matrices.append(self._matrix(connection))
+            else:
+                self.bundles.append(self._bundle(connection))
+        self.wire_count = sum(len(bundle.wires) for bundle in self.bundles)
+        self.notes = [self._note(note.text, camera.to_screen(note.x, note.y)) for note in document.notes]
+
+    def centre(self, key: int) -> QPointF:
+        layer, index = self.document.places[key]
+        return QPointF(*self.centres[layer.id][index])
+
+    def half_width(self, layer: Layer) -> float:
+        return self.strips[layer.id].width() / strip_shape(layer)[1] / 2 if layer.id in self.strips else self.radius
+
+    def box(self, key: int) -> QRectF:
+        centre, half = self.centre(key), self.half_width(self.document.layer_of(key))
+        return QRectF(centre.x() - half, centre.y() - half, 2 * half, 2 * half)
+
+    @property
+    def name_font(self) -> QFont:
+        return theme.font(theme.LARGE if self.radius > 20 else theme.SMALL)
+
+    @cached_property
+    def names(self) -> dict[int, tuple[QRectF, str]]:
+        """Inputs' names stand to their left and outputs' to their right. Long ones take two lines."""
+        metrics, found = QFontMetrics(self.name_font), {}
+        for card in self.cards:
+            for key in card.keys if card.role != "hidden" and not card.strip and self.radius > 7 else []:
+                lines = 2 if self.radius > 16 else 1
+                text = " ".join(self.document.neuron(key).name.split())
+                text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(NAME_WIDTH * (0.4 + 0.6 * lines)))
+                size = metrics.boundingRect(QRect(0, 0, NAME_WIDTH, 0), Qt.TextFlag.TextWordWrap, text)
+                width, gap = size.width() + 2, self.radius + self.padding + 6
+                centre = self.centre(key)
+                left = centre.x() - gap - width if card.role == "input" else centre.x() + gap
+                found[key] = QRectF(left, centre.y() - size.height() / 2, width, size.height()), text
+        return found
+
+    @cached_property
+    def bounds(self) -> QRectF:
+        parts = [card.rect.adjusted(-12, -22, 12, 2 * BUTTON_RADIUS + 6) for card in self.cards]
+        parts += [card.caption_rect for card in self.cards if card.role == "output"]
+        parts += [*self.notes, *(rect for rect, _ in self.names.values()), *(m.rect for m in self.matrices)]
+        return _union(parts)
+
+    def _place(self, layer: Layer) -> None:
+        zoom = self.camera.zoom
+        points = np.array([(n.x, n.y) for n in layer.neurons]) * zoom + (self.camera.x, self.camera.y)
+        if layout.is_strip(layer):
+            rows, columns = strip_shape(layer)
+            cell = layout.STRIP_HEIGHT * zoom / rows
+            corner = points.mean(axis=0) - (columns * cell / 2, rows * cell / 2)
+            row, column = np.divmod(np.arange(len(layer)), columns)
+            points = corner + (np.column_stack([column, row]) + 0.5) * cell
+            rect = self.strips[layer.id] = QRectF(corner[0], corner[1], columns * cell, rows * cell)
+            self.cards.append(Card(layer.keys, layer.role, self._padded(rect), layer.id))
+        self.centres[layer.id] = points
+
+    def _padded(self, rect: QRectF) -> QRectF:
+        return rect.adjusted(-self.padding, -self.padding, self.padding, self.padding)
+
+    def _group(self, role: Role) -> None:
+        columns: list[list[Neuron]] = []
+        layers = [layer for layer in self.document.layers if layer.role == role and layer.id not in self.strips]
+        for neuron in sorted((n for layer in layers for n in layer.neurons), key=lambda n: n.x):
+            if columns and neuron.x - columns[-1][0].x < layout.SAME_COLUMN:
+                columns[-1].append(neuron)
+            else:
+                columns.append([neuron])
+        for column in columns:
+            keys = [neuron.key for neuron in sorted(column, key=lambda n: n.y)]
+            self.cards.append(Card(keys, role, self._padded(_union([self.box(key) for key in keys]))))
+
+    def _bundle(self, connection: Connection) -> Bundle:
+        source, target = self.document.ends(connection)
+        rows, columns = np.nonzero(connection.wired)
+        start, end = self.centres[source.id][rows], self.centres[target.id][columns]
+        # Left to right, wires meet at the neurons' sides. Otherwise they run from centre to centre.
+        span = end - start
+        along = span / np.maximum(np.hypot(span[:, :1], span[:, 1:]), 1e-9)
+        along[span[:, 0] > 3 * self.radius] = (1, 0)
+        start, end = start + along * self.radius, end - along * self.radius
+        if source.id in self.strips:
+            start[:, 0] = self.strips[source.id].right()
+        if target.id in self.strips:
+            end[:, 0] = self.strips[target.id].left()
+        wires = [
+            (source.neurons[row].key, target.neurons[column].key) for row, column in zip(rows, columns, strict=True)
+        ]
+        return Bundle((source.id, target.id), rows, columns, np.hstack([start, end]), wires)
+
+    def _matrix(self, connection: Connection) -> Matrix:
+        source, target = (
+            _union([card.rect for card in {self.card_of[key] for key in layer.keys}])
+            for layer in self.document.ends(connection)
+        )
+        side = max(24.0, min(0.62 * (target.left() - source.right()), 260 * self.camera.zoom))
+        rows, columns = connection.weights.shape
+        rect = QRectF(0, 0, side * max(0.3, min(1, columns / rows)), side * max(0.3, min(1, rows / columns)))
+        rect.moveCenter(QPointF((source.right() + target.left()) / 2, (source.center() + target.center()).y() / 2))
+        # A connection that skips a layer would put its picture under that layer.
+        for other in [*(card.rect for card in self.cards), *(matrix.rect for matrix in self.matrices)]:
+            if rect.intersects(other):
+                rect.moveBottom(other.top() - 28)
+        return Matrix((connection.source, connection.target), rect, source, target)
+
+    def _note(self, text: str, corner: QPointF) -> QRectF:
+        size = QFontMetrics(theme.font()).boundingRect(QRect(0, 0, NOTE_WIDTH, 0), Qt.TextFlag.TextWordWrap, text)
+        return QRectF(corner.x(), corner.y(), size.width() + 2 * NOTE_PADDING + 2, size.height() + 2 * NOTE_PADDING)
+
+
+def _union(rects: list[QRectF]) -> QRectF:
+    whole = QRectF()
+    for rect in rects:
+        whole = whole.united(rect)
+    return whole
+
+
+def fitted(document: Document, area: QRectF, largest_zoom: float = 1.25) -> Camera:
+    """The camera that shows all of `document` in `area`."""
+    camera = Camera(largest_zoom)
+    # Text keeps its size at any zoom, so the right zoom is approached in a few rounds.
+    for _ in range(8):
+        bounds = Geometry(document, camera).bounds
+        ratio = min(area.width() / max(bounds.width(), 1), area.height() / max(bounds.height(), 1))
+        if ratio >= 1:
+            break
+        camera = camera.zoomed(max(ratio, 0.01) * 0.995, QPointF())
+    return camera.panned(area.center() - Geometry(document, camera).bounds.center())

@@ -1,0 +1,177 @@
+"""What a drag on the canvas does. One class for each."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QLineF, QPointF, QRectF
+from PySide6.QtGui import QColor, QPainter
+
+from nnsim.gui import theme
+from nnsim.gui.canvas import hits
+from nnsim.gui.canvas.paint_neurons import draw_body
+from nnsim.gui.canvas.scene import Spotlight, square
+from nnsim.gui.parts import Part
+from nnsim.model.edits import layout, neurons, wires
+
+if TYPE_CHECKING:
+    from nnsim.gui.canvas.view import Canvas
+
+_MOST_PREVIEWED = 16  # neurons at each end of the wires being drawn
+
+
+class Gesture:
+    spotlight: Spotlight | None = None
+
+    def __init__(self, canvas: Canvas, start: QPointF) -> None:
+        self.canvas, self.workspace = canvas, canvas.workspace
+        self.start = self.point = start
+
+    def move(self, point: QPointF) -> None:
+        self.point = point
+
+    def finish(self) -> None:
+        """The button was released."""
+
+    def cancel(self) -> None:
+        """Esc was pressed."""
+
+    def paint(self, painter: QPainter) -> None:
+        """Draws over the network."""
+
+
+class Pan(Gesture):
+    def move(self, point: QPointF) -> None:
+        self.canvas.steer(self.canvas.camera.panned(point - self.point))
+        super().move(point)
+
+
+class RubberBand(Gesture):
+    def __init__(self, canvas: Canvas, start: QPointF) -> None:
+        super().__init__(canvas, start)
+        self._before = self.workspace.selection
+
+    def move(self, point: QPointF) -> None:
+        super().move(point)
+        area = QRectF(self.start, point).normalized()
+        self.workspace.select(self._before | hits.inside(self.canvas.shapes, area))
+
+    def paint(self, painter: QPainter) -> None:
+        painter.setPen(theme.pen(theme.ACCENT))
+        painter.setBrush(theme.tint(theme.ACCENT, 0.08))
+        painter.drawRect(QRectF(self.start, self.point))
+
+
+class Move(Gesture):
+    def __init__(self, canvas: Canvas, start: QPointF) -> None:
+        super().__init__(canvas, start)
+        document, selection = self.workspace.document, self.workspace.selection
+        strips = {card for key in selection.neurons if (card := canvas.shapes.card_of[key]).strip}
+        keys = selection.neurons.union(*(card.keys for card in strips))
+        self._neurons = {key: (document.neuron(key).x, document.neuron(key).y) for key in keys}
+        self._notes = {index: (document.notes[index].x, document.notes[index].y) for index in selection.notes}
+
+    def move(self, point: QPointF) -> None:
+        by = (point - self.start) / self.canvas.camera.zoom
+        moved = [
+            {key: (x + by.x(), y + by.y()) for key, (x, y) in places.items()} for places in (self._neurons, self._notes)
+        ]
+        self.workspace.drag("Move", partial(layout.move, neurons=moved[0], notes=moved[1]), self)
+
+    def cancel(self) -> None:
+        self.move(self.start)
+
+
+class DrawWires(Gesture):
+    """From one neuron, a selection or a whole layer, to the neuron or layer under the pointer."""
+
+    def __init__(self, canvas: Canvas, start: QPointF, sources: list[int], *, whole_layer: bool) -> None:
+        super().__init__(canvas, start)
+        self._sources, self._whole_layer = sources, whole_layer
+        self._possible = frozenset(wires.possible_targets(self.workspace.document, sources))
+        self._targets: list[int] = []
+        self._refusal: str | None = None
+        self.spotlight = Spotlight(self._possible.union(sources), ringed=self._possible)
+
+    def move(self, point: QPointF) -> None:
+        super().move(point)
+        hit = hits.hit_at(self.canvas.shapes, point)
+        targets = hit.card.keys if hit.card else []
+        if hit.neuron is not None and hit.card and not (self._whole_layer or hit.card.strip):
+            targets = [hit.neuron]
+        if targets != self._targets:
+            self._targets = targets
+            self._refusal = wires.refusal(self.workspace.document, self._sources, targets) if targets else None
+        still_at_start = set(targets) & set(self._sources) and QLineF(self.start, point).length() < 30
+        self.canvas.bubble.say("" if still_at_start else self._refusal or "", point)
+
+    def finish(self) -> None:
+        if self._targets:
+            self.workspace.apply("Wire", partial(wires.connect, sources=self._sources, targets=self._targets))
+        else:
+            self.canvas.bubble.say("Let go on a neuron or a layer to wire it.", self.point)
+
+    def paint(self, painter: QPainter) -> None:
+        shapes = self.canvas.shapes
+
+        def sides(keys: list[int], side: int) -> list[QPointF]:
+            boxes = map(shapes.box, keys[:: 1 + len(keys) // _MOST_PREVIEWED])
+            return [box.center() + QPointF(side * box.width() / 2, 0) for box in boxes]
+
+        ends = sides(self._targets, -1) if self._targets and not self._refusal else [self.point]
+        painter.setPen(theme.pen(theme.PROBLEM if self._refusal else theme.ACCENT, 2, dashed=bool(self._refusal)))
+        painter.drawLines([QLineF(start, end) for start in sides(self._sources, 1) for end in ends])
+
+
+class Drop(Gesture):
+    """A part on its way from the palette."""
+
+    def __init__(self, canvas: Canvas, start: QPointF, part: Part) -> None:
+        super().__init__(canvas, start)
+        self._part = part
+        self._connection: tuple[str, str] | None = None
+
+    def move(self, point: QPointF) -> None:
+        super().move(point)
+        document, role = self.workspace.document, self._part.role
+        self.spotlight, self._connection, hint = None, None, ""
+        everyone = frozenset(document.places)
+        all_wires = frozenset(document.connection_by_ends)
+        if self._part.size > 1:
+            self._connection = hits.connection_at(self.canvas.shapes, point)
+            if self._connection:
+                self.spotlight = Spotlight(everyone, connections=frozenset([self._connection]))
+                hint = "Let go to insert the layer into these wires."
+        elif role and (neighbour := neurons.column_at(document, role, self.canvas.camera.to_canvas(point))):
+            column = frozenset(self.canvas.shapes.card_of[neighbour.key].keys)
+            self.spotlight = Spotlight(everyone, connections=all_wires, ringed=column)
+        self.canvas.bubble.say(hint, point + QPointF(20, 0))
+
+    def finish(self) -> None:
+        self.canvas.bubble.hide()
+        if not self.canvas.rect().contains(self.point.toPoint()):
+            return
+        part, place = self._part, self.canvas.camera.to_canvas(self.point)
+        if part.role is None:
+            self.canvas.write_note(self.point)
+            return
+        if self._connection:
+            edit = partial(neurons.insert_layer, ends=self._connection)
+        elif part.size > 1:
+            edit = partial(neurons.add_layer, role=part.role, size=part.size, centre=place)
+        else:
+            edit = partial(neurons.add_neuron, role=part.role, point=place)
+        self.workspace.add(f"Add {part.label.lower()}", edit)
+
+    def paint(self, painter: QPainter) -> None:
+        camera = self.canvas.camera
+        painter.setOpacity(0.8)
+        painter.setPen(theme.pen(theme.ACCENT, 2))
+        if self._part.role is None:
+            painter.setBrush(QColor(theme.NOTE))
+            painter.drawRoundedRect(QRectF(self.point.x(), self.point.y(), 120, 34), 6, 6)
+            return
+        for place in layout.column(self._part.size, camera.to_canvas(self.point)):
+            painter.setBrush(QColor(theme.PAPER))
+            draw_body(painter, square(camera.to_screen(*place), self.canvas.shapes.radius), self._part.role)

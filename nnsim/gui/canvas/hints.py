@@ -1,0 +1,28 @@
+"""What the status bar says about the thing under the pointer."""
+
+from nnsim.gui.canvas.hits import Hit
+from nnsim.model.document import Document
+from nnsim.model.problems import Problem
+
+_BUTTONS = {
+    "fewer": "remove the last neuron of this layer",
+    "more": "add a neuron to this layer",
+    "wire": "drag to another layer to wire the two fully",
+}
+
+
+def describe(document: Document, hit: Hit, problems: list[Problem]) -> str:
+    if hit.wire:
+        return f"{' → '.join(document.names(hit.wire))}: click to edit its weight, then Delete cuts it"
+    if hit.neuron is not None:
+        name = document.neuron(hit.neuron).name
+        if hit.part == "rim":
+            return f"drag from here to wire {name} to a neuron or a layer"
+        trouble = next((problem.message for problem in problems if hit.neuron in problem.neurons), None)
+        return trouble or f"{name}: click to edit, drag to move, double-click to rename"
+    return {
+        "button": _BUTTONS.get(hit.button, ""),
+        "card rim": _BUTTONS["wire"],
+        "card": "click to edit this layer, drag to move it",
+        "note": "drag to move, double-click to rewrite",
+    }.get(hit.part, "")

@@ -1,0 +1,138 @@
+"""Painting connections: as wires whose colour, dashes and width show their weights, or as matrices."""
+
+from functools import cache
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
+
+from nnsim.gui import colours, theme
+from nnsim.gui.canvas.geometry import Bundle, Matrix
+from nnsim.gui.canvas.hits import band
+from nnsim.gui.canvas.scene import FADED, Scene, draw_text, square
+from nnsim.maths import Array
+from nnsim.model.document import Wire
+from nnsim.text import fixed
+
+_SIZES = 12  # widths of wire
+_FEW = 14  # wires, which all have room for their numbers
+_CROWD = 100  # wires, which are drawn thinner
+_MOST_LOCKS = 40
+_LABEL_PLACES = (0.5, 0.36, 0.64, 0.25, 0.75, 0.43, 0.57, 0.17, 0.83)
+
+
+@cache
+def _pen(size: int, crowded: bool) -> QPen:
+    """`size` is signed, and 0 for a weight of exactly 0."""
+    if not size:
+        return theme.pen(theme.FAINT)
+    share = (abs(size) - 1) / (_SIZES - 1)
+    width = max(1.0, 3 * share) if crowded else 1 + 3.6 * share
+    colour = theme.tint(theme.POSITIVE if size > 0 else theme.NEGATIVE, min(1, (0.3 if crowded else 0.6) + share))
+    return theme.pen(colour, width, dashed=size < 0)
+
+
+def _weights(scene: Scene, bundle: Bundle) -> Array:
+    weights: Array = scene.document.connection_by_ends[bundle.ends].weights[bundle.rows, bundle.columns]
+    return weights
+
+
+def _is_lit(scene: Scene, ends: tuple[str, str], wire: Wire | None = None) -> bool:
+    light = scene.spotlight
+    return light is None or ends in light.connections or wire in light.wires
+
+
+def _is_picked(scene: Scene, wire: Wire) -> bool:
+    return wire in scene.selection.wires or wire == scene.pointer.wire
+
+
+def paint_wires(painter: QPainter, scene: Scene) -> None:
+    for matrix in scene.geometry.matrices:
+        _paint_matrix(painter, scene, matrix)
+    batches: dict[tuple[bool, int], list[QLineF]] = {}
+    picked = []
+    for bundle in scene.geometry.bundles:
+        values = _weights(scene, bundle)["value"]
+        sizes = np.sign(values) * np.ceil(_SIZES * np.tanh(np.abs(values) / 2.5))
+        for wire, line, size in zip(bundle.wires, bundle.lines, sizes.astype(int).tolist(), strict=True):
+            batches.setdefault((_is_lit(scene, bundle.ends, wire), size), []).append(line)
+            if _is_picked(scene, wire):
+                picked.append(line)
+    painter.setOpacity(1)
+    painter.setPen(theme.pen(theme.tint(theme.ACCENT, 0.4), 10))
+    painter.drawLines(picked)
+    for (lit, size), lines in sorted(batches.items(), key=lambda batch: (batch[0][0], abs(batch[0][1]))):
+        painter.setOpacity(1 if lit else FADED)
+        painter.setPen(_pen(size, scene.geometry.wire_count > _CROWD))
+        painter.drawLines(lines)
+    painter.setOpacity(1)
+
+
+def _paint_matrix(painter: QPainter, scene: Scene, matrix: Matrix) -> None:
+    weights = scene.document.connection_by_ends[matrix.ends].weights
+    rows, columns = weights.shape
+    rect = matrix.rect
+    painter.setOpacity(1 if _is_lit(scene, matrix.ends) else FADED)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(theme.tint(theme.FAINT, 0.2))
+    painter.drawPolygon(band(matrix))
+    shown = weights[:: 1 + rows // 400, :: 1 + columns // 400]
+    pixels = colours.signed_pixels(shown["value"] / max(float(np.abs(shown["value"]).max()), 1e-12))
+    pixels[~shown["present"]] = QColor(theme.FAINT).rgba()
+    painter.drawImage(rect, colours.to_image(pixels))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.setPen(theme.pen(theme.INK))
+    painter.drawRect(rect)
+    caption = QRectF(rect.left(), rect.bottom() + 2, rect.width(), 16)
+    draw_text(painter, caption, f"{rows:,} × {columns:,}", theme.font(theme.SMALL), theme.MUTED)
+    painter.setPen(theme.pen(theme.ACCENT, 2))
+    for wire in [*scene.selection.wires, *filter(None, [scene.pointer.wire])]:
+        (source, row), (target, column) = (scene.document.places[key] for key in wire)
+        if (source.id, target.id) == matrix.ends:
+            width, height = rect.width() / columns, rect.height() / rows
+            painter.drawRect(QRectF(rect.left() + column * width, rect.top() + row * height, width, height))
+
+
+def paint_wire_labels(painter: QPainter, scene: Scene) -> None:
+    """Numbers for the wires being looked at, and for all if they are few or the user asked. And padlocks."""
+    geometry = scene.geometry
+    on_request = scene.document.view.wire_numbers
+    alone = scene.selection.neurons if len(scene.selection.neurons) == 1 else frozenset()
+    labels, locks = [], []
+    for bundle in geometry.bundles:
+        for wire, line, (value, _, learned, _) in zip(
+            bundle.wires, bundle.lines, _weights(scene, bundle).tolist(), strict=True
+        ):
+            picked = _is_picked(scene, wire)
+            if picked or on_request or geometry.wire_count <= _FEW or wire[1] in alone:
+                labels.append((not picked, not _is_lit(scene, bundle.ends, wire), line, value))
+            if not learned:
+                locks.append(line.pointAt(0.88))
+    taken = [card.rect for card in geometry.cards]
+    font = theme.font(theme.SMALL, tabular=True)
+    for ordinary, faded, line, value in sorted(labels, key=lambda label: label[:2]):
+        text = fixed(value)
+        size = QFontMetricsF(font).horizontalAdvance(fixed(-abs(value) - 1e-3)) + 10, 17.0
+        if rect := label_place(line, size, taken, insist=on_request or not ordinary):
+            painter.setOpacity(FADED if faded else 1)
+            draw_pill(painter, rect, theme.LINE if ordinary else theme.ACCENT)
+            draw_text(painter, rect, text, font)
+    painter.setOpacity(1)
+    for point in locks if len(locks) <= _MOST_LOCKS else ():
+        theme.icon("lock", theme.MUTED).paint(painter, square(point, 7).toRect())
+
+
+def label_place(line: QLineF, size: tuple[float, float], taken: list[QRectF], *, insist: bool) -> QRectF | None:
+    """A place on `line` clear of all `taken`, which it joins."""
+    half = QPointF(*size) / 2
+    places = [QRectF(line.pointAt(t) - half, line.pointAt(t) + half) for t in _LABEL_PLACES]
+    found = next((rect for rect in places if not any(map(rect.intersects, taken))), places[0] if insist else None)
+    if found:
+        taken.append(found.adjusted(-2, -2, 2, 2))
+    return found
+
+
+def draw_pill(painter: QPainter, rect: QRectF, border: str) -> None:
+    painter.setPen(theme.pen(border))
+    painter.setBrush(QColor(theme.PAPER))
+    painter.drawRoundedRect(rect, min(10, rect.height() / 2), min(10, rect.height() / 2))

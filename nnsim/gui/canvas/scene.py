@@ -1,0 +1,50 @@
+"""Everything that one picture of the network is painted from."""
+
+from dataclasses import dataclass, field
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QFont, QPainter
+
+from nnsim.gui import theme
+from nnsim.gui.canvas.geometry import Geometry
+from nnsim.gui.canvas.hits import Hit
+from nnsim.gui.canvas.pictures import Pictures
+from nnsim.model.document import Document, Wire
+from nnsim.model.problems import Problem
+from nnsim.model.selection import Selection
+
+FADED = 0.25
+
+
+@dataclass(frozen=True)
+class Spotlight:
+    """What stands out while the rest fades."""
+
+    neurons: frozenset[int] = frozenset()
+    wires: frozenset[Wire] = frozenset()
+    connections: frozenset[tuple[str, str]] = frozenset()
+    ringed: frozenset[int] = frozenset()
+
+
+@dataclass(frozen=True)
+class Scene:
+    document: Document  # its weights may be newer than the geometry's
+    geometry: Geometry
+    pictures: Pictures
+    selection: Selection = field(default_factory=Selection)
+    pointer: Hit = field(default_factory=Hit)
+    problems: list[Problem] = field(default_factory=list)
+    spotlight: Spotlight | None = None
+
+    def opacity(self, key: int) -> float:
+        return 1.0 if self.spotlight is None or key in self.spotlight.neurons else FADED
+
+
+def draw_text(painter: QPainter, rect: QRectF, text: str, font: QFont, colour: str = theme.INK) -> None:
+    painter.setFont(font)
+    painter.setPen(theme.pen(colour))
+    painter.drawText(rect, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, text)
+
+
+def square(centre: QPointF, half: float) -> QRectF:
+    return QRectF(centre.x() - half, centre.y() - half, 2 * half, 2 * half)

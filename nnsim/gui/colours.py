@@ -1,0 +1,59 @@
+"""Numbers as colours, on the one scale: orange below zero, pale at zero, blue above."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+from PySide6.QtGui import QColor, QImage
+
+from nnsim.gui import theme
+from nnsim.maths import Array
+from nnsim.model.document import Neuron
+
+
+def _channels(colour: str) -> Array:
+    value = QColor(colour)
+    return np.array([value.blue(), value.green(), value.red(), 255], float)
+
+
+@cache
+def _shades(colour: str, strength: float) -> Array:
+    """128 pixels, from pale to `strength` of the colour."""
+    pale = _channels(theme.ZERO)
+    mixed = pale + np.linspace(0, strength, 128)[:, None] * (_channels(colour) - pale)
+    pixels: Array = mixed.round().astype(np.uint8).view("<u4").ravel()
+    return pixels
+
+
+def _steps(values: Array, low: float) -> Array:
+    steps: Array = (np.clip(np.nan_to_num(values), low, 1) * 127).round().astype(np.intp)
+    return steps
+
+
+def signed_pixels(values: Array, strength: float = 0.92) -> Array:
+    """For values from −1 to 1."""
+    scale = np.concatenate([_shades(theme.NEGATIVE, strength)[:0:-1], _shades(theme.POSITIVE, strength)])
+    pixels: Array = scale[_steps(values, -1) + 127]
+    return pixels
+
+
+def class_pixels(labels: Array, certainty: Array, strength: float) -> Array:
+    shades = np.array([_shades(colour, strength) for colour in theme.CLASS_COLOURS])
+    pixels: Array = shades[labels % len(shades), _steps(certainty, 0)]
+    return pixels
+
+
+def on_scale(fields: Array, neurons: Sequence[Neuron]) -> Array:
+    """(neurons, rows, columns) from −1 to 1: between a neuron's levels, or else by its largest value."""
+    levels = np.array([neuron.activation.kind.levels or (np.nan, np.nan) for neuron in neurons])
+    with np.errstate(all="ignore"):
+        unbounded = np.isnan(levels[:, 0])
+        middle = np.where(unbounded, 0, levels.mean(axis=1))
+        reach = np.where(unbounded, np.abs(fields).max(axis=(1, 2)), levels[:, 1] - middle)
+        scaled: Array = (fields - middle[:, None, None]) / np.maximum(reach, 1e-12)[:, None, None]
+    return scaled
+
+
+def to_image(pixels: Array) -> QImage:
+    rows, columns = pixels.shape
+    return QImage(pixels.tobytes(), columns, rows, 4 * columns, QImage.Format.Format_RGB32).copy()

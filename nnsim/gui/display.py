@@ -1,0 +1,42 @@
+"""Checks made before Qt starts, because Qt aborts, and blames the wrong thing, when it cannot."""
+
+import ctypes
+import os
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+from nnsim.errors import NnsimError
+
+_WITHOUT_DISPLAY = "These commands need none: nnsim lessons, train, predict and render."
+
+
+def use_no_display() -> None:
+    os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    _require_libraries("offscreen")
+
+
+def require_display() -> None:
+    """Windows and macOS always have one."""
+    if sys.platform in ("win32", "darwin") or os.environ.get("QT_QPA_PLATFORM", "xcb") != "xcb":
+        return
+    if os.environ.get("WAYLAND_DISPLAY"):
+        return
+    if not os.environ.get("DISPLAY"):
+        raise NnsimError(f"There is no display to open the window on. {_WITHOUT_DISPLAY}")
+    _require_libraries("xcb")
+    xcb = ctypes.CDLL("libxcb.so.1")
+    xcb.xcb_connect.restype = ctypes.c_void_p
+    if xcb.xcb_connection_has_error(ctypes.c_void_p(xcb.xcb_connect(None, None))):
+        raise NnsimError(f"The display {os.environ['DISPLAY']} does not answer. {_WITHOUT_DISPLAY}")
+
+
+def _require_libraries(platform: str) -> None:
+    spec = find_spec("PySide6")
+    plugin = Path(spec.origin if spec and spec.origin else "").parent / f"Qt/plugins/platforms/libq{platform}.so"
+    try:
+        if plugin.exists():
+            ctypes.CDLL(str(plugin))
+    except OSError as error:
+        advice = "On Debian or Ubuntu, “make run” installs what is missing."
+        raise NnsimError(f"Qt lacks a system library ({error}). {advice}") from None

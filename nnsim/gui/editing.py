@@ -1,0 +1,91 @@
+"""The commands of the Edit and Network menus, which act on the selection."""
+
+from functools import partial
+
+from PySide6.QtCore import QMimeData, QPointF
+from PySide6.QtWidgets import QApplication
+
+from nnsim.gui.canvas.view import Canvas
+from nnsim.gui.parts import Part
+from nnsim.gui.workspace import Workspace
+from nnsim.model.document import Document
+from nnsim.model.edits import clipboard, data, layout, neurons, placing
+from nnsim.model.file.reading import decode
+from nnsim.model.file.writing import encode
+from nnsim.model.selection import Selection, everything
+
+_MIME_TYPE = "application/x-nnsim"
+_PASTE_STEP = 2 * layout.RADIUS + 40
+
+
+class Editing:
+    def __init__(self, workspace: Workspace, canvas: Canvas) -> None:
+        self._workspace, self._canvas = workspace, canvas
+
+    def add(self, part: Part) -> None:
+        if part.role is None:
+            self._canvas.write_note(QPointF(24, 56 + 44 * (len(self._workspace.document.notes) % 6)))
+            return
+        edit = partial(placing.place_neuron, role=part.role, near=self._workspace.selection.neurons)
+        self._workspace.add(f"Add {part.label.lower()}", placing.place_layer if part.size > 1 else edit)
+
+    def delete(self) -> None:
+        self._workspace.apply("Delete", partial(neurons.delete, selection=self._workspace.selection))
+        self._workspace.select(Selection())
+
+    def copy(self) -> None:
+        content = QMimeData()
+        content.setData(_MIME_TYPE, encode(clipboard.extract(self._workspace.document, self._workspace.selection)))
+        QApplication.clipboard().setMimeData(content)
+
+    def cut(self) -> None:
+        self.copy()
+        self.delete()
+
+    def paste(self) -> None:
+        content = QApplication.clipboard().mimeData()
+        if content and content.hasFormat(_MIME_TYPE):
+            copied = bytes(content.data(_MIME_TYPE).data())
+            self._workspace.add("Paste", lambda document: _paste_clear(document, decode(copied)))
+
+    def select_all(self) -> None:
+        self._workspace.select(everything(self._workspace.document))
+
+    def rename(self) -> None:
+        selection = self._workspace.selection
+        if selection.neurons:
+            self._canvas.rename(min(selection.neurons))
+        elif selection.notes:
+            index = min(selection.notes)
+            self._canvas.write_note(self._canvas.shapes.notes[index].topLeft(), index)
+
+    def resize(self, by: int) -> None:
+        if selected := self._workspace.selection.neurons:
+            keys = self._canvas.shapes.card_of[min(selected)].keys
+            self._workspace.resize(keys, len(keys) + by)
+
+    def wire_up(self) -> None:
+        self._workspace.apply("Wire up", placing.wire_loose_ends)
+
+    def fit_to_data(self) -> None:
+        self._workspace.apply("Fit to the data", data.fit_to_data)
+
+    def tidy(self) -> None:
+        self._workspace.apply("Tidy layout", layout.tidy)
+        self._canvas.fit()
+
+    def show_wire_numbers(self) -> None:
+        wanted = not self._workspace.document.view.wire_numbers
+        self._workspace.apply("Numbers on wires", partial(layout.set_view, wire_numbers=wanted))
+
+
+def _paste_clear(document: Document, part: Document) -> Document:
+    """Pastes in place if that is free, and otherwise as little to the right as hides nothing."""
+
+    def points(each: Document) -> set[tuple[float, float]]:
+        return {(n.x, n.y) for layer in each.layers for n in layer.neurons} | {(n.x, n.y) for n in each.notes}
+
+    shift, taken, wanted = 0.0, points(document), points(part)
+    while any(abs(x + shift - a) < 60 and abs(y - b) < 60 for x, y in wanted for a, b in taken):
+        shift += _PASTE_STEP
+    return clipboard.paste(document, part, (shift, 0.0))

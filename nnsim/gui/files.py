@@ -1,0 +1,123 @@
+"""New, open and save, with the recent files and the question about unsaved work."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QSettings, Qt
+from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QWidget
+
+from nnsim.errors import NnsimError
+from nnsim.gui.workspace import Workspace
+from nnsim.model.document import Document
+from nnsim.model.file.reading import read_file
+from nnsim.model.file.writing import write_file
+from nnsim.model.lessons import is_lesson, read_lesson
+
+_FILTER = "nnsim documents (*.nnsim);;All files (*)"
+_MOST_RECENT = 8
+Button = QMessageBox.StandardButton
+
+
+def tell(parent: QWidget, text: str, buttons: Button = Button.Ok) -> int:
+    box = QMessageBox(QMessageBox.Icon.NoIcon, "nnsim", "", buttons, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(text)
+    answer = box.exec()
+    box.deleteLater()
+    return answer
+
+
+class Files:
+    def __init__(self, window: QWidget, workspace: Workspace, source: str | None) -> None:
+        self._window, self._workspace = window, workspace
+        # A lesson has no path, so that saving never overwrites a shipped file.
+        self.path = None if source is None or is_lesson(source) else Path(source).absolute()
+        workspace.changed.connect(self._show_title)
+        self._show_title()
+
+    @property
+    def name(self) -> str:
+        return self._workspace.document.title or (self.path.stem if self.path else "Untitled")
+
+    def recent(self) -> list[Path]:
+        return [Path(name) for name in QSettings().value("recent_files", [], list)]  # type: ignore[attr-defined]
+
+    def remember(self) -> None:
+        if self.path:
+            paths = [self.path, *(path for path in self.recent() if path != self.path)]
+            QSettings().setValue("recent_files", [str(path) for path in paths[:_MOST_RECENT]])
+
+    def new(self) -> None:
+        self._switch_to(Document(), None)
+
+    def open_lesson(self, name: str) -> None:
+        self._switch_to(read_lesson(name), None)
+
+    def choose_and_open(self) -> None:
+        name, _ = QFileDialog.getOpenFileName(self._window, "Open", str(self._folder()), _FILTER)
+        if name:
+            self.open(Path(name))
+
+    def open(self, path: Path) -> None:
+        try:
+            read_file(path)  # a bad file is refused before any question is asked
+            if self.may_discard():
+                self._show(read_file(path), path.absolute())  # the answer may have saved over it
+        except NnsimError as error:
+            tell(self._window, str(error))
+
+    def save(self) -> bool:
+        return self._save_to(self.path) if self.path else self.save_as()
+
+    def save_as(self) -> bool:
+        self._commit_typing()
+        dialog = QFileDialog(self._window, "Save as", str(self._folder()), _FILTER)
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix("nnsim")
+        dialog.selectFile(self.path.name if self.path else "network.nnsim")
+        chosen = dialog.selectedFiles() if dialog.exec() else []
+        dialog.deleteLater()
+        return bool(chosen) and self._save_to(Path(chosen[0]))
+
+    def may_discard(self) -> bool:
+        self._commit_typing()
+        self._workspace.interrupted.emit()
+        if not self._workspace.modified:
+            return True
+        answer = tell(self._window, f"Save the changes to “{self.name}”?", Button.Save | Button.Discard | Button.Cancel)
+        return self.save() if answer == Button.Save else answer == Button.Discard
+
+    def _commit_typing(self) -> None:
+        """A field commits when it loses the focus."""
+        if QApplication.focusWidget():
+            self._window.setFocus()
+
+    def _folder(self) -> Path:
+        return next((path.parent for path in [self.path, *self.recent()] if path), Path.home())
+
+    def _switch_to(self, document: Document, path: Path | None) -> None:
+        if self.may_discard():
+            self._show(document, path)
+
+    def _show(self, document: Document, path: Path | None) -> None:
+        self.path = path
+        self.remember()
+        self._workspace.open(document)
+
+    def _save_to(self, path: Path) -> bool:
+        self._commit_typing()
+        document = self._workspace.document
+        try:
+            write_file(document, path)
+        except NnsimError as error:
+            tell(self._window, str(error))
+            return False
+        self.path = path
+        self.remember()
+        self._workspace.mark_saved(document)
+        return True
+
+    def _show_title(self) -> None:
+        file = f" ({self.path.name})" if self.path and self.path.stem != self.name else ""
+        name = " ".join(f"{self.name}{file}".split()).replace("[*]", "[*][*]")
+        self._window.setWindowTitle(f"{name}[*] – nnsim")
+        self._window.setWindowModified(self._workspace.modified)

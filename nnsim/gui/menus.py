@@ -1,0 +1,157 @@
+"""Every command of the window, with its menu and its key."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu
+
+from nnsim.gui import help as help_text
+from nnsim.gui import theme
+from nnsim.gui.files import tell
+from nnsim.gui.parts import PARTS
+from nnsim.gui.widgets.basic import literal
+from nnsim.model.lessons import lesson_names, read_lesson
+
+if TYPE_CHECKING:
+    from nnsim.gui.window import Window
+
+Standard = QKeySequence.StandardKey
+
+
+class Menus:
+    def __init__(self, window: Window) -> None:
+        self._window = window
+        self.actions: dict[str, QAction] = {}
+        for title, fill in (
+            ("&File", self._file),
+            ("&Edit", self._edit),
+            ("&Network", self._network),
+            ("&Data", self._data),
+            ("&Train", self._train),
+            ("&Lessons", self._lessons),
+            ("&View", self._view),
+            ("&Help", self._help),
+        ):
+            self._menu = window.menuBar().addMenu(title)
+            fill()
+        self._context = QMenu(window)
+        self._context.addActions([self.actions[name] for name in ("cut", "copy", "paste", "delete", "rename")])
+        self._context.addSeparator()
+        self._context.addActions([self.actions[name] for name in ("tidy", "fit", "wire_numbers")])
+        window.canvas.menu_wanted.connect(self._show_context_menu)
+        window.workspace.changed.connect(self._refresh)
+        window.workspace.selection_changed.connect(self._refresh)
+        self._refresh()
+
+    def _add(self, name: str, text: str, run: Callable[[], object], *keys: str | Standard, icon: str = "") -> QAction:
+        action = self.actions[name] = self._menu.addAction(text)
+        sequences = [
+            QKeySequence.keyBindings(key) if isinstance(key, Standard) else [QKeySequence(key)] for key in keys
+        ]
+        # A key listed twice for one action would be ambiguous, and do nothing.
+        action.setShortcuts(list({each.toString(): each for group in sequences for each in group}.values()))
+        action.triggered.connect(lambda: run())
+        if icon:
+            action.setIcon(theme.icon(icon))
+            action.setIconVisibleInMenu(False)
+            action.setToolTip(f"{text} ({action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)})")
+        return action
+
+    def _file(self) -> None:
+        files = self._window.files
+        self._add("new", "New", files.new, Standard.New)
+        self._add("open", "Open…", files.choose_and_open, Standard.Open)
+        self.recent = self._menu.addMenu("Open recent")
+        self.recent.aboutToShow.connect(self._list_recent)
+        self._menu.addSeparator()
+        self._add("save", "Save", files.save, Standard.Save)
+        self._add("save_as", "Save as…", files.save_as, "Ctrl+Shift+S")
+        self._menu.addSeparator()
+        self._add("quit", "Quit", self._window.close, "Ctrl+Q")
+
+    def _list_recent(self) -> None:
+        self.recent.clear()
+        for path in self._window.files.recent():
+            self.recent.addAction(literal(str(path)), partial(self._window.files.open, path))
+        if self.recent.isEmpty():
+            self.recent.addAction("Nothing yet").setEnabled(False)
+
+    def _edit(self) -> None:
+        workspace, editing = self._window.workspace, self._window.editing
+        self._add("undo", "Undo", workspace.undo, Standard.Undo)
+        self._add("redo", "Redo", workspace.redo, Standard.Redo, "Ctrl+Shift+Z", "Ctrl+Y")
+        self._menu.addSeparator()
+        self._add("cut", "Cut", editing.cut, Standard.Cut)
+        self._add("copy", "Copy", editing.copy, Standard.Copy)
+        self._add("paste", "Paste", editing.paste, Standard.Paste)
+        self._add("delete", "Delete", editing.delete, "Del", "Backspace")
+        self._menu.addSeparator()
+        self._add("rename", "Rename", editing.rename, "F2")
+        self._add("select_all", "Select all", editing.select_all, Standard.SelectAll)
+
+    def _network(self) -> None:
+        editing = self._window.editing
+        for part in PARTS:
+            self._add(f"add_{part.label.lower()}", f"Add {part.label.lower()}", partial(editing.add, part), part.key)
+        self._menu.addSeparator()
+        self._add("more", "One more neuron in the layer", partial(editing.resize, 1), "+", "=")
+        self._add("fewer", "One neuron fewer", partial(editing.resize, -1), "-")
+        self._add("wire_up", "Wire up loose neurons", editing.wire_up, "W")
+        self._add("tidy", "Tidy layout", editing.tidy, "Ctrl+L")
+
+    def _data(self) -> None:
+        self._add("data", "Choose data…", lambda: self._window.transport.open_data(), "D")
+        self._add("fit_data", "Fit the network to the data", self._window.editing.fit_to_data)
+
+    def _train(self) -> None:
+        controller = self._window.controller
+        self._add("play", "Play or pause", controller.toggle, "Space")
+        self._add("step", "Step", controller.step, "Right", icon="skip-next")
+        self._menu.addSeparator()
+        self._add("replay", "Replay from the start", controller.replay, "R", icon="replay")
+        self._add("new_weights", "New random weights", controller.new_weights, "Shift+R", icon="dice-5-outline")
+        self._menu.addSeparator()
+        self._add("settings", "More settings…", lambda: self._window.transport.open_settings())
+
+    def _lessons(self) -> None:
+        self.lessons = self._menu
+        self.lessons.aboutToShow.connect(self._list_lessons)
+
+    def _list_lessons(self) -> None:
+        for name in lesson_names() if self.lessons.isEmpty() else ():
+            self.lessons.addAction(literal(read_lesson(name).title), partial(self._window.files.open_lesson, name))
+
+    def _view(self) -> None:
+        canvas = self._window.canvas
+        self._add("zoom_in", "Zoom in", partial(canvas.zoom, 1.25), Standard.ZoomIn, "Ctrl+=")
+        self._add("zoom_out", "Zoom out", partial(canvas.zoom, 0.8), Standard.ZoomOut)
+        self._add("fit", "Fit the network in view", canvas.fit, "F", "Ctrl+0")
+        self._menu.addSeparator()
+        self._add("wire_numbers", "Numbers on all wires", self._window.editing.show_wire_numbers).setCheckable(True)
+
+    def _help(self) -> None:
+        self._add("help", "Mouse and keys", partial(tell, self._window, help_text.MOUSE), "F1")
+        self._add("about", "About nnsim", lambda: tell(self._window, help_text.about()))
+
+    def _show_context_menu(self, point: QPointF) -> None:
+        self._context.popup(point.toPoint())
+
+    def _refresh(self) -> None:
+        workspace = self._window.workspace
+        selection = workspace.selection
+        for name, text in (("undo", workspace.undo_text), ("redo", workspace.redo_text)):
+            self.actions[name].setText(literal(f"{name.title()} {text[:1].lower()}{text[1:]}".strip()))
+            self.actions[name].setEnabled(bool(text))
+        for names, enabled in (
+            (("cut", "copy", "rename"), selection.neurons or selection.notes),
+            (("more", "fewer"), selection.neurons),
+            (("delete",), selection),
+        ):
+            for name in names:
+                self.actions[name].setEnabled(bool(enabled))
+        self.actions["wire_numbers"].setChecked(workspace.document.view.wire_numbers)

@@ -1,0 +1,127 @@
+"""Choosing data from thumbnails, with its size, noise, test share and extra features."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
+from PySide6.QtWidgets import QGridLayout, QToolButton, QWidget
+
+from nnsim.data.sets import SETS, NamedSet, named_set
+from nnsim.data.source import FEATURES, blank_table, features_for
+from nnsim.data.table import Table
+from nnsim.gui import theme
+from nnsim.gui.canvas.scene import square
+from nnsim.gui.widgets.basic import Popup, Text, captioned, column, literal, row, tool_button
+from nnsim.gui.widgets.fields import Field, check_box
+from nnsim.gui.workspace import Workspace
+from nnsim.model.edits import data
+from nnsim.text import parse_number, parse_whole, precise
+
+OWN = "own"
+_SIDE = 64
+
+
+def parse_share(text: str) -> float:
+    """30%, 30 and 0.3 are all the same share."""
+    value = parse_number(text.replace("%", ""))
+    return value / 100 if "%" in text or value >= 1 else value
+
+
+def _thumbnail(table: Table) -> QIcon:
+    picture = QPixmap(2 * _SIDE, 2 * _SIDE)
+    picture.fill(QColor(theme.CANVAS))
+    low, high = table.plot_ranges[:2].T
+    points = (np.hstack([table.inputs, table.targets])[:, :2] - low) / (high - low) * 2 * _SIDE
+    labels = table.labels() if table.classes else np.ones(len(table), int)
+    with QPainter(picture) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        for (x, y), label in zip(points, labels, strict=True):
+            painter.setBrush(QColor(theme.class_colour(label)))
+            mark = square(QPointF(x, 2 * _SIDE - y), 11 if len(table) < 10 else 2.4)
+            (painter.drawEllipse if label else painter.drawRect)(mark)
+        if not len(table):
+            theme.icon("draw", theme.MUTED).paint(painter, QRectF(picture.rect()).adjusted(30, 30, -30, -30).toRect())
+    return QIcon(picture)
+
+
+class DataPicker(Popup):
+    def __init__(self, parent: QWidget, workspace: Workspace) -> None:
+        super().__init__(parent)
+        self._workspace = workspace
+        self.thumbnails: dict[str, QToolButton] = {}
+        grid = QGridLayout()
+        grid.setSpacing(2)
+        for index, name in enumerate([*SETS, OWN]):
+            self.thumbnails[name] = self._thumbnail_button(name)
+            grid.addWidget(self.thumbnails[name], *divmod(index, 6))
+        self.fields = {
+            "size": Field(partial(self._set, "size"), parse_whole),
+            "noise": Field(partial(self._set, "noise")),
+            "test_share": Field(partial(self._set, "test_share"), parse_share),
+            "seed": Field(partial(self._set, "seed"), parse_whole),
+        }
+        settings = row(
+            captioned("Points", self.fields["size"]),
+            captioned("Noise", self.fields["noise"], "The standard deviation of the scatter added to each point"),
+            captioned("Test share", self.fields["test_share"], "Held out of training, to test on"),
+            captioned("Data seed", self.fields["seed"], "Another seed draws other points"),
+            None,
+        )
+        self.features = {name: check_box("", partial(self._set_feature, name)) for name in FEATURES}
+        self._features = row(*self.features.values(), None, spacing=14)
+        extra = column(Text("Extra inputs", theme.SMALL, theme.MUTED), self._features, spacing=3)
+        self.setLayout(column(grid, settings, extra, spacing=10, margins=(12, 10, 12, 12)))
+        workspace.edited.connect(self._refresh)
+        self._refresh()
+
+    def _thumbnail_button(self, name: str) -> QToolButton:
+        result = tool_button(icon_size=_SIDE)
+        result.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
+        result.setIcon(_thumbnail(blank_table() if name == OWN else named_set(name).table()))
+        result.setText("Draw my own" if name == OWN else SETS[name].label)
+        result.setFont(theme.font(theme.SMALL))
+        result.setFixedWidth(92)
+        result.setCheckable(True)
+        result.clicked.connect(lambda: self._choose(name))
+        return result
+
+    def _choose(self, name: str) -> None:
+        current = self._workspace.document.data.source
+        if not (isinstance(current, NamedSet) and current.name == name):
+            source = blank_table() if name == OWN else named_set(name)
+            self._workspace.apply("Choose data", partial(data.choose_data, source=source))
+        self._refresh()
+        self.close()
+
+    def _set(self, setting: str, value: float) -> None:
+        source = self._workspace.document.data.source
+        if isinstance(source, NamedSet):
+            changed = replace(source, **{setting: value})  # type: ignore[arg-type]
+            self._workspace.apply("Change data", partial(data.choose_data, source=changed))
+
+    def _set_feature(self, name: str, wanted: bool) -> None:
+        self._workspace.apply("Change inputs", partial(data.set_feature, name=name, wanted=wanted))
+        self._refresh()
+
+    def _refresh(self) -> None:
+        current = self._workspace.document.data
+        named = current.source if isinstance(current.source, NamedSet) else None
+        for name, thumbnail in self.thumbnails.items():
+            thumbnail.setChecked(named is not None and named.name == name)
+        for setting, field in self.fields.items():
+            field.setEnabled(named is not None and not (named.kind.measured and setting in ("size", "noise")))
+        self.fields["size"].show_value(str(len(current.table)))
+        self.fields["noise"].show_value(precise(named.noise) if named else "")
+        self.fields["test_share"].show_value(f"{precise(100 * named.test_share)}%" if named else "")
+        self.fields["seed"].show_value(str(named.seed) if named else "")
+        possible = features_for(current.table)
+        for name, box in self.features.items():
+            box.setVisible(name in possible)
+            box.setChecked(name in current.features)
+            if name in possible:
+                full = FEATURES[name].name(current.table)
+                box.setText(literal(full if len(full) < 12 else FEATURES[name].label.format("x₁", "x₂")))
+                box.setAccessibleName(full)

@@ -1,0 +1,174 @@
+"""The panel under the canvas, which edits the selection."""
+
+import secrets
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QStackedWidget
+
+from nnsim.gui import theme
+from nnsim.gui.panels.activation_curve import ActivationCurve
+from nnsim.gui.panels.weight_table import WeightTable
+from nnsim.gui.widgets.basic import Line, Text, boxed, button, captioned, column, row
+from nnsim.gui.widgets.fields import Choice, Field
+from nnsim.gui.workspace import Workspace
+from nnsim.maths.activations import ACTIVATIONS
+from nnsim.model.document import Document, Neuron
+from nnsim.model.edits import neurons, weights
+from nnsim.text import counted, listed, parse_whole, precise, trimmed
+
+_MARGINS = (18, 6, 14, 4)
+_ROLE_NAMES = {"input": "Input", "hidden": "Neuron", "output": "Output"}
+
+
+def describe_data(document: Document) -> str:
+    table = document.data.table
+    test = int(table.test.sum())
+    words = f"{document.data.label}: {counted(len(table) - test, 'training point')}"
+    words += f" and {counted(test, 'test point')}." if test else "."
+    if table.scaling:
+        words += " The inputs are standardised: select one to see how."
+    return words
+
+
+def describe_input(document: Document, neuron: Neuron) -> str:
+    data = document.data
+    if neuron.column >= len(data.input_names):
+        return "The data has no column for this input."
+    name, scaling = data.input_names[neuron.column], data.table.scaling
+    if neuron.column >= len(data.table.input_names):
+        return f"Takes {name}{', from the standardised values' if scaling else ''}."
+    if scaling is None:
+        return f"Takes column {neuron.column + 1} of the data, {name}, as it is."
+    centre, spread = (trimmed(float(part[neuron.column]), 4) for part in (scaling.centre, scaling.spread))
+    return f"Standardised: takes ({name} − {centre}) / {spread}."
+
+
+class Inspector(QStackedWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._title = Line("", theme.LARGE, bold=True)
+        self._summary = Line()
+        advice = Line("Click a neuron, a layer or a wire to see and change its numbers.", colour=theme.MUTED)
+        self.addWidget(boxed(column(4, self._title, self._summary, advice, None, margins=_MARGINS)))
+
+        self.heading = Text("", theme.LARGE, theme.ACCENT, bold=True)
+        self.name = Field(self._rename, str, 170)
+        self.name.setObjectName("name")
+        self.name.setFont(theme.font(theme.LARGE, bold=True))
+        self.name.setAccessibleName("Name")
+        self.name.setToolTip("Click to rename")
+        self.size_field = Field(self._resize, parse_whole, 56)
+        self.size_field.setAccessibleName("Neurons in the layer")
+        self._size_box = boxed(row(6, self.size_field, Text("neurons", colour=theme.MUTED), 6))
+        self.about = Line("", theme.SMALL, theme.MUTED)
+        self.randomise = button("Randomise", self._randomise, "New random values for these weights, unless frozen")
+        self.zero = button("Zero", self._zero, "Set these weights to 0, unless frozen")
+        self.freeze = button("Freeze", self._freeze, "Training leaves frozen weights alone")
+
+        labels = {name: kind.label for name, kind in ACTIVATIONS.items()}
+        self.activation = Choice(labels, partial(self._set_activation, "name"))
+        self.activation.setPlaceholderText("mixed")
+        self.activation.setFixedWidth(116)
+        self.beta = Field(partial(self._set_activation, "beta"))
+        self.beta.setAccessibleName("Swish's β")
+        self._beta_box = boxed(row(Text("β", colour=theme.MUTED), self.beta))
+        self.at_zero = Choice(
+            {"fires": "fires at 0", "silent": "silent at 0"}, partial(self._set_activation, "at_zero")
+        )
+        self.at_zero.setAccessibleName("When the net input is exactly 0")
+        self._curve = ActivationCurve()
+        chooser = column(captioned("Activation", self.activation), self._beta_box, self.at_zero, None, spacing=4)
+        self._activation_box = boxed(row(chooser, column(self._curve, None)))
+        self.table = WeightTable(workspace)
+        top = row(
+            self.heading, self.name, self._size_box, self.about, self.randomise, self.zero, self.freeze, spacing=5
+        )
+        body = row(self._activation_box, self.table)
+        body.setStretch(1, 1)
+        self.addWidget(boxed(column(top, body, spacing=3, margins=_MARGINS)))
+        self.setMinimumHeight(110)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        workspace.edited.connect(self._refresh)
+        workspace.selection_changed.connect(self._refresh)
+        self._refresh()
+
+    def _keys(self) -> list[int]:
+        return [key for key in self._workspace.document.places if key in self._workspace.selection.neurons]
+
+    def _refresh(self) -> None:
+        document, selection = self._workspace.document, self._workspace.selection
+        self.setCurrentIndex(1 if selection.neurons or selection.wires else 0)
+        self._title.setText(document.title or "Your network")
+        self._summary.setText(describe_data(document))
+        self.table.refresh()
+        if self.currentIndex():
+            self._show_heading(document, self._keys())
+            self._show_activation([document.neuron(k) for k in self._keys() if document.layer_of(k).role != "input"])
+            learned = [
+                block["learned"][mask] for block, mask in zip(document.blocks, selection.masks(document), strict=True)
+            ]
+            any_learned = any(part.any() for part in learned)
+            self.freeze.setEnabled(any(part.size for part in learned))
+            self.freeze.setText("Unfreeze" if self.freeze.isEnabled() and not any_learned else "Freeze")
+            self.randomise.setEnabled(any_learned)
+            self.zero.setEnabled(any_learned)
+
+    def _show_heading(self, document: Document, keys: list[int]) -> None:
+        wires = self._workspace.selection.wires
+        whole_layer = len(keys) > 1 and keys == document.layer_of(keys[0]).keys
+        about = ""
+        if len(keys) == 1:
+            neuron, role = document.neuron(keys[0]), document.layer_of(keys[0]).role
+            heading = _ROLE_NAMES[role]
+            about = describe_input(document, neuron) if role == "input" else ""
+            self.name.show_value(neuron.name)
+            self.name.setFixedWidth(max(60, min(170, self.name.fontMetrics().horizontalAdvance(neuron.name) + 16)))
+        elif keys:
+            heading = "Layer" if whole_layer else counted(len(keys), "neuron")
+            about = listed(document.names(keys))
+            self.size_field.show_value(str(len(keys)))
+        else:
+            heading = "Wire" if len(wires) == 1 else counted(len(wires), "wire")
+            about = listed([" → ".join(document.names(wire)) for wire in sorted(wires)])
+        self.heading.setText(heading)
+        self.about.setText(about)
+        self.name.setVisible(len(keys) == 1)
+        self._size_box.setVisible(whole_layer)
+
+    def _show_activation(self, members: list[Neuron]) -> None:
+        self._activation_box.setVisible(bool(members))
+        activations = [neuron.activation for neuron in members]
+        shared = activations[0] if len({activation.name for activation in activations}) == 1 else None
+        self.activation.show_value(shared.name if shared else None)
+        self._curve.show_activation(shared)
+        self._beta_box.setVisible(shared is not None and shared.name == "swish")
+        self.at_zero.setVisible(shared is not None and shared.kind.threshold)
+        if shared:
+            self.beta.show_value(precise(shared.beta) if len({a.beta for a in activations}) == 1 else "mixed")
+            self.at_zero.show_value(shared.at_zero if len({a.at_zero for a in activations}) == 1 else None)
+
+    def _rename(self, name: str) -> None:
+        for key in self._keys()[:1]:
+            self._workspace.apply("Rename", partial(neurons.rename, key=key, name=name))
+
+    def _resize(self, size: int) -> None:
+        self._workspace.resize(self._keys(), size)
+
+    def _set_activation(self, setting: str, value: object) -> None:
+        keys = self._keys()
+        self._workspace.apply("Change activation", lambda d: neurons.set_activation(d, keys, **{setting: value}))
+        self._refresh()
+
+    def _randomise(self) -> None:
+        edit = partial(weights.randomise, selection=self._workspace.selection, seed=secrets.randbits(32))
+        self._workspace.apply("Randomise", edit)
+
+    def _zero(self) -> None:
+        self._workspace.apply("Zero", partial(weights.zero, selection=self._workspace.selection))
+
+    def _freeze(self) -> None:
+        text = self.freeze.text()
+        masks = self._workspace.selection.masks(self._workspace.document)
+        self._workspace.apply(text, partial(weights.set_learned, masks=masks, learned=text != "Freeze"))

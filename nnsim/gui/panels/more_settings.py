@@ -1,0 +1,83 @@
+"""The training settings that are changed rarely."""
+
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from nnsim.gui.widgets.basic import Popup, captioned
+from nnsim.gui.widgets.fields import Choice, Field, check_box
+from nnsim.gui.workspace import Workspace
+from nnsim.maths.losses import LOSSES
+from nnsim.model.edits import weights
+from nnsim.text import parse_number, parse_whole, precise
+
+_WIDTH = 112
+
+
+def change_training(workspace: Workspace, setting: str) -> Callable[[Any], None]:
+    """Sets one training setting. A value that is refused raises, for its field to explain."""
+
+    def change(value: object) -> None:
+        weights.set_training(workspace.document, **{setting: value})
+        workspace.apply("Change setting", lambda document: weights.set_training(document, **{setting: value}))
+
+    return change
+
+
+def _parse_batch(text: str) -> int | str:
+    return "all" if text.strip().lower() == "all" else parse_whole(text)
+
+
+def _parse_optional(text: str) -> float | None:
+    return None if text.strip().lower() in ("", "none") else parse_number(text)
+
+
+def _shown(value: float | str | None) -> str:
+    return "none" if value is None else precise(value) if isinstance(value, float) else str(value)
+
+
+_FIELDS: dict[str, tuple[str, Callable[[str], Any], str]] = {
+    "batch": ("Batch", _parse_batch, "Examples for each update, or “all”"),
+    "momentum": ("Momentum", parse_number, "The share of the last change that gradient descent adds to the next"),
+    "seed": ("Seed", parse_whole, "Another seed starts again with new weights, and a new order of examples"),
+    "l1": ("L1 penalty", parse_number, "Adds this times Σ|w| to what is minimised"),
+    "l2": ("L2 penalty", parse_number, "Adds this times ½Σw² to what is minimised"),
+    "epochs": ("Stop at epoch", parse_whole, "Play pauses here. Press it again to go on."),
+    "target_loss": ("Stop at loss", _parse_optional, "Play pauses when the training loss is this low"),
+}
+
+
+class MoreSettings(Popup):
+    def __init__(self, parent: QWidget, workspace: Workspace) -> None:
+        super().__init__(parent)
+        self._workspace = workspace
+        self.loss = Choice({name: loss.label for name, loss in LOSSES.items()}, change_training(workspace, "loss"))
+        self.reduction = Choice({"mean": "Mean", "sum": "Sum"}, change_training(workspace, "reduction"))
+        self.shuffle = check_box("Shuffle each epoch", change_training(workspace, "shuffle"))
+        self.fields: dict[str, Field] = {}
+        grid = QGridLayout(self)
+        grid.setContentsMargins(14, 12, 14, 14)
+        grid.setSpacing(10)
+        grid.addWidget(captioned("Loss", self.loss, "The error of one example"), 0, 0, 1, 2)
+        grid.addWidget(captioned("Over a batch", self.reduction, "How a batch's losses are combined"), 0, 2)
+        for index, (name, (caption, parse, tip)) in enumerate(_FIELDS.items()):
+            on_commit = self._reseed if name == "seed" else change_training(workspace, name)
+            self.fields[name] = Field(on_commit, parse, _WIDTH)
+            grid.addWidget(captioned(caption, self.fields[name], tip), 1 + index // 3, index % 3)
+        grid.addWidget(self.shuffle, 3, 1, 1, 2)
+        workspace.edited.connect(self._refresh)
+        self._refresh()
+
+    def _reseed(self, seed: int) -> None:
+        if weights.set_training(self._workspace.document, seed=seed) is not self._workspace.document:
+            self._workspace.apply("New random weights", lambda document: weights.reseed(document, seed))
+
+    def _refresh(self) -> None:
+        training = self._workspace.document.training
+        self.loss.show_value(training.loss)
+        self.reduction.show_value(training.reduction)
+        self.shuffle.setChecked(training.shuffle)
+        for name, field in self.fields.items():
+            field.show_value(_shown(getattr(training, name)))
+        self.fields["momentum"].setEnabled(training.optimizer == "sgd")

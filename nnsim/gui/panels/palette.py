@@ -1,0 +1,82 @@
+"""The parts to build with. Each can be dragged to the canvas, or clicked."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QAbstractButton, QApplication, QFrame
+
+from nnsim.gui import theme
+from nnsim.gui.canvas.gestures import Drop
+from nnsim.gui.canvas.paint_neurons import draw_body
+from nnsim.gui.canvas.scene import draw_text, square
+from nnsim.gui.canvas.view import Canvas
+from nnsim.gui.parts import PARTS, Part
+from nnsim.gui.widgets.basic import column
+
+
+class PaletteItem(QAbstractButton):
+    """It keeps the mouse and steers the canvas itself: the system's drag and drop would stall the frames."""
+
+    def __init__(self, part: Part, canvas: Canvas) -> None:
+        super().__init__()
+        self._part, self._canvas = part, canvas
+        self._pressed_at = QPointF()
+        self._dragging = False
+        self.setText(part.label)
+        self.setToolTip(f"{part.tip}\nDrag it to the canvas, click, or press {part.key}.")
+        self.setCursor(Qt.CursorShape.OpenHandCursor)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
+        self.setFixedSize(QSize(64, 62))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._pressed_at = event.position()
+        self._canvas.setFocus()
+        super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        point = self._canvas.mapFromGlobal(event.globalPosition())
+        far = (event.position() - self._pressed_at).manhattanLength() > QApplication.startDragDistance()
+        if self.isDown() and far:
+            self._dragging = True
+            self.setDown(False)
+            self._canvas.begin(Drop(self._canvas, point, self._part))
+        if self._dragging:
+            self._canvas.go_on(point)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if self._dragging:
+            self._dragging = False
+            self._canvas.go_on(self._canvas.mapFromGlobal(event.globalPosition()))
+            self._canvas.end()
+        super().mouseReleaseEvent(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        role, centre = self._part.role, QPointF(self.width() / 2, 23)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            if self.underMouse() or self.hasFocus():
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(QColor(theme.ACCENT_WASH))
+                painter.drawRoundedRect(self.rect(), 8, 8)
+            painter.setPen(theme.pen(theme.INK, 1.5))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            if role is None:
+                draw_text(painter, square(centre, 14), "T", theme.font(theme.HUGE, bold=True))
+            elif self._part.size > 1:
+                for offset in (-11, 0, 11):
+                    draw_body(painter, square(centre + QPointF(0, offset), 4.5), role)
+            else:
+                draw_body(painter, square(centre, 9.5 if role == "output" else 11.5), role)
+            draw_text(painter, QRectF(0, 42, self.width(), 16), self.text(), theme.font(theme.SMALL), theme.MUTED)
+
+
+class Palette(QFrame):
+    def __init__(self, canvas: Canvas, on_click: Callable[[Part], object]) -> None:
+        super().__init__()
+        self.setObjectName("palette")
+        self.items = {part.label: PaletteItem(part, canvas) for part in PARTS}
+        for part in PARTS:
+            self.items[part.label].clicked.connect(lambda _=False, part=part: on_click(part))
+        self.setLayout(column(*self.items.values(), None, spacing=2, margins=(4, 10, 4, 4)))

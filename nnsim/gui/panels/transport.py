@@ -1,0 +1,104 @@
+"""The bar along the top: play controls, the epoch, and the settings that are changed most."""
+
+import math
+from collections.abc import Mapping
+from functools import cached_property
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QFrame, QSlider
+
+from nnsim.gui import theme
+from nnsim.gui.controller import SPEEDS, Controller
+from nnsim.gui.panels.data_picker import DataPicker
+from nnsim.gui.panels.more_settings import MoreSettings, change_training
+from nnsim.gui.widgets.basic import Line, Text, boxed, button, captioned, column, row, tool_button
+from nnsim.gui.widgets.fields import Choice, Field
+from nnsim.gui.workspace import Workspace
+from nnsim.maths.optimisers import OPTIMISERS
+from nnsim.text import precise
+
+
+class Transport(QFrame):
+    def __init__(self, workspace: Workspace, controller: Controller, actions: Mapping[str, QAction]) -> None:
+        super().__init__()
+        self.setObjectName("transport")
+        self._workspace, self._controller = workspace, controller
+        self.buttons = {name: tool_button(actions[name], 26) for name in ("new_weights", "replay", "step")}
+        self.play = tool_button(icon_size=26)
+        self.play.setObjectName("play")
+        self.play.setFixedSize(44, 44)
+        self.play.setAccessibleName("Play or pause")
+        self.play.setToolTip("Play or pause (Space)")
+        self.play.clicked.connect(actions["play"].trigger)
+
+        self.speed = QSlider(Qt.Orientation.Horizontal)
+        self.speed.setMaximum(len(SPEEDS) - 1)
+        self.speed.setPageStep(1)
+        self.speed.setAccessibleName("Speed")
+        self.speed.setFixedSize(124, 26)
+        self.speed.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.speed.valueChanged.connect(lambda index: controller.set_speed(SPEEDS[index]))
+        self._speed_caption = Line("", theme.SMALL, theme.MUTED)
+        self.epoch = Text("", theme.HUGE, bold=True)
+        self.epoch.setMinimumWidth(92)
+
+        self.data = button("", self.open_data, style="chooser")
+        self.data.setFixedWidth(128)
+        chevron = Text()
+        chevron.setObjectName("chevron")
+        chevron.setFixedSize(9, 9)
+        self.data.setLayout(row(None, chevron, 6))
+        rules = {name: optimiser.label for name, optimiser in OPTIMISERS.items()}
+        self.rule = Choice(rules, change_training(workspace, "optimizer"))
+        self.learning_rate = Field(change_training(workspace, "learning_rate"))
+        self.more = button("More settings…", self.open_settings, style="link")
+        self.setLayout(
+            row(
+                row(self.buttons["new_weights"], self.buttons["replay"], self.play, self.buttons["step"], spacing=3),
+                column(None, boxed(column(self._speed_caption, self.speed, spacing=1)), None, spacing=0),
+                captioned("Epoch", self.epoch, "How many times the network has seen all the training data"),
+                captioned("Data", self.data, "Choose what to learn"),
+                captioned("Rule", self.rule, "How the weights are changed"),
+                captioned("Learning rate", self.learning_rate, "η: the size of each change"),
+                column(15, self.more),
+                None,
+                spacing=14,
+                margins=(10, 4, 10, 5),
+            )
+        )
+        workspace.edited.connect(self._show_settings)
+        workspace.changed.connect(self._show_progress)
+        controller.state_changed.connect(self._show_state)
+        self._show_settings()
+        self._show_progress()
+        self._show_state()
+
+    @cached_property
+    def data_picker(self) -> DataPicker:
+        return DataPicker(self, self._workspace)
+
+    @cached_property
+    def more_settings(self) -> MoreSettings:
+        return MoreSettings(self, self._workspace)
+
+    def open_data(self) -> None:
+        self.data_picker.open_under(self.data)
+
+    def open_settings(self) -> None:
+        self.more_settings.open_under(self.more)
+
+    def _show_settings(self) -> None:
+        document = self._workspace.document
+        self.data.setText(document.data.label)
+        self.rule.show_value(document.training.optimizer)
+        self.learning_rate.show_value(precise(document.training.learning_rate))
+
+    def _show_progress(self) -> None:
+        self.epoch.setText(f"{self._workspace.document.progress.epoch:,}")
+
+    def _show_state(self) -> None:
+        speed = self._controller.speed
+        self.play.setIcon(theme.icon("pause" if self._controller.playing else "play", theme.PAPER))
+        self.speed.setValue(SPEEDS.index(speed))
+        self._speed_caption.setText("Speed: full" if math.isinf(speed) else f"Speed: {speed:g} epochs/s")

@@ -1,0 +1,219 @@
+"""The selection's weights and biases, as fields that can be typed in and frozen."""
+
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QAbstractItemModel, QAbstractTableModel, QModelIndex, QPersistentModelIndex, QRect, Qt
+from PySide6.QtGui import QColor, QMouseEvent, QPainter
+from PySide6.QtWidgets import (
+    QAbstractItemDelegate,
+    QAbstractItemView,
+    QLineEdit,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+    QWidget,
+)
+
+from nnsim.gui import theme
+from nnsim.gui.widgets.basic import plain_tip
+from nnsim.gui.workspace import Workspace
+from nnsim.model import graph
+from nnsim.model.document import Document
+from nnsim.model.edits import weights
+from nnsim.text import fixed, parse_number, precise
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+_ROOT = QModelIndex()
+_CELL_WIDTH, _CELL_HEIGHT, _LOCK_WIDTH = 78, 28, 20
+
+
+class WeightModel(QAbstractTableModel):
+    """A row for each selected neuron, with its bias and the wires into it. Inputs show their wires out."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._rows: list[int] = []
+        self._columns: list[int | None] = []
+        self._outgoing = False
+
+    def follow_selection(self) -> bool:
+        """Says whether the rows or the columns changed."""
+        document, selection = self._workspace.document, self._workspace.selection
+        chosen = [key for key in document.places if key in selection.neurons]
+        rows = [key for key in chosen if document.layer_of(key).role != "input"]
+        outgoing = bool(chosen and not rows)
+        columns: list[int | None]
+        if outgoing:
+            rows, columns = chosen, [*graph.neighbours(document, chosen)]
+        elif rows:
+            columns = [None, *graph.neighbours(document, rows, backwards=True)]
+        else:
+            rows = sorted({target for _, target in selection.wires})
+            columns = [*sorted({source for source, _ in selection.wires})]
+        if (rows, columns, outgoing) == (self._rows, self._columns, self._outgoing):
+            return False
+        self.beginResetModel()
+        self._rows, self._columns, self._outgoing = rows, columns, outgoing
+        self.endResetModel()
+        return True
+
+    def ends(self, index: Index) -> tuple[int | None, int]:
+        row, column = self._rows[index.row()], self._columns[index.column()]
+        return (row, column) if self._outgoing and column is not None else (column, row)
+
+    def record(self, index: Index) -> Any:
+        return self._workspace.document.parameter(*self.ends(index)) if index.isValid() else None
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return len(self._rows)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return len(self._columns)
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        if self.record(index) is None:
+            return Qt.ItemFlag.NoItemFlags
+        return Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsEditable
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if role != Role.DisplayRole:
+            return None
+        document = self._workspace.document
+        if orientation == Qt.Orientation.Vertical:
+            return document.neuron(self._rows[section]).name
+        key = self._columns[section]
+        return "Bias" if key is None else f"{'to' if self._outgoing else 'from'} {document.neuron(key).name}"
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if role not in (Role.DisplayRole, Role.EditRole, Role.ToolTipRole) or (record := self.record(index)) is None:
+            return None
+        value = float(record["value"])
+        if role == Role.ToolTipRole:
+            state = "Click the padlock to freeze it." if record["learned"] else "Frozen: training leaves it alone."
+            return plain_tip(f"{precise(value)}\n{state}")
+        return fixed(value) if role == Role.DisplayRole else precise(value)
+
+    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
+        source, target = self.ends(index)
+
+        def edit(document: Document) -> Document:
+            return weights.set_values(document, weights.one_parameter(document, source, target), parse_number(value))
+
+        return self._workspace.apply("Set bias" if source is None else "Set weight", edit)
+
+    def toggle_frozen(self, index: Index) -> None:
+        learned = not self.record(index)["learned"]
+        masks = weights.one_parameter(self._workspace.document, *self.ends(index))
+        self._workspace.apply(
+            "Unfreeze" if learned else "Freeze", partial(weights.set_learned, masks=masks, learned=learned)
+        )
+
+
+def _box(cell: QRect) -> QRect:
+    return cell.adjusted(0, 1, -5, -2)
+
+
+def _lock_box(cell: QRect) -> QRect:
+    box = _box(cell)
+    return box.adjusted(box.width() - _LOCK_WIDTH, 0, 0, 0)
+
+
+class WeightDelegate(QStyledItemDelegate):
+    def __init__(self, model: WeightModel, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._model = model
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        if (record := self._model.record(index)) is None:
+            return
+        frozen, box = not record["learned"], _box(option.rect)
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(theme.pen(theme.ACCENT if option.state & QStyle.StateFlag.State_HasFocus else theme.LINE))
+        painter.setBrush(QColor(theme.CANVAS if frozen else theme.PAPER))
+        painter.drawRoundedRect(box.toRectF().adjusted(0.5, 0.5, -0.5, -0.5), 6, 6)
+        painter.setPen(theme.pen(theme.INK))
+        painter.setFont(theme.font(tabular=True))
+        painter.drawText(box.adjusted(6, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, index.data())
+        if frozen or option.state & QStyle.StateFlag.State_MouseOver:
+            lock = theme.icon("lock") if frozen else theme.icon("lock-open-variant-outline", theme.MUTED)
+            lock.paint(painter, _lock_box(option.rect).adjusted(2, 5, -3, -5))
+        painter.restore()
+
+    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
+        editor = QLineEdit(index.data(Role.EditRole), parent)
+        editor.setStyleSheet("padding: 0 3px")
+        return editor
+
+    def setEditorData(self, editor: QWidget, index: Index) -> None:
+        """Nothing: training must not change the text under the user's fingers."""
+
+    def updateEditorGeometry(self, editor: QWidget, option: QStyleOptionViewItem, index: Index) -> None:
+        editor.setGeometry(_box(option.rect))
+        if isinstance(editor, QLineEdit) and not editor.isModified():
+            editor.setSelection(len(editor.text()), -len(editor.text()))  # backwards, so that the start shows
+
+    def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: Index) -> None:
+        if isinstance(editor, QLineEdit) and editor.isModified():
+            editor.setModified(False)
+            model.setData(index, editor.text())
+
+
+class WeightTable(QTableView):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.weights = WeightModel(workspace)
+        self.setModel(self.weights)
+        self.setItemDelegate(WeightDelegate(self.weights, self))
+        self.setAccessibleName("Weights and biases")
+        self.setShowGrid(False)
+        self.setMouseTracking(True)
+        self.setSelectionMode(QAbstractItemView.SelectionMode.NoSelection)
+        self.setEditTriggers(QAbstractItemView.EditTrigger.AnyKeyPressed)
+        self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+        self.setVerticalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+        self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        self.horizontalHeader().setDefaultSectionSize(_CELL_WIDTH)
+        self.verticalHeader().setDefaultSectionSize(_CELL_HEIGHT)
+        self.verticalHeader().setMaximumWidth(120)
+        for header in (self.horizontalHeader(), self.verticalHeader()):
+            header.setFont(theme.font(theme.SMALL))
+            header.setSectionsClickable(False)
+            header.setTextElideMode(Qt.TextElideMode.ElideRight)
+        workspace.changed.connect(self.viewport().update)
+
+    def refresh(self) -> None:
+        self.weights.follow_selection()
+        self.verticalHeader().setVisible(self.weights.rowCount() > 1)
+        metrics = self.horizontalHeader().fontMetrics()
+        for section in range(min(self.weights.columnCount(), 64)):
+            width = metrics.horizontalAdvance(self.weights.headerData(section, Qt.Orientation.Horizontal))
+            self.setColumnWidth(section, max(_CELL_WIDTH, min(width + 14, 150)))
+        self.horizontalHeader().viewport().update()
+        self.verticalHeader().viewport().update()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        point = event.position().toPoint()
+        index = self.indexAt(point)
+        if self.weights.record(index) is None:
+            return
+        if _lock_box(self.visualRect(index)).contains(point):
+            self.weights.toggle_frozen(index)
+            self.window().setFocus()
+        else:
+            self.setCurrentIndex(index)
+            self.edit(index)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.mousePressEvent(event)
+
+    def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
+        """After Enter or Esc the keyboard goes back to the canvas, so that Space plays."""
+        had_focus = editor.hasFocus()
+        super().closeEditor(editor, hint)
+        if had_focus and self.state() != QAbstractItemView.State.EditingState:
+            self.window().setFocus()

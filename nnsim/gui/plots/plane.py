@@ -1,0 +1,132 @@
+"""The plane of inputs: decision regions with the points on them or, for one input, the fitted curve."""
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QImage, QMouseEvent, QPainter, QResizeEvent
+from PySide6.QtWidgets import QGraphicsItem
+
+from nnsim.engine.survey import plane_axes
+from nnsim.gui import colours, theme
+from nnsim.gui.plots import regions
+from nnsim.gui.plots.base import BOTTOM_AXIS, LEFT_AXIS, Plot, within
+from nnsim.gui.plots.point_tools import PointTools
+from nnsim.gui.workspace import Workspace
+from nnsim.maths import Array
+
+MOST_POINTS = 5000  # an even sample of more is drawn
+_LABEL = 16
+
+
+class Picture(pg.GraphicsObject):  # type: ignore[misc]
+    """An image stretched smoothly over a rectangle of the plane."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._image, self._rect = QImage(), QRectF()
+
+    def show_image(self, image: QImage, rect: QRectF) -> None:
+        if rect != self._rect:
+            self.prepareGeometryChange()
+        self._image, self._rect = image, rect
+        self.update()
+
+    def boundingRect(self) -> QRectF:
+        return self._rect
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        area = painter.transform().mapRect(self._rect)
+        painter.resetTransform()
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        painter.drawImage(area, self._image)
+
+
+class Plane(Plot):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__("The plane of inputs")
+        self._workspace = workspace
+        self.tools = PointTools(workspace, self.pixel_size)
+        self._picture = Picture()
+        self.box.addItem(self._picture, ignoreBounds=True)
+        self.boundary = self.add_line(theme.pen(theme.tint(theme.INK, 0.75), 1))
+        self.points = pg.ScatterPlotItem(pxMode=True, antialias=True)
+        self.points.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
+        self.box.addItem(self.points, ignoreBounds=True)
+        self.curve = self.add_line(theme.pen(theme.POSITIVE, 2.5))
+        self.focus_curve = self.add_line(theme.pen(theme.ACCENT, 2.5))
+        self.up.setWidth(LEFT_AXIS + _LABEL)
+        self.across.setHeight(BOTTOM_AXIS + _LABEL)
+        self._points_of: object = None
+        self.setMinimumSize(220, 200)
+        workspace.changed.connect(self._show_points)
+        workspace.selection_changed.connect(self._show_all)
+        workspace.surveyed.connect(self._show_regions)
+        self._show_points()
+
+    def pixel_size(self) -> Array:
+        return np.array(self.box.viewPixelSize())
+
+    def to_plane(self, position: QPointF) -> Array:
+        point = self.box.mapSceneToView(self.mapToScene(position.toPoint()))
+        (left, right), (bottom, top) = self.box.viewRange()
+        return np.array([min(max(point.x(), left), right), min(max(point.y(), bottom), top)])
+
+    def to_widget(self, x: float, y: float) -> QPointF:
+        return QPointF(self.mapFromScene(self.box.mapViewToScene(QPointF(x, y))))
+
+    def _show_all(self) -> None:
+        self._show_points()
+        self._show_regions()
+
+    def _show_points(self) -> None:
+        document = self._workspace.document
+        table, axes, answer = document.data.table, plane_axes(document), self.tools.answer
+        if self._points_of == (table, axes, answer):
+            return
+        self._points_of = table, axes, answer
+        columns = regions.plot_columns(document, answer)
+        self.show_ranges(*table.plot_ranges[columns])
+        names = (*table.input_names, *table.target_names)
+        self.across.name(names[columns[0]][:40])
+        self.up.name(names[columns[1]][:40])
+        rows = np.arange(0, len(table), 1 + len(table) // (MOST_POINTS + 1))
+        places = np.hstack([table.inputs[rows], table.targets[rows]])[:, columns]
+        size = 14 if len(table) <= 20 else 9 if len(table) <= 100 else 7
+        self.points.setData(pos=places, size=size, **regions.point_styles(table, rows, answer))
+
+    def _show_regions(self) -> None:
+        survey = self._workspace.survey
+        if survey is None:
+            return
+        drawing = regions.draw(survey, self.tools.answer)
+        ranges = survey.document.data.table.plot_ranges[regions.plot_columns(survey.document, self.tools.answer)]
+        (left, right), (bottom, top) = ranges
+        self._picture.show_image(colours.to_image(drawing.pixels), QRectF(left, bottom, right - left, top - bottom))
+        for line, points in (
+            (self.boundary, drawing.boundary),
+            (self.curve, drawing.curve),
+            (self.focus_curve, drawing.focus_curve),
+        ):
+            line.setData(points[:, 0], within(points[:, 1], bottom, top), connect="finite")
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self.box.sceneBoundingRect().contains(self.mapToScene(event.position().toPoint())):
+            self.window().setFocus()
+            self.tools.press(self.to_plane(event.position()), event.button())
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self.tools.move(self.to_plane(event.position()))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self.tools.release()
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        """The plane stays square."""
+        if event is not None:
+            spare = (self.width() - LEFT_AXIS - 14) - (self.height() - BOTTOM_AXIS - 8)
+            side, below = max(spare, 0) // 2, max(-spare, 0) // 2
+            self.getPlotItem().layout.setContentsMargins(side, 8 + below, 14 + side, below)
+        super().resizeEvent(event)

@@ -1,0 +1,146 @@
+"""The plane with its controls: the point tools, the classes and the choice of axes."""
+
+from functools import partial
+
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
+from PySide6.QtWidgets import QButtonGroup, QToolButton, QWidget
+
+from nnsim.gui import theme
+from nnsim.gui.plots.plane import MOST_POINTS, Plane
+from nnsim.gui.plots.point_tools import Tool
+from nnsim.gui.widgets.basic import Line, Text, boxed, column, literal, plain_tip, row, tool_button
+from nnsim.gui.widgets.fields import Choice
+from nnsim.gui.workspace import Workspace
+from nnsim.model.edits.layout import set_view
+from nnsim.text import MINUS
+
+_TOOLS: dict[Tool, tuple[str, str]] = {
+    "move": ("cursor-default-outline", "Move: drag a point"),
+    "add": ("brush", "Add: click for one point, or drag to paint many"),
+    "relabel": ("tag-outline", "Relabel: click or sweep points to give them the chosen class"),
+    "erase": ("eraser", "Erase: click or sweep points. The right button always erases."),
+}
+_MOST_CLASSES = 10
+
+
+def class_icon(label: int | None) -> QIcon:
+    """A class's mark, or for None that of a test point."""
+    picture = QPixmap(32, 32)
+    picture.fill(Qt.GlobalColor.transparent)
+    with QPainter(picture) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.translate(16, 16)
+        painter.scale(22, 22)
+        painter.setPen(theme.pen(theme.INK, 3) if label is None else theme.pen(theme.PAPER))
+        painter.setBrush(QColor(theme.PAPER if label is None else theme.class_colour(label)))
+        painter.drawPath(pg.graphicsItems.ScatterPlotItem.Symbols["o" if label is None else theme.class_symbol(label)])
+    return QIcon(picture)
+
+
+class PlanePanel(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.plane = Plane(workspace)
+        self.title = Line("", bold=True)
+        self._tool_group = QButtonGroup(self)
+        self.tool_buttons = {tool: self._tool_button(tool) for tool in _TOOLS}
+        self.class_buttons = [self._class_button(label) for label in range(_MOST_CLASSES)]
+        test_mark = Text()
+        test_mark.setPixmap(class_icon(None).pixmap(14, 14))
+        self._test_key = boxed(row(test_mark, Text("test", theme.SMALL, theme.MUTED), spacing=3))
+        self.axes = [Choice({}, partial(self._set_axis, which)) for which in (0, 1)]
+        for choice, name in zip(self.axes, ("Input across", "Input up"), strict=True):
+            choice.setAccessibleName(name)
+            choice.setToolTip(name)
+            choice.setMinimumWidth(80)
+        across, up = (Text(arrow, colour=theme.MUTED) for arrow in "→↑")
+        self._axes_box = boxed(row(across, self.axes[0], 4, up, self.axes[1], None, spacing=4))
+        top = row(self.title, *self.tool_buttons.values(), spacing=1)
+        key = row(None, *self.class_buttons, 8, self._test_key, None, spacing=1)
+        layout = column(top, self._axes_box, self.plane, key, spacing=1, margins=(14, 6, 10, 0))
+        layout.setStretch(2, 1)
+        self.setLayout(layout)
+        self._choose_tool("move")
+        workspace.edited.connect(self._refresh)
+        workspace.selection_changed.connect(self._show_title)
+        workspace.hover_changed.connect(self._show_title)
+        self._refresh()
+
+    def _tool_button(self, tool: Tool) -> QToolButton:
+        icon, tip = _TOOLS[tool]
+        result = tool_button(icon_size=18)
+        result.setIcon(theme.icon(icon))
+        result.setToolTip(tip)
+        result.setAccessibleName(tip.partition(":")[0])
+        result.setCheckable(True)
+        result.clicked.connect(lambda: self._choose_tool(tool))
+        self._tool_group.addButton(result)
+        return result
+
+    def _class_button(self, label: int) -> QToolButton:
+        result = tool_button(icon_size=14)
+        result.setIcon(class_icon(label))
+        result.setFont(theme.font(theme.SMALL))
+        result.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        result.setCheckable(True)
+        result.setMinimumWidth(22)
+        result.clicked.connect(lambda: self._choose_class(label))
+        return result
+
+    def _choose_tool(self, tool: Tool) -> None:
+        tools = self.plane.tools
+        tools.tool = tool
+        self.tool_buttons[tool].setChecked(True)
+        self.plane.viewport().setCursor(Qt.CursorShape.ArrowCursor if tool == "move" else Qt.CursorShape.CrossCursor)
+        for label, class_button in enumerate(self.class_buttons):
+            class_button.setChecked(label == tools.label and tool in ("add", "relabel"))
+
+    def _choose_class(self, label: int) -> None:
+        self.plane.tools.label = label
+        self._choose_tool("relabel" if self.plane.tools.tool == "relabel" else "add")
+
+    def _set_axis(self, which: int, column_number: int) -> None:
+        axes = list(self._workspace.document.view.axes)
+        if axes[1 - which] == column_number:
+            axes[1 - which] = axes[which]
+        axes[which] = column_number
+        self._workspace.apply("Change axes", partial(set_view, axes=tuple(axes)))
+
+    def _refresh(self) -> None:
+        document, tools = self._workspace.document, self.plane.tools
+        table = document.data.table
+        names = table.class_names
+        for label, class_button in enumerate(self.class_buttons):
+            class_button.setVisible(label < len(names))
+            if label < len(names):
+                name = names[label] if table.classes else names[label].replace("-1", f"{MINUS}1")
+                class_button.setText(literal(name[: 42 // len(names)]))
+                class_button.setToolTip(plain_tip(f"Add points of class {name}"))
+        tools.label = min(tools.label, max(1, len(names) - 1))
+        self.tool_buttons["relabel"].setEnabled(bool(names))
+        lost_its_use = tools.tool == "relabel" and not names
+        self._choose_tool("add" if not len(table) else "move" if lost_its_use else tools.tool)
+        self._test_key.setVisible(bool(table.test.any()))
+        self._axes_box.setVisible(len(table.input_names) > 2)
+        for choice, axis in zip(self.axes, document.view.axes, strict=True):
+            choice.set_options(dict(enumerate(table.input_names)))
+            choice.show_value(axis)
+        self._show_title()
+
+    def _show_title(self) -> None:
+        document, hover = self._workspace.document, self._workspace.hover
+        table = document.data.table
+        title = "Fitted curve" if len(table.input_names) == 1 else "Output" if table.task == "values" else "Boundary"
+        if hover is not None:
+            title = f"Output of {document.neuron(hover).name}"
+        elif table.task != "classes" and len(table.target_names) > 1:
+            title += f" for {table.target_names[self.plane.tools.answer]}"
+        if len(table.input_names) > 2:
+            title = "A slice: other inputs at their means" if hover is None else f"{title}, a slice"
+        if len(table) > MOST_POINTS:
+            title += " (a sample of the points)"
+        self.title.setText(title)
+        self.title.set_colour(theme.INK if hover is None else theme.ACCENT)

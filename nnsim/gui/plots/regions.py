@@ -1,0 +1,108 @@
+"""What the plane shows of a survey, and how its points are marked."""
+
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+import numpy as np
+from contourpy import LineType, contour_generator
+from PySide6.QtGui import QBrush, QColor, QPen
+
+from nnsim.data.table import Table
+from nnsim.engine.examples import Answers
+from nnsim.engine.survey import Survey, plane_axes, plane_samples
+from nnsim.gui import colours, theme
+from nnsim.maths import Array
+from nnsim.model.document import Document
+from nnsim.model.edits.data import outputs_fit
+
+STRENGTH = 0.5  # the regions are paler than the points on them
+
+
+def _no_line() -> Array:
+    return np.zeros((0, 2))
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """Lines are (points, 2), with NaN between their pieces."""
+
+    pixels: Array = field(default_factory=lambda: colours.signed_pixels(np.zeros((1, 1))))
+    boundary: Array = field(default_factory=_no_line)
+    curve: Array = field(default_factory=_no_line)
+    focus_curve: Array = field(default_factory=_no_line)
+
+
+def plot_columns(document: Document, answer: int) -> list[int]:
+    """The columns, inputs then targets, along the plot's two axes."""
+    axes, table = list(plane_axes(document)), document.data.table
+    return axes if len(axes) == 2 else [0, 1 + min(answer, table.targets.shape[1] - 1)]
+
+
+def draw(survey: Survey, answer: int) -> Drawing:
+    """`answer` is the output to show, where there are several that do not compete."""
+    document, outputs = survey.document, np.nan_to_num(survey.outputs)
+    samples, table = plane_samples(document), document.data.table
+    usable = outputs_fit(document) and answer < len(outputs)
+    if len(samples) == 1:
+        curve = np.column_stack([samples[0], outputs[answer, 0]]) if usable else _no_line()
+        focus = _no_line() if survey.focused is None else np.column_stack([samples[0], survey.focused[0]])
+        return Drawing(curve=curve, focus_curve=focus)
+    if survey.focus is not None and survey.focused is not None:
+        scaled = colours.on_scale(survey.focused[None], [document.neuron(survey.focus)])[0]
+        return Drawing(colours.signed_pixels(scaled, STRENGTH))
+    if not usable:
+        return Drawing()
+    if table.task == "values":
+        return Drawing(colours.signed_pixels(outputs[answer] / _largest_target(table, answer), STRENGTH))
+    if table.task == "classes" and len(outputs) > 1:
+        return _competing(samples, outputs)
+    halfway = Answers(document).halfway[answer]
+    lead = (outputs[answer] - halfway) / (1 - halfway)
+    return Drawing(colours.signed_pixels(lead, STRENGTH), zero_line(samples, lead))
+
+
+def _competing(samples: list[Array], outputs: Array) -> Drawing:
+    second, first = np.sort(outputs, axis=0)[-2:]
+    winners = outputs.argmax(axis=0)
+    lines = [_no_line()]
+    for label in np.unique(winners)[:-1]:
+        lines += [
+            zero_line(samples, outputs[label] - np.where(winners == label, second, first)),
+            np.full((1, 2), np.nan),
+        ]
+    return Drawing(colours.class_pixels(winners, first - second, STRENGTH), np.vstack(lines))
+
+
+def zero_line(samples: list[Array], values: Array) -> Array:
+    generator = contour_generator(samples[0], samples[1][::-1], values, line_type=LineType.ChunkCombinedNan)
+    line: Any = generator.lines(0)[0][0]
+    return _no_line() if line is None else line
+
+
+def _largest_target(table: Table, answer: int) -> float:
+    return max(float(np.abs(table.targets[:, answer]).max(initial=0)), 1e-12)
+
+
+@cache
+def _brush(colour: str | int) -> QBrush:
+    return QBrush(QColor(colour))
+
+
+@cache
+def _outline(test: bool) -> QPen:
+    return theme.pen(theme.INK, 1.3) if test else theme.pen(theme.PAPER, 1)
+
+
+def point_styles(table: Table, rows: Array, answer: int) -> dict[str, list[Any]]:
+    """Colour and shape show the class, and test points have a dark outline. Brushes are shared, for speed."""
+    pens = [_outline(test) for test in table.test[rows].tolist()]
+    if table.task != "values":
+        labels = table.labels(answer)[rows].tolist()
+        brushes = [_brush(theme.class_colour(label)) for label in labels]
+        return {"pen": pens, "brush": brushes, "symbol": [theme.class_symbol(label) for label in labels]}
+    if len(table.input_names) == 1:
+        return {"pen": pens, "brush": [_brush(theme.PAPER if test else theme.MUTED) for test in table.test[rows]]}
+    values = table.targets[rows, answer] / _largest_target(table, answer)
+    brushes = [_brush(pixel) for pixel in colours.signed_pixels(values, 1.0).tolist()]
+    return {"pen": pens, "brush": brushes, "symbol": ["s" if value < 0 else "o" for value in values]}

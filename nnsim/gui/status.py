@@ -1,0 +1,37 @@
+"""The line along the bottom: what training is doing, and what the pointer can do."""
+
+from nnsim.gui import theme
+from nnsim.gui.controller import Controller
+from nnsim.gui.widgets.basic import Line
+from nnsim.gui.workspace import Workspace
+from nnsim.text import counted
+
+_USUAL_HINT = "Space plays · drag from a neuron's rim to wire it"
+_ENDINGS = {
+    "limit": "Stopped at the limit; Play goes on",
+    "converged": "Converged",
+    "diverged": "Overflowed",
+}
+
+
+class Status(Line):
+    def __init__(self, workspace: Workspace, controller: Controller) -> None:
+        super().__init__("", theme.SMALL, theme.MUTED)
+        self._workspace, self._controller, self._hint = workspace, controller, ""
+        self.setContentsMargins(10, 0, 0, 0)
+        workspace.problems_changed.connect(self._refresh)
+        controller.state_changed.connect(self._refresh)
+        self._refresh()
+
+    def show_hint(self, hint: str) -> None:
+        self._hint = hint
+        self._refresh()
+
+    def _refresh(self) -> None:
+        document, playing = self._workspace.document, self._controller.playing
+        if not self._workspace.can_train:
+            state = "Training waits for the network" if playing else "Not ready to train"
+        else:
+            state = "Training" if playing else _ENDINGS.get(self._controller.ending, "Paused")
+        facts = counted(document.parameter_count, "parameter"), f"seed {document.training.seed}"
+        self.setText(" · ".join([state, *facts, self._hint or _USUAL_HINT]))

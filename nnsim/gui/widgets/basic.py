@@ -1,0 +1,137 @@
+"""Labels, buttons and layouts, made one way throughout."""
+
+import html
+from collections.abc import Callable
+
+from PySide6.QtCore import QPoint, QSize, Qt
+from PySide6.QtGui import QAction, QColor, QPainter, QPaintEvent, QPalette
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QSizePolicy,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from nnsim.gui import theme
+
+Part = QWidget | QLayout | int | None  # a number is a gap, and None takes up the slack
+
+
+def plain_tip(text: str) -> str:
+    """Qt reads a tooltip as rich text if it looks like it, so users' text is escaped."""
+    return f"<p style='white-space: pre-wrap'>{html.escape(text)}</p>"
+
+
+def literal(text: str) -> str:
+    """For menus and buttons, which take & as the mark of a shortcut."""
+    return text.replace("&", "&&")
+
+
+class Text(QLabel):
+    """A label that never reads its text as markup."""
+
+    def __init__(self, text: str = "", size: int = theme.BODY, colour: str = theme.INK, *, bold: bool = False) -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setText(text)
+        self.setFont(theme.font(size, bold=bold, tabular=True))
+        self.set_colour(colour)
+
+    def set_colour(self, colour: str) -> None:
+        palette = self.palette()
+        palette.setColor(QPalette.ColorRole.WindowText, QColor(colour))
+        self.setPalette(palette)
+
+
+class Line(Text):
+    """One line that takes the room it is given, and ends in … if that is too little."""
+
+    def __init__(self, text: str = "", size: int = theme.BODY, colour: str = theme.INK, *, bold: bool = False) -> None:
+        super().__init__(text, size, colour, bold=bold)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        area = self.contentsRect()
+        text = self.fontMetrics().elidedText(self.text().replace("\n", " "), Qt.TextElideMode.ElideRight, area.width())
+        with QPainter(self) as painter:
+            painter.drawText(area, self.alignment(), text)
+
+
+def _fill(layout: QBoxLayout, parts: tuple[Part, ...], spacing: int, margins: tuple[int, int, int, int]) -> QBoxLayout:
+    layout.setSpacing(spacing)
+    layout.setContentsMargins(*margins)
+    for part in parts:
+        if part is None:
+            layout.addStretch(1)
+        elif isinstance(part, int):
+            layout.addSpacing(part)
+        elif isinstance(part, QLayout):
+            layout.addLayout(part)
+        else:
+            sideways = isinstance(layout, QHBoxLayout) and isinstance(part, Line)
+            layout.addWidget(part, 1 if sideways else 0)
+    return layout
+
+
+def row(*parts: Part, spacing: int = 8, margins: tuple[int, int, int, int] = (0, 0, 0, 0)) -> QBoxLayout:
+    return _fill(QHBoxLayout(), parts, spacing, margins)
+
+
+def column(*parts: Part, spacing: int = 6, margins: tuple[int, int, int, int] = (0, 0, 0, 0)) -> QBoxLayout:
+    return _fill(QVBoxLayout(), parts, spacing, margins)
+
+
+def boxed(layout: QLayout) -> QWidget:
+    widget = QWidget()
+    widget.setLayout(layout)
+    return widget
+
+
+def captioned(caption: str, control: QWidget, tip: str = "") -> QWidget:
+    control.setAccessibleName(caption)
+    control.setToolTip(tip)
+    box = boxed(column(Text(caption, theme.SMALL, theme.MUTED), control, spacing=1))
+    box.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+    return box
+
+
+def button(text: str, on_click: Callable[[], object], tip: str = "", style: str = "") -> QPushButton:
+    result = QPushButton(text)
+    result.setObjectName(style)
+    result.setToolTip(tip)
+    result.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # so that a click leaves Space to Play
+    result.clicked.connect(lambda: on_click())
+    return result
+
+
+def tool_button(action: QAction | None = None, icon_size: int = 22) -> QToolButton:
+    result = QToolButton()
+    if action:
+        result.setDefaultAction(action)
+    result.setIconSize(QSize(icon_size, icon_size))
+    result.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    return result
+
+
+class Popup(QFrame):
+    """Opens under a control, and closes at a click elsewhere. Its changes apply at once."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent, Qt.WindowType.Popup)
+        self.setObjectName("popup")
+        self.setAttribute(Qt.WidgetAttribute.WA_NoMouseReplay)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+
+    def open_under(self, control: QWidget) -> None:
+        self.adjustSize()
+        corner = control.mapToGlobal(QPoint(0, control.height() + 4))
+        window = control.window().geometry()
+        self.move(max(window.left(), min(corner.x(), window.right() - self.width() - 8)), corner.y())
+        self.show()
+        self.setFocus()

@@ -1,0 +1,9 @@
+#!/bin/sh
+# Remakes the pictures in docs/pictures.
+set -eu
+picture() {
+    name=$1
+    shift
+    .venv/bin/nnsim render "$@" --size 1280x720 -o "docs/pictures/$name.png"
+}
+picture training circle --epochs 150

@@ -1,0 +1,15 @@
+#!/bin/sh
+# Builds the wheel, installs it away from the checkout, and uses its lessons, data and font.
+set -eu
+folder=$(mktemp -d)
+trap 'rm -rf "$folder"' EXIT
+.venv/bin/python -m build --outdir "$folder" . >"$folder/build.log" 2>&1 || { cat "$folder/build.log"; exit 1; }
+.venv/bin/python -m venv "$folder/env"
+cd "$folder"
+env/bin/pip install --quiet ./*.whl
+env/bin/nnsim lessons
+env/bin/nnsim train penguins --epochs 20
+env/bin/nnsim render spirals -o window.png
+env/bin/python -c 'from importlib.resources import files; assert (files("nnsim_resources") / "fonts/Inter-Regular.otf").is_file()'
+test -s window.png
+echo "The wheel works."
