@@ -91,7 +91,7 @@ class Document:
     data: Data = field(default_factory=lambda: Data(named_set("circle")))
     # Adam, because it copes with most networks that a newcomer might draw.
     training: Training = field(
-        default_factory=lambda: Training(loss="cross_entropy", optimizer="adam", learning_rate=0.01, batch=25)
+        default_factory=lambda: Training(loss="cross_entropy", optimizer="adam", learning_rate=0.03, batch=25)
     )
     progress: Progress = field(default_factory=Progress)
     notes: tuple[Note, ...] = ()

@@ -11,8 +11,8 @@ from nnsim.model.graph import wire_counts
 def draw_blocks(document: Document, random: RandomState) -> list[Array]:
     """A fresh value for every entry of `document.blocks`."""
     wires_in, _ = wire_counts(document)
-    weights = [_draw_weights(document, c, wires_in[c.target], random) for c in document.connections]
-    return weights + [_draw_bias(document, layer, random) for layer in document.layers]
+    weights = {c: _draw_weights(document, c, wires_in[c.target], random) for c in document.connections}
+    return [*weights.values(), *(_draw_bias(document, layer, weights, random) for layer in document.layers)]
 
 
 def _draw_weights(document: Document, connection: Connection, wires_in: Array, random: RandomState) -> Array:
@@ -20,16 +20,24 @@ def _draw_weights(document: Document, connection: Connection, wires_in: Array, r
     target = document.layer_by_id[connection.target]
     gain = np.array([2 if neuron.activation.kind.rectifier else 1 for neuron in target.neurons])
     limit = np.sqrt(3 * gain / np.maximum(wires_in, 1))
-    weights: Array = random.uniform(-1, 1, connection.weights.shape) * limit
+    weights: Array = random.uniform(-1, 1, connection.weights.shape) * limit * connection.wired
     return weights
 
 
-def _draw_bias(document: Document, layer: Layer, random: RandomState) -> Array:
-    """The first hidden layer's lines are spread out, or all would pass through the origin. Others get 0."""
-    sources = [document.layer_by_id[c.source] for c in document.connections if c.target == layer.id]
-    if layer.role != "hidden" or not any(source.role == "input" for source in sources):
-        return np.zeros(len(layer))
-    # A rectifier with a large negative bias would start dead.
-    spread = np.array([0.1 if neuron.activation.kind.rectifier else 1.0 for neuron in layer.neurons])
-    bias: Array = random.uniform(-1, 1, len(layer)) * spread
-    return bias
+def _draw_bias(document: Document, layer: Layer, weights: dict[Connection, Array], random: RandomState) -> Array:
+    """0, except that a hidden neuron fed by the inputs has its line a = 0 put through a random training point.
+
+    With no bias every such line would pass through the origin, and with a blind one many would miss the data.
+    """
+    bias, table = np.zeros(len(layer)), document.data.table
+    rows = np.flatnonzero(~table.test)
+    if layer.role != "hidden" or not len(rows):
+        return bias
+    points = document.data.encode(table.inputs[random.choice(rows, len(layer))])
+    for connection, values in weights.items():
+        source = document.layer_by_id[connection.source]
+        if connection.target == layer.id and source.role == "input":
+            for neuron, row in zip(source.neurons, values, strict=True):
+                if neuron.column < points.shape[1]:
+                    bias -= points[:, neuron.column] * row
+    return bias + 0.0

@@ -21,6 +21,7 @@ MOST_WIRES = 600
 NOTE_WIDTH, NOTE_PADDING = 210, 8
 NAME_WIDTH = 130
 BUTTON_RADIUS = 10.0
+_ALONG = np.linspace(0.14, 0.86, 19)
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,28 @@ class Bundle:
     @cached_property
     def lines(self) -> list[QLineF]:
         return [QLineF(*points) for points in self.points.tolist()]
+
+    def distances(self, points: Array) -> Array:
+        """(points, wires)."""
+        start, span = self.points[:, :2], self.points[:, 2:] - self.points[:, :2]
+        offset = points[:, None, :] - start
+        along = np.clip((offset * span).sum(axis=2) / np.maximum((span * span).sum(axis=1), 1e-9), 0, 1)
+        distances: Array = np.linalg.norm(offset - along[:, :, None] * span, axis=2)
+        return distances
+
+    @cached_property
+    def _label_points(self) -> dict[int, list[QPointF]]:
+        return {}
+
+    def label_points(self, index: int) -> list[QPointF]:
+        """Places on a wire for its label, best first: clear of other wires, so that it is plain whose it is."""
+        if index not in self._label_points:
+            start, end = self.points[index, :2], self.points[index, 2:]
+            points = start + _ALONG[:, None] * (end - start)
+            clearance = np.delete(self.distances(points), index, axis=1).min(axis=1, initial=22)
+            best = np.argsort(6 * np.abs(_ALONG - 0.5) - clearance, kind="stable")
+            self._label_points[index] = [QPointF(x, y) for x, y in points[best].tolist()]
+        return self._label_points[index]
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,6 @@ from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QPolygonF
 
 from nnsim.gui.canvas.geometry import BUTTON_RADIUS, Bundle, Card, Geometry, Matrix
-from nnsim.maths import Array
 from nnsim.model.document import Wire
 from nnsim.model.selection import Selection
 
@@ -75,18 +74,10 @@ def _neuron_at(geometry: Geometry, point: QPointF) -> Hit | None:
     return nearest[1]
 
 
-def _distances(bundle: Bundle, point: QPointF) -> Array:
-    start, span = bundle.points[:, :2], bundle.points[:, 2:] - bundle.points[:, :2]
-    offset = np.array([point.x(), point.y()]) - start
-    along = np.clip((offset * span).sum(axis=1) / np.maximum((span * span).sum(axis=1), 1e-9), 0, 1)
-    distances: Array = np.hypot(*(offset - along[:, None] * span).T)
-    return distances
-
-
 def _nearest_wire(geometry: Geometry, point: QPointF, reach: float) -> tuple[Bundle, int] | None:
     found = None
     for bundle in geometry.bundles:
-        distances = _distances(bundle, point)
+        distances = bundle.distances(np.array([[point.x(), point.y()]]))[0]
         if len(distances) and distances.min() <= reach:
             reach, found = distances.min(), (bundle, int(distances.argmin()))
     return found

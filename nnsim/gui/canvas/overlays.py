@@ -48,7 +48,9 @@ class Banner(QFrame):
         self.message = Text()
         self.message.setWordWrap(True)
         self.fix_button = button("", self._fix)
-        self.setLayout(row(self.message, self.fix_button, spacing=12, margins=(12, 4, 6, 4)))
+        layout = row(self.message, self.fix_button, spacing=12, margins=(12, 4, 6, 4))
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
         self._flash_timer = QTimer(self, singleShot=True, interval=700)
         self._flash_timer.timeout.connect(lambda: self.message.set_colour(theme.INK))
 

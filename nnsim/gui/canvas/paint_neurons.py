@@ -36,7 +36,8 @@ def paint_card_labels(painter: QPainter, scene: Scene) -> None:
     for card in scene.geometry.cards:
         draw_text(painter, card.caption_rect, caption(scene.document, card), theme.font(), theme.MUTED)
         pointed = scene.pointer.card is not None and scene.pointer.card.keys == card.keys
-        if scene.spotlight is None and (pointed or (card.role == "hidden" and len(card.keys) > 1)):
+        unfinished = any(card.keys[-1] in problem.neurons for problem in scene.problems)
+        if scene.spotlight is None and (pointed or unfinished or (card.role == "hidden" and len(card.keys) > 1)):
             for name, centre in card.buttons().items():
                 colour = theme.ACCENT if pointed and scene.pointer.button == name else theme.MUTED
                 painter.setPen(theme.pen(colour))

@@ -1,10 +1,11 @@
 """Painting connections: as wires whose colour, dashes and width show their weights, or as matrices."""
 
+from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 
 from nnsim.gui import colours, theme
 from nnsim.gui.canvas.geometry import Bundle, Matrix
@@ -12,13 +13,12 @@ from nnsim.gui.canvas.hits import band
 from nnsim.gui.canvas.scene import FADED, Scene, draw_text, square
 from nnsim.maths import Array
 from nnsim.model.document import Wire
-from nnsim.text import fixed
+from nnsim.text import MINUS, fixed
 
 _SIZES = 12  # widths of wire
 _FEW = 14  # wires, which all have room for their numbers
 _CROWD = 100  # wires, which are drawn thinner
 _MOST_LOCKS = 40
-_LABEL_PLACES = (0.5, 0.36, 0.64, 0.25, 0.75, 0.43, 0.57, 0.17, 0.83)
 
 
 @cache
@@ -94,42 +94,57 @@ def _paint_matrix(painter: QPainter, scene: Scene, matrix: Matrix) -> None:
 
 
 def paint_wire_labels(painter: QPainter, scene: Scene) -> None:
-    """Numbers for the wires being looked at, and for all if they are few or the user asked. And padlocks."""
-    geometry = scene.geometry
-    on_request = scene.document.view.wire_numbers
+    """Numbers for the wires being looked at, and for all if they have room or the user asked. And padlocks."""
+    geometry, on_request = scene.geometry, scene.document.view.wire_numbers
     alone = scene.selection.neurons if len(scene.selection.neurons) == 1 else frozenset()
-    labels, locks = [], []
+    urgent: list[Label] = []
+    wanted: list[Label] = []
+    spare: list[Label] = []
+    locks = []
     for bundle in geometry.bundles:
-        for wire, line, (value, _, learned, _) in zip(
-            bundle.wires, bundle.lines, _weights(scene, bundle).tolist(), strict=True
-        ):
-            picked = _is_picked(scene, wire)
-            if picked or on_request or geometry.wire_count <= _FEW or wire[1] in alone:
-                labels.append((not picked, not _is_lit(scene, bundle.ends, wire), line, value))
+        for index, (value, _, learned, _) in enumerate(_weights(scene, bundle).tolist()):
+            wire = bundle.wires[index]
+            if _is_picked(scene, wire) and len(scene.selection.wires) <= _FEW:
+                urgent.append(Label(bundle, index, fixed(value), theme.ACCENT))
+            elif on_request or wire[1] in alone or geometry.wire_count <= _FEW:
+                label = Label(bundle, index, fixed(value), theme.NEGATIVE if value < 0 else theme.POSITIVE)
+                (wanted if on_request or wire[1] in alone else spare).append(label)
             if not learned:
-                locks.append(line.pointAt(0.88))
-    taken = [card.rect for card in geometry.cards]
+                locks.append(bundle.lines[index].pointAt(0.9))
     font = theme.font(theme.SMALL, tabular=True)
-    for ordinary, faded, line, value in sorted(labels, key=lambda label: label[:2]):
-        text = fixed(value)
-        size = QFontMetricsF(font).horizontalAdvance(fixed(-abs(value) - 1e-3)) + 10, 17.0
-        if rect := label_place(line, size, taken, insist=on_request or not ordinary):
-            painter.setOpacity(FADED if faded else 1)
-            draw_pill(painter, rect, theme.LINE if ordinary else theme.ACCENT)
-            draw_text(painter, rect, text, font)
+    taken = [card.rect for card in geometry.cards]
+    placed = [(label, label.place(font, taken, insist=True)) for label in urgent]
+    placed += [
+        (label, label.place(font, taken, insist=on_request and geometry.wire_count <= _CROWD)) for label in wanted
+    ]
+    placed += [(label, label.place(font, taken, insist=False)) for label in spare]
+    for label, rect in reversed(placed):
+        if rect:
+            painter.setOpacity(1 if _is_lit(scene, label.bundle.ends, label.bundle.wires[label.index]) else FADED)
+            draw_pill(painter, rect, label.border)
+            draw_text(painter, rect, label.text, font)
     painter.setOpacity(1)
     for point in locks if len(locks) <= _MOST_LOCKS else ():
         theme.icon("lock", theme.MUTED).paint(painter, square(point, 7).toRect())
 
 
-def label_place(line: QLineF, size: tuple[float, float], taken: list[QRectF], *, insist: bool) -> QRectF | None:
-    """A place on `line` clear of all `taken`, which it joins."""
-    half = QPointF(*size) / 2
-    places = [QRectF(line.pointAt(t) - half, line.pointAt(t) + half) for t in _LABEL_PLACES]
-    found = next((rect for rect in places if not any(map(rect.intersects, taken))), places[0] if insist else None)
-    if found:
-        taken.append(found.adjusted(-2, -2, 2, 2))
-    return found
+@dataclass(frozen=True)
+class Label:
+    bundle: Bundle
+    index: int
+    text: str
+    border: str
+
+    def place(self, font: QFont, taken: list[QRectF], *, insist: bool) -> QRectF | None:
+        """A place on its wire clear of all `taken`, which it joins."""
+        # Room is kept for a minus sign, so that labels hold still when a weight passes 0.
+        metrics = QFontMetricsF(font)
+        half = QPointF(metrics.horizontalAdvance(MINUS + self.text.lstrip(MINUS)) / 2 + 4, metrics.height() / 2 + 1)
+        places = [QRectF(point - half, point + half) for point in self.bundle.label_points(self.index)]
+        found = next((rect for rect in places if not any(map(rect.intersects, taken))), places[0] if insist else None)
+        if found:
+            taken.append(found.adjusted(-1, -1, 1, 1))
+        return found
 
 
 def draw_pill(painter: QPainter, rect: QRectF, border: str) -> None:

@@ -143,6 +143,7 @@ class Canvas(QWidget):
     def begin(self, gesture: gestures.Gesture) -> None:
         self._gesture, self._pointer = gesture, Hit()
         self.workspace.point_at(None)
+        self.hinted.emit("")
 
     def go_on(self, point: QPointF) -> None:
         self._point = point

@@ -39,9 +39,12 @@ class WeightModel(QAbstractTableModel):
         self._rows: list[int] = []
         self._columns: list[int | None] = []
         self._outgoing = False
+        self._document = workspace.document  # the one that the rows and columns were made for
 
-    def follow_selection(self) -> bool:
-        """Says whether the rows or the columns changed."""
+    def follow_weights(self) -> None:
+        self._document = self._workspace.document
+
+    def follow_selection(self) -> None:
         document, selection = self._workspace.document, self._workspace.selection
         chosen = [key for key in document.places if key in selection.neurons]
         rows = [key for key in chosen if document.layer_of(key).role != "input"]
@@ -54,19 +57,18 @@ class WeightModel(QAbstractTableModel):
         else:
             rows = sorted({target for _, target in selection.wires})
             columns = [*sorted({source for source, _ in selection.wires})]
-        if (rows, columns, outgoing) == (self._rows, self._columns, self._outgoing):
-            return False
-        self.beginResetModel()
-        self._rows, self._columns, self._outgoing = rows, columns, outgoing
-        self.endResetModel()
-        return True
+        if (rows, columns, outgoing) != (self._rows, self._columns, self._outgoing):
+            self.beginResetModel()
+            self._rows, self._columns, self._outgoing, self._document = rows, columns, outgoing, document
+            self.endResetModel()
+        self.follow_weights()
 
     def ends(self, index: Index) -> tuple[int | None, int]:
         row, column = self._rows[index.row()], self._columns[index.column()]
         return (row, column) if self._outgoing and column is not None else (column, row)
 
     def record(self, index: Index) -> Any:
-        return self._workspace.document.parameter(*self.ends(index)) if index.isValid() else None
+        return self._document.parameter(*self.ends(index)) if index.isValid() else None
 
     def rowCount(self, parent: Index = _ROOT) -> int:
         return len(self._rows)
@@ -82,7 +84,7 @@ class WeightModel(QAbstractTableModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         if role != Role.DisplayRole:
             return None
-        document = self._workspace.document
+        document = self._document
         if orientation == Qt.Orientation.Vertical:
             return document.neuron(self._rows[section]).name
         key = self._columns[section]
@@ -184,6 +186,7 @@ class WeightTable(QTableView):
             header.setFont(theme.font(theme.SMALL))
             header.setSectionsClickable(False)
             header.setTextElideMode(Qt.TextElideMode.ElideRight)
+        workspace.changed.connect(self.weights.follow_weights)
         workspace.changed.connect(self.viewport().update)
 
     def refresh(self) -> None:

@@ -88,6 +88,9 @@ def fit_to_data(document: Document) -> Document:
     activation = neurons.suitable_output(document)
     keys = [neuron.key for neuron in document.neurons("output")]
     document = neurons.set_activation(document, keys, name=activation.name)
+    if len(keys) != len(outputs):
+        names = table.output_names(len(keys))
+        document = document.with_neurons(keys, lambda neuron: replace(neuron, name=names[neuron.column]))
     probabilities = is_probability(activation) and (table.targets >= 0).all()
     return weights.set_training(document, loss="cross_entropy" if probabilities else "half_squared")
 

@@ -79,7 +79,7 @@ def _layer_entry(layer: Layer) -> LayerEntry:
     entry = LayerEntry(
         layer.id,
         [len(layer)],
-        layer.role,
+        usual.role if layer.role == usual.role else layer.role,
         names=[neuron.name for neuron in layer.neurons],
         columns=None if layer.role == "hidden" else [neuron.column for neuron in layer.neurons],
         positions=[(float(neuron.x), float(neuron.y)) for neuron in layer.neurons],

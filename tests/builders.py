@@ -1,0 +1,103 @@
+"""Small documents for tests, written as a user would write them."""
+
+import json
+from itertools import pairwise
+
+import numpy as np
+
+from nnsim.model.file.reading import decode
+
+GATE_INPUTS = [[0, 0], [0, 1], [1, 0], [1, 1]]
+
+
+def document(**keys):
+    return decode(json.dumps({"nnsim": 1, **keys}).encode())
+
+
+def layered_keys(sizes, hidden="tanh", output="logistic", data=None, **training):
+    ids = ["x", *(f"h{n}" for n in range(1, len(sizes) - 1)), "y"]
+    layers = [{"id": name, "shape": [size], "activation": hidden} for name, size in zip(ids, sizes, strict=True)]
+    layers[0] = {"id": "x", "shape": [sizes[0]], "role": "input"}
+    layers[-1] |= {"role": "output", "activation": output}
+    return {
+        "layers": layers,
+        "connections": [{"from": source, "to": target} for source, target in pairwise(ids)],
+        "data": data or {"name": "circle", "size": 40},
+        "training": training,
+    }
+
+
+def layered(*arguments, **keywords):
+    return document(**layered_keys(*arguments, **keywords))
+
+
+def typed(weights, biases, activations, inputs, targets, learn_bias=True, **training):
+    """A layered network with every number given, trained in order, one example at a time."""
+    sizes = [len(weights[0]), *map(len, biases)]
+    keys = layered_keys(sizes, data={"inputs": inputs, "targets": targets}, **{"shuffle": False, **training})
+    for layer, bias, activation in zip(keys["layers"][1:], biases, activations, strict=True):
+        layer |= {"bias": bias, "activation": activation, "learn_bias": learn_bias}
+    for connection, matrix in zip(keys["connections"], weights, strict=True):
+        connection["weights"] = matrix
+    return document(**keys)
+
+
+def mazur():
+    """The network of Matt Mazur's step-by-step backpropagation example."""
+    weights = [[[0.15, 0.25], [0.2, 0.3]], [[0.4, 0.5], [0.45, 0.55]]]
+    biases = [[0.35, 0.35], [0.6, 0.6]]
+    return typed(weights, biases, ["logistic"] * 2, [[0.05, 0.1]], [[0.01, 0.99]], False, learning_rate=0.5)
+
+
+def random_graph(seed, hidden, outputs, loss, **training):
+    """Any acyclic wiring: skip wires, cut wires, mixed activations, and outputs that feed outputs."""
+    random = np.random.default_rng(seed)
+    roles = ["input"] * random.integers(1, 3) + ["hidden"] * random.integers(0, 4) + ["output"] * random.integers(1, 3)
+    layers = []
+    for index, role in enumerate(roles):
+        size = int(random.integers(2 if "softmax" in outputs and role == "output" else 1, 4))
+        layer = {"id": f"L{index}", "shape": [size], "role": role}
+        if role != "input":
+            names = random.choice(hidden if role == "hidden" else outputs, size).tolist()
+            if role == "output" and "softmax" in outputs:
+                names[:2] = ["softmax"] * 2
+            layer |= {"activation": names, "bias": random.normal(size=size).tolist(), "beta": random.uniform(0.5, 2)}
+        layers.append(layer)
+    connections = []
+    for index, target in enumerate(layers):
+        sources = [s for s in layers[:index] if "softmax" not in s.get("activation", [])]
+        for source in sources if target["role"] != "input" else []:
+            if source is sources[-1] or random.random() < 0.5:
+                weights = random.normal(size=(source["shape"][0], target["shape"][0])).astype(object)
+                weights[1:][random.random(weights[1:].shape) < 0.3] = None
+                connections.append({"from": source["id"], "to": target["id"], "weights": weights.tolist()})
+    width = {role: sum(layer["shape"][0] for layer in layers if layer["role"] == role) for role in roles}
+    data = {
+        "inputs": random.normal(size=(5, width["input"])).tolist(),
+        "targets": random.random((5, width["output"])).tolist(),
+    }
+    random.shuffle(layers)  # the order in the file is not the order of the signal
+    return document(layers=layers, connections=connections, data=data, training={"loss": loss, **training})
+
+
+def key(doc, name):
+    (found,) = (each for each in doc.places if doc.neuron(each).name == name)
+    return found
+
+
+def keys(doc, *names):
+    return [key(doc, name) for name in names]
+
+
+def wires(doc):
+    """Every weight, by the names of its two neurons."""
+    found = {}
+    for connection in doc.connections:
+        source, target = doc.ends(connection)
+        for row, column in np.argwhere(connection.wired):
+            found[source.neurons[row].name, target.neurons[column].name] = connection.weights["value"][row, column]
+    return found
+
+
+def values(doc):
+    return [value for block in doc.blocks for value in block["value"].ravel().tolist()]

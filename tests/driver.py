@@ -1,0 +1,125 @@
+"""Works the real window with mouse and key events."""
+
+import time
+
+from builders import key
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from nnsim.gui.app import settle
+
+LEFT = Qt.MouseButton.LeftButton
+PLAIN = Qt.KeyboardModifier.NoModifier
+
+
+def whole(point):
+    return point.toPoint() if isinstance(point, QPointF) else QPoint(*point) if isinstance(point, tuple) else point
+
+
+class Driver:
+    def __init__(self, window):
+        self.window, self.workspace, self.canvas = window, window.workspace, window.canvas
+
+    @property
+    def document(self):
+        return self.workspace.document
+
+    @property
+    def selected(self):
+        return set(self.document.names(self.workspace.selection.neurons))
+
+    def settle(self):
+        settle(self.window)
+
+    def wait_until(self, condition, seconds=30):
+        deadline = time.monotonic() + seconds
+        while not condition():
+            assert time.monotonic() < deadline, "the window never got there"
+            QApplication.processEvents()
+            time.sleep(0.002)
+
+    def centre(self, name):
+        return self.canvas.shapes.centre(key(self.document, name))
+
+    def rim(self, name):
+        return self.centre(name) + QPointF(self.canvas.shapes.radius, 0)
+
+    def card(self, name):
+        return self.canvas.shapes.card_of[key(self.document, name)]
+
+    def on_wire(self, source, target, along=0.5):
+        wire = key(self.document, source), key(self.document, target)
+        (bundle,) = (bundle for bundle in self.canvas.shapes.bundles if wire in bundle.wires)
+        return bundle.lines[bundle.wires.index(wire)].pointAt(along)
+
+    def click(self, target, widget=None, modifier=PLAIN, button=LEFT):
+        """A widget, or a point of one. Points are on the canvas unless told otherwise."""
+        if hasattr(target, "isVisible"):
+            widget, target = target, QPoint(min(10, target.width() // 2), target.height() // 2)
+        widget = widget or self.canvas
+        assert widget.isVisible()
+        QTest.mouseClick(widget, button, modifier, whole(target))
+        QApplication.processEvents()
+
+    def hover(self, point, widget=None):
+        widget = widget or self.canvas
+        QTest.mouseMove(self.window.windowHandle(), widget.mapTo(self.window, whole(point)))
+        QApplication.processEvents()
+
+    def drag(self, start, end, widget=None, button=LEFT, release=True):
+        widget, start, end = widget or self.canvas, whole(start), whole(end)
+        QTest.mousePress(widget, button, PLAIN, start)
+        for step in range(1, 5):
+            QTest.mouseMove(widget, start + (end - start) * (step / 4))
+            QApplication.processEvents()
+        if release:
+            self.release(end, widget, button)
+
+    def release(self, point, widget=None, button=LEFT):
+        QTest.mouseRelease(widget or self.canvas, button, PLAIN, whole(point))
+        QApplication.processEvents()
+
+    def drop(self, part, point):
+        item = self.window.parts.items[part]
+        self.drag(item.rect().center(), item.mapFromGlobal(self.canvas.mapToGlobal(whole(point))), item)
+
+    def press(self, *keys):
+        for each in keys:
+            QTest.keySequence(QApplication.focusWidget() or self.canvas, QKeySequence(each))
+            QApplication.processEvents()
+
+    def type(self, text, then="Return"):
+        QTest.keyClicks(QApplication.focusWidget(), text)
+        self.press(then)
+
+    def fill(self, field, text):
+        self.click(field)
+        self.wait_until(lambda: field.selectedText() == field.text())
+        QTest.keyClicks(field, text)
+        QTest.keyClick(field, Qt.Key.Key_Return)
+        QApplication.processEvents()
+
+    def choose(self, combo, text):
+        self.click(combo)
+        view = combo.view()
+        view.setCurrentIndex(combo.model().index(combo.findText(text), 0))
+        QTest.keyClick(view, Qt.Key.Key_Return)
+        QApplication.processEvents()
+
+    def choose_data(self, name):
+        self.click(self.window.transport.data)
+        self.click(self.window.transport.data_picker.thumbnails[name])
+
+    def click_cell(self, row, column, on_lock=False):
+        table = self.window.inspector.table
+        cell = table.visualRect(table.model().index(row, column))
+        self.click(QPoint(cell.right() - 12 if on_lock else cell.left() + 12, cell.center().y()), table.viewport())
+
+    def play_until(self, condition):
+        self.press("Space")
+        self.wait_until(condition)
+        if self.window.controller.playing:
+            self.press("Space")
+        self.settle()

@@ -1,0 +1,88 @@
+import json
+import os
+import struct
+import subprocess
+import sys
+
+import pytest
+from builders import layered, values
+from click.testing import CliRunner
+
+import nnsim
+from nnsim.cli import main
+
+
+def run(*arguments):
+    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
+
+
+def run_without_display(*arguments, **extra):
+    environment = {k: v for k, v in os.environ.items() if k not in ("DISPLAY", "QT_QPA_PLATFORM")} | extra
+    return subprocess.run([sys.executable, *map(str, arguments)], env=environment, capture_output=True, text=True)
+
+
+def test_lessons_are_listed_name_first():
+    assert {"spirals", "penguins"} <= {line.split()[0] for line in run("lessons").stdout.splitlines()}
+
+
+def test_train_reports_totals_and_goes_on_from_a_saved_file(tmp_path):
+    out = tmp_path / "out.nnsim"
+    assert "Stopped after 2 epochs (30 updates)" in run("train", "penguins", "--epochs", 2, "-o", out).stdout
+    report = json.loads(run("train", out, "--updates", 16, "--json").stdout)
+    scores = {f"{part}_{measure}" for part in ("train", "test") for measure in ("loss", "accuracy")}
+    assert report.keys() == {"status", "epochs", "updates", "parameters", "seconds"} | scores
+    assert (report["status"], report["epochs"], report["updates"], report["parameters"]) == ("limit", 3, 46, 51)
+    assert json.loads(run("train", out, "--json").stdout)["epochs"] == 200
+
+
+def test_predict_takes_original_units_and_names_the_class(tmp_path):
+    run("train", "penguins", "-o", tmp_path / "p.nnsim")
+    answer = json.loads(run("predict", tmp_path / "p.nnsim", "--input=48,15,220,5400", "--json").stdout)
+    assert (answer["label"], sum(answer["outputs"])) == ("Gentoo", pytest.approx(1))
+
+
+def test_divergence_exits_with_1_and_still_saves(tmp_path):
+    nnsim.save(layered([1, 1], output="linear", data={"name": "sine"}, learning_rate=50), tmp_path / "in.nnsim")
+    result = run("train", tmp_path / "in.nnsim", "-o", tmp_path / "out.nnsim", "--json")
+    assert (result.exit_code, json.loads(result.stdout)["status"]) == (1, "diverged")
+    assert "learning rate" in result.stderr
+    assert max(map(abs, values(nnsim.load(tmp_path / "out.nnsim")))) > 1e100
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["train", "nowhere.nnsim"], "nowhere.nnsim: There is no such file"),
+        (["train", "circle", "--epochs", 1, "--updates", 1], "not both"),
+        (["train", "circle", "--seed", 2**40], "seed must be"),
+        (["train", "circle", "-o", "no/folder/x.nnsim"], "no folder"),
+        (["predict", "circle", "--input=1"], "2 numbers (x₁ and x₂)"),
+        (["predict", "circle", "--input=1,a"], "“a” is not a number"),
+        (["render", "circle", "-o", "x.png", "--size", "big"], "--size"),
+    ],
+)
+def test_bad_input_exits_with_2_and_one_message(arguments, message):
+    result = run(*arguments)
+    assert (result.exit_code, result.stdout, result.stderr.count("\n")) == (2, "", 1)
+    assert message in result.stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
+@pytest.mark.parametrize("extra", [{}, {"DISPLAY": "nonsense"}])
+def test_with_no_display_it_names_the_commands_that_need_none(extra):
+    done = run_without_display("-m", "nnsim", **extra)
+    assert done.returncode == 2
+    assert "display" in done.stderr
+    assert "train, predict" in done.stderr
+
+
+def test_render_needs_no_display(tmp_path):
+    out = tmp_path / "window.png"
+    done = run_without_display("-m", "nnsim", "render", "circle", "-o", out, "--size", "1280x720", "--steps", 2)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert struct.unpack(">II", out.read_bytes()[16:24]) == (1280, 720)
+
+
+def test_importing_nnsim_loads_no_qt():
+    done = run_without_display("-c", "import sys, nnsim.cli; print('PySide6' in sys.modules)")
+    assert done.stdout.strip() == "False"
