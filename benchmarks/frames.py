@@ -41,6 +41,10 @@ class PaintClock(QObject):
         return False
 
 
+def peak_megabytes():
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+
+
 def main():
     document = nnsim.load(sys.argv[1]) if sys.argv[1:] else decode(json.dumps(NETWORK).encode())
     headless = nnsim.train(document, updates=20_000)
@@ -58,11 +62,10 @@ def main():
     times, updates = np.array(clock.frames).T
     median, worst = np.percentile(1000 * np.diff(times), [50, 99])
     live, alone = np.ptp(updates) / np.ptp(times), headless.updates / headless.seconds
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
     print(f"Frames a second: {(len(times) - 1) / np.ptp(times):.1f}")
     print(f"Frame interval: median {median:.1f} ms, 99th percentile {worst:.1f} ms ({worst / median:.2f} times)")
     print(f"Updates a second: {live:,.0f} in the window, {alone:,.0f} without ({live / alone:.0%})")
-    print(f"Peak memory: {peak:.0f} MB")
+    print(f"Peak memory: {peak_megabytes():.0f} MB")
 
 
 if __name__ == "__main__":

@@ -2,20 +2,22 @@
 
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController, threadpool_limits
 
 from nnsim.engine.examples import Answers
-from nnsim.engine.network import Network
+from nnsim.engine.overflow import explain_overflow
 from nnsim.engine.scores import finish
-from nnsim.engine.survey import network_inputs
+from nnsim.engine.separability import find_conflict
+from nnsim.engine.survey import follow
 from nnsim.engine.trainer import Ending, Trainer, updates_until
-from nnsim.errors import NnsimError
+from nnsim.errors import DivergedError, NnsimError
+from nnsim.explain.worked_table import Cell, WorkedTable
 from nnsim.model.document import Document
 from nnsim.model.edits.data import inputs_fit, outputs_fit
 from nnsim.model.edits.weights import reseed
@@ -27,6 +29,7 @@ from nnsim.text import counted, listed, parse_number
 
 Source = Document | str | Path
 _REPORT_INTERVAL = 0.1
+_USUAL_TRACE = 100
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,7 @@ class Result:
     """A finished run. Losses are per example; every score is on the final weights."""
 
     document: Document = field(repr=False)
-    status: Ending | Literal["limit"]
+    status: Ending | Literal["limit", "not_separable"]
     epochs: int
     updates: int
     parameters: int
@@ -93,7 +96,7 @@ def train(
         on_train, on_test = finish(trainer.scorer.scores(trainer.network))
     return Result(
         trainer.document(),
-        ending or "limit",
+        ending or ("not_separable" if finish(find_conflict(document)) else "limit"),
         trainer.epoch,
         trainer.updates,
         document.parameter_count,
@@ -103,6 +106,32 @@ def train(
         on_test.accuracy,
         seconds,
     )
+
+
+def trace(source: Source, *, updates: int | None = None) -> Iterator[list[Cell]]:
+    """The worked table: a header, then a row for each example presented.
+
+    It covers that many updates, or else the run up to the document's `epochs`, but at most 100 updates of it.
+    It ends early if training does.
+    """
+    document = load(source)
+    trainer, table = Trainer(document), WorkedTable(document)
+    if updates is None:
+        updates = min(_USUAL_TRACE, updates_until(document, document.training.epochs) or _USUAL_TRACE)
+
+    def rows() -> Iterator[list[Cell]]:
+        yield list(table.header)
+        threads = ThreadpoolController()
+        for _ in range(updates):
+            with threads.limit(limits=1, user_api="blas"):
+                record = trainer.traced_update()
+            if record.ending == "diverged":
+                raise DivergedError(explain_overflow(record.before).message)
+            yield from table.rows(record)
+            if record.ending:
+                return
+
+    return rows()
 
 
 def predict(source: Source, example: str | Sequence[float]) -> Prediction:
@@ -115,13 +144,13 @@ def predict(source: Source, example: str | Sequence[float]) -> Prediction:
     if len(values) != len(table.input_names):
         wanted = f"{counted(len(table.input_names), 'number')} ({listed(list(table.input_names))})"
         raise NnsimError(f"The input should be {wanted} with commas between, but has {len(values)}.")
-    with threadpool_limits(1, "blas"), np.errstate(all="ignore"):
-        y = Network(document).forward(network_inputs(document, np.array([values]))).y
-    require(np.isfinite(y).all(), "The output overflows for this input.")
+    with threadpool_limits(1, "blas"):
+        activity = follow(document, np.array(values))
+    require(np.isfinite(activity.y).all(), "The output overflows for this input.")
     label = None
     if table.task == "classes" and outputs_fit(document):
-        label = table.class_names[Answers(document).labels(y)[0]]
-    return Prediction(y[0].tolist(), label)
+        label = table.class_names[Answers(document).labels(activity)[0]]
+    return Prediction(activity.y[0].tolist(), label)
 
 
 def _numbers(example: str | Sequence[float]) -> list[float]:

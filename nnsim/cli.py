@@ -13,7 +13,8 @@ from tqdm import tqdm
 
 from nnsim import api
 from nnsim.engine.overflow import explain_overflow
-from nnsim.errors import NnsimError
+from nnsim.errors import DivergedError, NnsimError
+from nnsim.explain.worked_table import write_table
 from nnsim.model.file.checks import at
 from nnsim.model.lessons import lesson_names, read_lesson
 from nnsim.model.settings import require
@@ -37,7 +38,7 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except NnsimError as error:
             click.echo(f"nnsim: {error}", err=True)
-            ctx.exit(2)
+            ctx.exit(1 if isinstance(error, DivergedError) else 2)
 
 
 @click.group(cls=Commands, subcommand_metavar="[SOURCE | COMMAND ...]")
@@ -107,7 +108,12 @@ def _require_folder(output: Path | None) -> None:
 
 
 def _summary(result: api.Result) -> str:
-    ending = {"limit": "Stopped", "converged": "Converged", "diverged": "Diverged"}[result.status]
+    ending = {
+        "limit": "Stopped at the limit",
+        "converged": "Converged",
+        "diverged": "Diverged",
+        "not_separable": "No weights can get every example right. Stopped",
+    }[result.status]
     counts = f"{counted(result.epochs, 'epoch')} ({counted(result.updates, 'update')})"
     lines = [f"{ending} after {counts}, in {result.seconds:.2f} s."]
     for name, loss, accuracy in (
@@ -136,6 +142,16 @@ def predict(source: str, example: str, as_json: bool) -> None:
         click.echo(f"{neuron.name} = {precise(value)}")
     if prediction.label is not None:
         click.echo(f"Class: {prediction.label}")
+
+
+@main.command()
+@click.argument("source")
+@click.option("--updates", type=COUNT, help="How many updates to show. By default, the run's first 100.")
+def trace(source: str, updates: int | None) -> None:
+    """Print the worked table as CSV."""
+    document = api.load(source)
+    with at(source):
+        write_table(api.trace(document, updates=updates), sys.stdout)
 
 
 @main.command()

@@ -17,11 +17,11 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
-def listed(names: list[str]) -> str:
+def listed(names: list[str], most: int = 4, last: str = "and") -> str:
     """Names for a sentence: "a, b and c", cut short when there are many."""
-    if len(names) > 4:
-        names = [*names[:3], f"{len(names) - 3:,} more"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+    if len(names) > most:
+        names = [*names[: most - 1], f"{len(names) - most + 1:,} more"]
+    return f" {last} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def fixed(value: float, decimals: int = 3) -> str:

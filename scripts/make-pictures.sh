@@ -7,3 +7,5 @@ picture() {
     .venv/bin/nnsim render "$@" --size 1280x720 -o "docs/pictures/$name.png"
 }
 picture training circle --epochs 150
+picture perceptron perceptron --steps 20
+picture backpropagation backpropagation --steps 9

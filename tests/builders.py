@@ -101,3 +101,14 @@ def wires(doc):
 
 def values(doc):
     return [value for block in doc.blocks for value in block["value"].ravel().tolist()]
+
+
+def perceptron(inputs, targets, weights=None, bias=0, activation="step", at_zero="fires", learn_bias=True, **training):
+    """One unit, or one for each column of `targets` if its rows are lists."""
+    targets = [row if isinstance(row, list) else [row] for row in targets]
+    units = len(targets[0])
+    keys = layered_keys([len(inputs[0]), units], output=activation, data={"inputs": inputs, "targets": targets})
+    keys["layers"][1] |= {"bias": bias, "at_zero": at_zero, "learn_bias": learn_bias}
+    keys["connections"][0]["weights"] = [[weight] * units for weight in weights or [0] * len(inputs[0])]
+    keys["training"] = {"rule": "perceptron", "learning_rate": 1, "shuffle": False, **training}
+    return document(**keys)

@@ -113,9 +113,33 @@ class Driver:
         self.click(self.window.transport.data_picker.thumbnails[name])
 
     def click_cell(self, row, column, on_lock=False):
-        table = self.window.inspector.table
+        table = self.window.panel.inspector.table
         cell = table.visualRect(table.model().index(row, column))
         self.click(QPoint(cell.right() - 12 if on_lock else cell.left() + 12, cell.center().y()), table.viewport())
+
+    def full_speed(self):
+        QTest.keyClick(self.window.transport.speed, Qt.Key.Key_End)
+
+    def step(self, *keys):
+        for each in keys:
+            self.press(each)
+            self.wait_until(lambda: self.window.controller.stepper.idle)
+
+    def open_tab(self, name):
+        (tabs,) = (tabs for tabs in (self.window.side.upper, self.window.side.lower) if name in tabs.names)
+        self.click(tabs.bar.tabRect(tabs.names.index(name)).center(), tabs.bar)
+        assert tabs.current == name
+        self.settle()
+
+    def click_table(self, table, row, column):
+        self.click(table.visualRect(table.model().index(row, column)).center(), table.viewport())
+
+    @property
+    def lines(self):
+        """The equations of the working, as they read on screen."""
+        view = self.window.panel.working.equations
+        assert view.isVisible()
+        return view.lines()
 
     def play_until(self, condition):
         self.press("Space")

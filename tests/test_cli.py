@@ -27,7 +27,9 @@ def test_lessons_are_listed_name_first():
 
 def test_train_reports_totals_and_goes_on_from_a_saved_file(tmp_path):
     out = tmp_path / "out.nnsim"
-    assert "Stopped after 2 epochs (30 updates)" in run("train", "penguins", "--epochs", 2, "-o", out).stdout
+    assert (
+        "Stopped at the limit after 2 epochs (30 updates)" in run("train", "penguins", "--epochs", 2, "-o", out).stdout
+    )
     report = json.loads(run("train", out, "--updates", 16, "--json").stdout)
     scores = {f"{part}_{measure}" for part in ("train", "test") for measure in ("loss", "accuracy")}
     assert report.keys() == {"status", "epochs", "updates", "parameters", "seconds"} | scores
@@ -86,3 +88,20 @@ def test_render_needs_no_display(tmp_path):
 def test_importing_nnsim_loads_no_qt():
     done = run_without_display("-c", "import sys, nnsim.cli; print('PySide6' in sys.modules)")
     assert done.stdout.strip() == "False"
+
+
+def test_trace_prints_hagans_table():
+    lines = run("trace", "perceptron", "--updates", 4).stdout.splitlines()
+    assert lines == [
+        "update,epoch,example,x₁,x₂,t,a,y,e,w₁,w₂,b",
+        "1,1,1,2,2,0,0,1,-1,-2,-2,-1",
+        "2,1,2,1,-2,1,1,1,0,-2,-2,-1",
+        "3,1,3,-2,2,0,-1,0,0,-2,-2,-1",
+        "4,1,4,-1,1,1,-1,0,1,-3,-1,0",
+    ]
+    assert len(run("trace", "perceptron").stdout.splitlines()) == 1 + 12
+
+
+def test_an_inseparable_problem_is_reported_and_is_no_error():
+    result = run("train", "xor", "--json")
+    assert (result.exit_code, json.loads(result.stdout)["status"]) == (0, "not_separable")

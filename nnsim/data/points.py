@@ -7,6 +7,8 @@ import numpy as np
 from nnsim.data.table import Table
 from nnsim.maths import Array
 
+LARGEST_VALUE = 1e100  # squares and ranges of larger ones overflow
+
 
 def _with_rows(table: Table, inputs: Array, targets: Array, test: Array) -> Table:
     return replace(table, inputs=inputs, targets=targets, test=test, ranges=table.plot_ranges)
@@ -57,3 +59,8 @@ def erase_points(table: Table, rows: Array) -> Table:
         return table
     kept = (np.delete(part, rows, axis=0) for part in (table.inputs, table.targets, table.test))
     return _with_rows(table, *kept)
+
+
+def with_fresh_ranges(table: Table, before: Table) -> Table:
+    """For a typed change, where no pointer is on the plane and the value may be anywhere."""
+    return table if table is before else replace(table, ranges=None)

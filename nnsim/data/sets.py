@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import RandomState
 
 from nnsim import limits
-from nnsim.data import generators
+from nnsim.data import generators, letters
 from nnsim.data.table import Scaling, Table
 from nnsim.errors import NnsimError
 from nnsim.maths import Array
@@ -114,6 +114,7 @@ SETS: dict[str, SetKind] = {
     "sine": _curve("Sine", lambda x: np.sin(1.5 * x)),
     "parabola": _curve("Parabola", lambda x: x * x / 4.5 - 1),
     "zigzag": _curve("Zigzag", lambda x: np.abs(np.abs(x) - 1.5) / 0.75 - 1),
+    "letters": SetKind("Letters", letters.letters, size=600, test_share=0.2),
     "iris": _measured("Iris", "iris.csv", 150),
     "penguins": _measured("Penguins", "penguins.csv", 342),
 }

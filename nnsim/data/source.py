@@ -33,11 +33,17 @@ FEATURES: dict[str, Feature] = {
 
 
 def features_for(table: Table) -> list[str]:
-    return [name for name, feature in FEATURES.items() if feature.inputs_needed <= len(table.input_names)]
+    inputs = 0 if table.image else len(table.input_names)
+    return [name for name, feature in FEATURES.items() if feature.inputs_needed <= inputs]
 
 
 def blank_table(inputs: int = 2) -> Table:
     return plain_table(np.zeros((0, inputs)), np.zeros((0, 1)), ("0", "1"))
+
+
+def one_row(inputs: int, outputs: int) -> Table:
+    """A start for typing examples."""
+    return plain_table(np.zeros((1, max(inputs, 1))), np.zeros((1, max(outputs, 1))))
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +57,7 @@ class Data:
 
     @property
     def label(self) -> str:
-        return self.source.kind.label if isinstance(self.source, NamedSet) else "Own points"
+        return self.source.kind.label if isinstance(self.source, NamedSet) else "Own data"
 
     @cached_property
     def input_names(self) -> tuple[str, ...]:

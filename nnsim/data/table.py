@@ -32,6 +32,7 @@ class Table:
     classes: tuple[str, ...] = ()
     scaling: Scaling | None = None
     ranges: Array | None = None  # (inputs + targets, 2): what plots show, if not taken from the rows
+    image: tuple[int, int, int] | None = None  # maps, height and width, if each row is a picture
 
     def __len__(self) -> int:
         return len(self.inputs)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from nnsim.engine.network import Activity
 from nnsim.maths import Array
 from nnsim.model.document import Document
 
@@ -25,9 +26,11 @@ class Answers:
         self._table = table = document.data.table
         kinds = [neuron.activation.kind for neuron in document.neurons("output")]
         lowest = np.array([(kind.levels or (-np.inf,))[0] for kind in kinds])
-        self.classifies = table.task != "values"
-        # Named classes take the output's own levels. Typed targets are used as given.
-        self._no = np.where(lowest == -1, -1.0, 0.0) if table.classes else np.maximum(lowest, table.low_target)
+        self._by_level = not document.training.by_gradient and all(kind.threshold for kind in kinds)
+        self.classifies = table.task != "values" or self._by_level
+        # Named classes, and a perceptron's targets, take the output's own levels. Others are used as given.
+        own_levels = table.classes or self._by_level
+        self._no = np.where(lowest == -1, -1.0, 0.0) if own_levels else np.maximum(lowest, table.low_target)
         self.halfway = (self._no + 1) / 2
         # Threshold units each say yes or no. Others compete, and the largest wins.
         self.compete = table.task == "classes" and len(kinds) > 1 and not any(k.threshold for k in kinds)
@@ -35,13 +38,15 @@ class Answers:
     def targets(self) -> Array:
         table = self._table
         if not table.classes:
-            return table.targets
+            return np.where(table.targets > 0, 1.0, self._no) if self._by_level else table.targets
         meanings = [1] if len(self._no) == 1 else np.arange(len(self._no))
         return np.where(table.labels()[:, None] == meanings, 1.0, self._no)
 
-    def labels(self, y: Array) -> Array:
-        """The class that each row of outputs stands for."""
-        labels: Array = y.argmax(axis=1) if y.shape[1] > 1 else (y[:, 0] >= self.halfway[0]).astype(int)
+    def labels(self, activity: Activity) -> Array:
+        """The class that each example's outputs stand for. Among threshold units the largest net input wins."""
+        y = activity.y
+        scores = y if self.compete else activity.final_net_input
+        labels: Array = scores.argmax(axis=1) if y.shape[1] > 1 else (y[:, 0] >= self.halfway[0]).astype(int)
         return labels
 
     def right(self, y: Array, targets: Array) -> Array:

@@ -16,8 +16,8 @@ def is_recorded(epoch: int) -> bool:
     return epoch % _stride(epoch) == 0
 
 
-def recorded(history: Array, epoch: int, train: Score, test: Score) -> Array:
+def recorded(history: Array, epoch: int, train: Score, test: Score, mistakes: int | None) -> Array:
     """`history` with a row for `epoch`, in the order of `HISTORY_COLUMNS`."""
-    row = np.array([epoch, train.finite_loss, test.finite_loss, train.accuracy, test.accuracy], float)
+    row = np.array([epoch, train.finite_loss, test.finite_loss, train.accuracy, test.accuracy, mistakes], float)
     epochs = history[:, 0]
     return np.vstack([history[(epochs % _stride(epoch) == 0) & (epochs < epoch)], row])

@@ -9,7 +9,7 @@ import numpy as np
 from nnsim.maths import Array
 from nnsim.maths.activations import Activation, ActivationRow
 from nnsim.maths.losses import Loss
-from nnsim.model.document import Document, Role
+from nnsim.model.document import Address, Document, Role
 from nnsim.model.graph import layers_in_order
 
 
@@ -33,6 +33,12 @@ class Stage:
     bias: Array
     bias_gradient: Array
     links: list[Link] = field(default_factory=list)
+
+    def correlate(self, activity: Activity, delta: Array) -> None:
+        """Sets each weight's gradient to zᵢ δⱼ, summed over the examples. A bias is a weight on a constant 1."""
+        np.add.reduce(delta, axis=0, out=self.bias_gradient)
+        for link in self.links:
+            activity.outputs[link.source.id].T.dot(delta, link.gradient)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +66,7 @@ class Network:
         blocks = document.blocks
         # One flat vector each, so that an optimiser treats all parameters in a few NumPy calls.
         self.parameters = flatten(blocks, "value")
-        self.learned = flatten(blocks, "learned")
+        self.learned = np.concatenate([np.zeros(0), *(mask.ravel() for mask in document.trained)])
         self.gradient = np.zeros_like(self.parameters)
         self.weight_count = sum(connection.weights.size for connection in document.connections)
         views = list(zip(unflatten(self.parameters, blocks), unflatten(self.gradient, blocks), strict=True))
@@ -129,17 +135,44 @@ class Network:
             else:
                 delta = from_loss[:, stage.columns] if stage.role == "output" else np.zeros_like(output)
             deltas[stage.id] = delta
-            np.add.reduce(delta, axis=0, out=stage.bias_gradient)
+            stage.correlate(activity, delta)
             for link in stage.links:
                 source = link.source.id
-                activity.outputs[source].T.dot(delta, link.gradient)
                 if link.source.role != "input":
                     error = delta.dot(link.weights.T)
                     errors[source] = errors[source] + error if source in errors else error
         return deltas
+
+    def correlate_outputs(self, activity: Activity, errors: Array) -> dict[str, Array]:
+        """Fills the outputs' part of `gradient` with Σ e·x over the examples, and returns e by layer."""
+        by_layer = {stage.id: errors[:, stage.columns] for stage in self._final_stages}
+        for stage in self._final_stages:
+            stage.correlate(activity, by_layer[stage.id])
+        return by_layer
 
 
 def _as_slice(columns: list[int]) -> Array | slice:
     """A slice where one will do, since it indexes without copying."""
     run = range(columns[0], columns[0] + len(columns))
     return slice(run.start, run.stop) if columns == list(run) else np.array(columns)
+
+
+def with_values(document: Document, flat: Array) -> Document:
+    """`document` with the parameters of a flat vector."""
+    blocks = [block.copy() for block in document.blocks]
+    for block, values in zip(blocks, unflatten(flat, blocks), strict=True):
+        block["value"] = values
+    return document.with_blocks(blocks)
+
+
+def flat_index(document: Document, address: Address) -> int:
+    """Where a weight or a bias stands in the flat vector."""
+    source, target = address
+    layer, index = document.places[target]
+    if source is None:
+        block = len(document.connections) + document.layers.index(layer)
+    else:
+        source_layer, row = document.places[source]
+        block = document.connections.index(document.connection_by_ends[source_layer.id, layer.id])
+        index += row * len(layer)
+    return index + sum(int(each.size) for each in document.blocks[:block])

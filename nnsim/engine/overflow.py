@@ -22,6 +22,9 @@ def explain_overflow(document: Document) -> Problem:
         cause += f" for a momentum of {precise(settings.momentum)}"
     elif settings.reduction == "sum" and settings.batch_size(len(train)) > 1:
         cause += f" for a loss summed over {settings.batch_size(len(train)):,} examples"
-    lower = float(f"{settings.learning_rate / 10:.12g}")
-    fix = Fix(f"Replay at {precise(lower)}", lambda d: weights.replay(weights.set_training(d, learning_rate=lower)))
+    lower = min(0.1, float(f"{settings.learning_rate / 10:.12g}"))
+    fix = Fix(
+        f"Back to the start, at {precise(lower)}",
+        lambda d: weights.replay(weights.set_training(d, learning_rate=lower)),
+    )
     return Problem(f"The numbers overflowed, and the last finite weights were kept. {cause}.", fix=fix)

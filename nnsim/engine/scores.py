@@ -5,9 +5,11 @@ from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 from typing import TypeVar
 
+import numpy as np
+
 from nnsim.engine.examples import Answers, Examples, split_examples
 from nnsim.engine.network import Network
-from nnsim.maths.losses import LOSSES
+from nnsim.maths import Array
 from nnsim.model.document import Document
 
 T = TypeVar("T")
@@ -49,8 +51,8 @@ class Score:
 class Scorer:
     def __init__(self, document: Document) -> None:
         self.train, self.test = split_examples(document)
-        self._answers = Answers(document)
-        self._loss = LOSSES[document.training.loss]
+        self.answers = Answers(document)
+        self._loss = document.training.measured_loss
 
     def scores(self, network: Network) -> Sliced[tuple[Score, Score]]:
         """On the training examples, and on the test examples."""
@@ -63,6 +65,23 @@ class Scorer:
         for part in slices(len(examples), network):
             activity, targets = network.forward(examples.inputs[part]), examples.targets[part]
             loss += float(network.loss_terms(activity, targets, self._loss).sum())
-            right += int(self._answers.right(activity.y, targets).sum())
+            right += int(self.answers.right(activity.y, targets).sum())
             yield
-        return Score(len(examples), loss / len(examples), right if self._answers.classifies else None)
+        return Score(len(examples), loss / len(examples), right if self.answers.classifies else None)
+
+
+@dataclass(frozen=True, eq=False)
+class Outcomes:
+    """For every row of the data, in its order."""
+
+    y: Array
+    right: Array | None
+
+
+def outcomes(document: Document) -> Sliced[Outcomes]:
+    network, answers, table = Network(document), Answers(document), document.data.table
+    y = np.empty((len(table), network.output_count))
+    for part in slices(len(table), network):
+        y[part] = network.forward(document.data.encode(table.inputs[part])).y
+        yield
+    return Outcomes(y, answers.right(y, answers.targets()) if answers.classifies else None)

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nnsim.engine.network import Network
+from nnsim.engine.network import Activity, Network
 from nnsim.engine.scores import Score, Scorer, Sliced, slices
 from nnsim.maths import Array
-from nnsim.maths.losses import LOSSES, is_probability
+from nnsim.maths.losses import is_probability
 from nnsim.model.document import Document
 from nnsim.model.edits.data import inputs_fit, outputs_fit
 from nnsim.model.edits.layout import is_strip
@@ -30,6 +30,11 @@ class Survey:
     focused: Array | None  # (rows, columns), of the neuron `focus`
 
 
+def has_plane(document: Document) -> bool:
+    """Two pixels of a picture make no plane worth showing."""
+    return not (document.retina or document.data.table.image)
+
+
 def plane_axes(document: Document) -> tuple[int, ...]:
     return document.view.axes if len(document.data.table.input_names) > 1 else (0,)
 
@@ -50,7 +55,7 @@ def network_inputs(document: Document, points: Array) -> Array:
 def can_score(document: Document) -> bool:
     outputs = document.neurons("output")
     probabilities = all(is_probability(neuron.activation) for neuron in outputs)
-    suits_loss = probabilities or not LOSSES[document.training.loss].needs_probabilities
+    suits_loss = probabilities or not document.training.measured_loss.needs_probabilities
     return suits_loss and inputs_fit(document) and outputs_fit(document)
 
 
@@ -58,6 +63,8 @@ def survey(document: Document, focus: int | None = None) -> Sliced[Survey]:
     """Works on unfinished networks too, so that pictures are live while one is being built."""
     network = Network(document)
     train, test = (yield from Scorer(document).scores(network)) if can_score(document) else (Score(), Score())
+    if not has_plane(document):
+        return Survey(document, focus, train, test, {}, np.zeros((0, 1, 1)), None)
     samples = plane_samples(document)
     grid = np.meshgrid(samples[0], samples[1][::-1]) if len(samples) > 1 else [samples[0][None, :]]
     shape = grid[0].shape
@@ -99,3 +106,9 @@ def _coarse(shape: tuple[int, ...], strip: bool) -> tuple[Array, tuple[int, ...]
 def _field(parts: list[Array], shape: tuple[int, ...]) -> Array:
     values = np.concatenate(parts)
     return values.T.reshape(values.shape[1], *shape)
+
+
+def follow(document: Document, point: Array) -> Activity:
+    """The forward pass of one example, given in the data's own units."""
+    with np.errstate(all="ignore"):
+        return Network(document).forward(network_inputs(document, point[None, :]))

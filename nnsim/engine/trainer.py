@@ -2,18 +2,17 @@
 
 import math
 import time
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 from numpy.random import RandomState
 
 from nnsim.engine import history
-from nnsim.engine.network import Network, unflatten
+from nnsim.engine.network import Activity, Network, with_values
+from nnsim.engine.rules import GradientRule, PerceptronRule, Proposal
 from nnsim.engine.scores import Scorer, finish
 from nnsim.maths import Array
-from nnsim.maths.losses import LOSSES
-from nnsim.maths.optimisers import OPTIMISERS
 from nnsim.model.document import Document, Progress
 from nnsim.model.problems import require_trainable
 
@@ -31,7 +30,23 @@ def updates_until(document: Document, epoch: int) -> int:
     if epoch <= progress.epoch:
         return 0
     rest_of_this = math.ceil((examples - progress.offset) / document.training.batch_size(examples))
-    return rest_of_this + (epoch - progress.epoch - 1) * updates_per_epoch(document)
+    return (progress.next_row is not None) + rest_of_this + (epoch - progress.epoch - 1) * updates_per_epoch(document)
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """The record of one real update. Stepping reads it, so nothing is computed a second way for display."""
+
+    before: Document
+    after: Document  # the same as `before`, if the update overflowed
+    rows: Array  # of the data's table, one for each example in the batch
+    targets: Array  # (examples, outputs)
+    activity: Activity
+    losses: Array  # (examples, outputs)
+    wrong: Array  # (examples,)
+    deltas: dict[str, Array]  # as in `Proposal`
+    gradient: Array
+    ending: Ending | None
 
 
 class Trainer:
@@ -39,78 +54,100 @@ class Trainer:
 
     def __init__(self, document: Document) -> None:
         require_trainable(document)
-        self._start = document
-        self._settings = settings = document.training
-        self._loss, self._optimiser = LOSSES[settings.loss], OPTIMISERS[settings.optimizer]
-        self.network = Network(document)
-        self.scorer = Scorer(document)
-        self._batch = settings.batch_size(len(self.scorer.train))
+        self._document, self._settings = document, document.training
+        self.network, self.scorer = Network(document), Scorer(document)
+        self.rule = (
+            GradientRule(self.network, self._settings)
+            if self._settings.by_gradient
+            else PerceptronRule(self.network, self._settings, self.scorer.train)
+        )
+        self._batch = self._settings.batch_size(len(self.scorer.train))
         self._random = RandomState()
         progress = document.progress
         self.updates, self.epoch, self._offset = progress.updates, progress.epoch, progress.offset
         self._memory, self._history = progress.memory, progress.history
+        self._mistakes, self._all_mistakes, self._next_row = progress.mistakes, progress.all_mistakes, progress.next_row
         self._order = self._epoch_order()
 
     def document(self) -> Document:
-        if self.updates == self._start.progress.updates:
-            return self._start
-        blocks = [block.copy() for block in self._start.blocks]
-        for block, values in zip(blocks, unflatten(self.network.parameters, blocks), strict=True):
-            block["value"] = values
-        progress = Progress(self.updates, self.epoch, self._offset, self._memory, self._history)
-        return replace(self._start.with_blocks(blocks), progress=progress)
+        if self.updates != self._document.progress.updates:
+            place = self.updates, self.epoch, self._offset
+            progress = Progress(*place, self._memory, self._history, self._mistakes, self._all_mistakes)
+            self._document = replace(with_values(self._document, self.network.parameters), progress=progress)
+        return self._document
 
     def run(self, updates: int, deadline: float = math.inf) -> Ending | None:
         """Makes that many updates, or fewer if training ends or `time.perf_counter()` passes the deadline."""
         with np.errstate(all="ignore"):
             for _ in range(updates):
-                if ending := self._update():
+                if ending := self._commit(*self._propose()[2:]):
                     return ending
                 if time.perf_counter() >= deadline:
                     break
         return None
 
-    def _update(self) -> Ending | None:
-        if not self.updates:
-            self._record()
-        network, settings, examples = self.network, self._settings, self.scorer.train
-        batch = self._order[self._offset : self._offset + self._batch]
-        activity = network.forward(examples.inputs.take(batch, axis=0))
-        network.backward(activity, examples.targets.take(batch, axis=0), self._loss)
-        gradient = self._full_gradient(len(batch))
-        change, memory = self._optimiser.step(gradient, self._memory, settings.learning_rate, settings.momentum)
-        moved = network.parameters + change
+    def traced_update(self) -> Trace:
+        """One update, made as `run` makes it, with its record."""
+        before = self.document()
+        with np.errstate(all="ignore"):
+            activity, targets, batch, proposal = self._propose()
+            losses = self.network.loss_terms(activity, targets, self._settings.measured_loss)
+            ending = self._commit(batch, proposal)
+        if isinstance(self.rule, PerceptronRule):
+            wrong: Array = np.count_nonzero(self.rule.errors(activity, targets), axis=1) > 0
+        else:
+            wrong = ~self.scorer.answers.right(activity.y, targets) & self.scorer.answers.classifies
+        rows, deltas = self.scorer.train.rows[batch], proposal.deltas
+        return Trace(before, self.document(), rows, targets, activity, losses, wrong, deltas, proposal.gradient, ending)
+
+    def _propose(self) -> tuple[Activity, Array, Array, Proposal]:
+        examples = self.scorer.train
+        if self._next_row is None:
+            batch = self._order[self._offset : self._offset + self._batch]
+        else:
+            batch = np.flatnonzero(examples.rows == self._next_row)
+        activity = self.network.forward(examples.inputs.take(batch, axis=0))
+        targets = examples.targets.take(batch, axis=0)
+        return activity, targets, batch, self.rule.propose(activity, targets, self._memory)
+
+    def _commit(self, batch: Array, proposal: Proposal) -> Ending | None:
+        moved, gradient = proposal.parameters, proposal.gradient
         if not math.isfinite(moved.dot(moved) + gradient.dot(gradient)):
             return "diverged"
-        network.parameters[:] = moved
-        self._memory = memory
+        if not self.updates:
+            self._record(None)
+        self._memory = proposal.memory
+        if proposal.mistakes and isinstance(self.rule, PerceptronRule):
+            self._mistakes += proposal.mistakes
+            self._all_mistakes += proposal.mistakes
+            if self.rule.checks_each_update:
+                self._memory = self.rule.keep_best(self._memory)
+        self.network.parameters[:] = moved
         self.updates += 1
-        self._offset += len(batch)
-        return self._end_epoch() if self._offset == len(examples) else None
-
-    def _full_gradient(self, examples: int) -> Array:
-        """The batch's gradient, plus that of the penalties l1·Σ|w| + ½·l2·Σw². Zero where nothing learns."""
-        network, settings = self.network, self._settings
-        gradient = network.gradient / examples if settings.reduction == "mean" else network.gradient.copy()
-        if settings.l1 or settings.l2:
-            weights = network.parameters[: network.weight_count]
-            gradient[: network.weight_count] += settings.l1 * np.sign(weights) + settings.l2 * weights
-        gradient *= network.learned
-        return gradient
+        if self._next_row is None:
+            self._offset += len(batch)
+        self._next_row = None
+        return self._end_epoch() if self._offset == len(self.scorer.train) else None
 
     def _end_epoch(self) -> Ending | None:
+        mistakes, self._mistakes, self._offset = self._mistakes, 0, 0
         self.epoch += 1
-        self._offset = 0
         self._order = self._epoch_order()
         if history.is_recorded(self.epoch):
-            self._record()
+            self._record(None if self._settings.by_gradient else mistakes)
+        if isinstance(self.rule, PerceptronRule):
+            self._memory = self.rule.keep_best(self._memory)
+            # An edit during the pass may have spoilt examples that had gone by.
+            if not mistakes and not self.rule.count_mistakes():
+                return "converged"
         if self._settings.target_loss is None:
             return None
         loss = finish(self.scorer.score(self.network, self.scorer.train)).finite_loss
         return "converged" if loss is not None and loss <= self._settings.target_loss else None
 
-    def _record(self) -> None:
-        self._history = history.recorded(self._history, self.epoch, *finish(self.scorer.scores(self.network)))
+    def _record(self, mistakes: int | None) -> None:
+        scores = finish(self.scorer.scores(self.network))
+        self._history = history.recorded(self._history, self.epoch, *scores, mistakes)
 
     def _epoch_order(self) -> Array:
         """It depends only on the seed and the epoch."""

@@ -76,6 +76,8 @@ def render_window(source: str, document: Document, size: tuple[int, int], steps:
         for _ in range(steps):
             window.controller.step()
         settle(window)
+        window.canvas.finish_animation()
+        window.side.plane_panel.plane.unit.finish_turning()
         picture = QBuffer()
         window.grab().save(picture, "PNG")
     finally:

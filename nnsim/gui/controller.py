@@ -1,4 +1,4 @@
-"""Play, pause and step: the frame timer that shows the worker's snapshots and grants its leases."""
+"""Play and pause: the frame timer that shows the worker's snapshots and grants its leases."""
 
 import math
 from time import perf_counter
@@ -8,104 +8,130 @@ from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, QTimer, Signal
 from nnsim import limits
 from nnsim.engine.overflow import explain_overflow
 from nnsim.engine.trainer import updates_per_epoch, updates_until
+from nnsim.gui.stepper import Stepper
 from nnsim.gui.worker import Lease, Snapshot, Worker
 from nnsim.gui.workspace import Workspace
+from nnsim.model.document import Document
 from nnsim.model.edits import weights
 from nnsim.model.problems import Problem
+from nnsim.model.settings import StepSize
 
 FRAME = 1 / 30
 SHORTEST_LEASE = 0.008
 HANDOVER = 0.002  # the worker stops this long before the next frame, to have its snapshot ready
-SPEEDS = (0.5, 1, 2, 5, 10, 20, 50, 100, 200, math.inf)  # epochs a second
-USUAL_SPEED = 20
-_STEPPING = object()  # presses of Step in a row make one undo step
+SPEEDS = (0.5, 1, 2, 5, 10, 20, 50, 100, 200, math.inf)  # steps a second
+USUAL_SPEEDS: dict[StepSize, float] = {"calculation": 1, "example": 2, "update": 2, "epoch": 20}
+FASTEST_ANIMATED = 10  # above this nobody can read the working, and the steps are whole updates
+FAIR_TRIAL = 3  # epochs that Play gives a perceptron which is proved unable to converge
 
 
 class Controller(QObject):
     state_changed = Signal()
-    blocked = Signal()  # Play or Step was pressed on a network that cannot train
-    frame_shown = Signal()
+    blocked = Signal()  # Play was pressed on a network that cannot train
+    said = Signal(str)
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
         self._worker = Worker()
+        self.stepper = Stepper(workspace)
         self._timer = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._frame)
         self.playing = False
-        self.speed: float = USUAL_SPEED
         self.ending = ""  # why training last stopped by itself
-        self._step_to: int | None = None  # the epoch that Step is heading for
-        self._owed = 0.0  # updates that the speed allows and that are not yet made
+        self._step_size = workspace.document.step_by
+        self.speed = USUAL_SPEEDS[self._step_size]
+        self._owed = 0.0  # steps or updates that the speed allows and that are not yet made
+        self._warned = False  # that the data is not separable
         self._last_frame = perf_counter()
         self._stopped = False
         workspace.edited.connect(self._on_edit)
-        workspace.hover_changed.connect(self._wake)
+        workspace.diverted.connect(self._on_diversion)
+        workspace.asked.connect(self._wake)
         workspace.interrupted.connect(self.pause)
+        self.stepper.moved.connect(self._on_step)
+        self.stepper.blocked.connect(self.blocked)
+        self.stepper.said.connect(self.said)
         self._wake()
 
     @property
     def idle(self) -> bool:
-        return not self._timer.isActive()
+        return not self._timer.isActive() and self.stepper.idle
+
+    @property
+    def animates(self) -> bool:
+        return self._step_size != "epoch" and self.speed <= FASTEST_ANIMATED
+
+    @property
+    def speed_unit(self) -> str:
+        return "epoch" if self._step_size == "epoch" else "step" if self.animates else "update"
 
     def toggle(self) -> None:
         if self.playing:
             self.pause()
-        elif self._may_train():
+        elif self._workspace.can_train:
+            self.stepper.cancel()
             self._owed = 1.0
             self._set_state(playing=True)
+        else:
+            self.blocked.emit()
 
-    def pause(self) -> None:
+    def pause(self, ending: str = "") -> None:
         self._workspace.release_drags()
-        self._workspace.land_training(_STEPPING if self._step_to is not None else None)
-        self._set_state(playing=False)
+        self._workspace.land_training()
+        self._set_state(playing=False, ending=ending)
 
     def step(self) -> None:
-        if self.playing:
-            self.pause()
-        if self._may_train():
-            self._set_state(playing=False, step_to=(self._step_to or self._workspace.document.progress.epoch) + 1)
+        self.pause()
+        self.stepper.forward()
+
+    def step_back(self) -> None:
+        self.pause()
+        self.stepper.back()
+
+    def next_mistake(self) -> None:
+        self.pause()
+        self.stepper.next_mistake()
 
     def set_speed(self, speed: float) -> None:
         self.speed, self._owed = speed, 0.0
         self.state_changed.emit()
 
     def replay(self) -> None:
-        self._step_to = None
         self._workspace.apply("Replay from the start", weights.replay)
 
     def new_weights(self) -> None:
-        self._step_to = None
         seed = (self._workspace.document.training.seed + 1) % (limits.SEED + 1)
         self._workspace.apply("New random weights", lambda document: weights.reseed(document, seed))
 
     def shut_down(self) -> None:
         self._stopped = True
         self._timer.stop()
+        self.stepper.cancel()
         self._worker.stop()
 
-    def _may_train(self) -> bool:
-        if not self._workspace.can_train:
-            self.blocked.emit()
-        return self._workspace.can_train
-
-    def _set_state(self, *, playing: bool, step_to: int | None = None) -> None:
+    def _set_state(self, *, playing: bool, ending: str = "") -> None:
         self.playing = self._workspace.holds_drags = playing
-        self._step_to, self.ending = step_to, ""
+        self.ending = ending
         self.state_changed.emit()
         self._wake()
 
     def _on_edit(self) -> None:
-        self.ending, self._step_to = "", None
+        if (size := self._workspace.document.step_by) != self._step_size:
+            self._step_size = size
+            self.set_speed(USUAL_SPEEDS[size])
         self._wake()
 
+    def _on_diversion(self) -> None:
+        self.ending, self._warned = "", False
+
     def _wake(self) -> None:
-        if self.idle and not self._stopped:
+        if not self._timer.isActive() and not self._stopped:
             self._last_frame = perf_counter()
             self._timer.start(0)
 
     def _frame(self) -> None:
-        started = perf_counter()
+        started, workspace = perf_counter(), self._workspace
         snapshot = self._worker.collect()
         if self._worker.busy and started < self._last_frame + 3 * FRAME:
             self._timer.start(1)
@@ -113,19 +139,17 @@ class Controller(QObject):
         elapsed, self._last_frame = started - self._last_frame, started
         if snapshot:
             self._show(snapshot)
-        self._workspace.release_drags()
+        workspace.release_drags()
+        updates = self._advance(elapsed) if self.playing and workspace.can_train else 0
         self._paint()
-        if snapshot and snapshot.error:
-            self._timer.stop()
-            return
-        updates = self._updates_wanted(elapsed)
-        if not (self.playing or updates or self._worker.busy or self._survey_is_stale()):
+        stale = workspace.stale_studies()
+        if (snapshot and snapshot.error) or not (self.playing or self._worker.busy or stale):
             self._timer.stop()
             return
         next_frame = max(started + FRAME, perf_counter() + SHORTEST_LEASE + HANDOVER)
         if not self._worker.busy:
-            workspace = self._workspace
-            self._worker.grant(Lease(workspace.document, updates, next_frame - HANDOVER, workspace.hover))
+            deadline, studies = next_frame - HANDOVER, dict(workspace.studies)
+            self._worker.grant(Lease(workspace.document, workspace.timeline, updates, deadline, studies, stale))
         self._timer.start(max(0, round(1000 * (next_frame - perf_counter()))))
 
     def _paint(self) -> None:
@@ -133,49 +157,64 @@ class Controller(QObject):
         for _ in range(2):  # a plot's scene asks for its repaint through a queued call
             QCoreApplication.sendPostedEvents(None, QEvent.Type.MetaCall)
         QCoreApplication.sendPostedEvents(None, QEvent.Type.UpdateRequest)
-        self.frame_shown.emit()
 
-    def _survey_is_stale(self) -> bool:
-        workspace, survey = self._workspace, self._workspace.survey
-        return survey is None or survey.document is not workspace.document or survey.focus != workspace.hover
-
-    def _last_epoch(self, epoch: int) -> int:
-        """Play stops at the document's limit. Pressed again, it goes as far again."""
-        limit = self._workspace.document.training.epochs
-        return self._step_to or (epoch // limit + 1) * limit
-
-    def _updates_wanted(self, elapsed: float) -> int:
-        document = self._workspace.document
-        if not self._workspace.can_train or not (self.playing or self._step_to):
+    def _advance(self, elapsed: float) -> int:
+        """Takes a step, if one is due. Or, when the steps are not shown, says how many updates are due."""
+        if self.animates:
+            self._owed += self.speed * elapsed
+            if self._owed >= 1 and self.stepper.idle:
+                self._owed %= 1
+                self.stepper.forward()
             return 0
-        to_end = updates_until(document, self._last_epoch(document.progress.epoch))
-        if not self.playing or math.isinf(self.speed):
+        self.stepper.close_working()
+        document = self._workspace.document
+        to_end = updates_until(document, _next_limit(document))
+        if math.isinf(self.speed):
             return to_end
-        rate = self.speed * updates_per_epoch(document)
+        rate = self.speed * (updates_per_epoch(document) if self._step_size == "epoch" else 1)
         self._owed = min(self._owed + rate * elapsed, 1 + rate * 3 * FRAME)
         return min(to_end, int(self._owed))
 
+    def _on_step(self) -> None:
+        working = self._workspace.working
+        if self.playing and not self._workspace.can_train:
+            self.pause()
+        elif self.playing and working and working.trace and working.is_last:
+            self._stop_if_ended(working.trace.before, working.trace.after, working.trace.ending)
+
     def _show(self, snapshot: Snapshot) -> None:
-        workspace, before = self._workspace, snapshot.lease.document
+        workspace, before, after = self._workspace, snapshot.lease.document, snapshot.document
         if snapshot.error:
             self.pause()
             workspace.report(Problem(f"nnsim could not compute this: {snapshot.error!r}", blocks=False))
             return
         # A snapshot of anything but what is on screen was overtaken by an edit or a pause.
-        wanted = before is workspace.document and (self.playing or self._step_to or snapshot.document is before)
-        if not wanted:
+        if before is not workspace.document or (after is not before and not self.playing):
             return
-        after = snapshot.document
         if after is not before:
             self._owed = max(0.0, self._owed - (after.progress.updates - before.progress.updates))
             workspace.show_training(after)
-        if snapshot.survey:
-            workspace.show_survey(snapshot.survey)
-        at_limit = after.progress.epoch >= self._last_epoch(before.progress.epoch)
-        if snapshot.ending or at_limit:
-            ending = snapshot.ending or ("limit" if self.playing else "")
-            self.pause()
-            self.ending = ending
-            self.state_changed.emit()
+        for name, finding in snapshot.findings.items():
+            workspace.show_finding(name, finding)
+        if self.playing:
+            self._stop_if_ended(before, after, snapshot.ending)
         if snapshot.ending == "diverged":
             workspace.report(explain_overflow(after))
+
+    def _stop_if_ended(self, before: Document, after: Document, ending: str | None) -> None:
+        verdict = self._workspace.verdict
+        hopeless = verdict is not None and verdict.conflict is not None
+        if ending:
+            self.pause(ending)
+        elif hopeless and after.progress.epoch >= FAIR_TRIAL and not self._warned:
+            self._warned = True
+            self.pause("not_separable")
+        elif after.progress.epoch >= _next_limit(before):
+            self.pause("not_separable" if hopeless else "limit")
+            self.said.emit(f"Stopped at the limit, {after.progress.epoch:,} epochs. Play goes on.")
+
+
+def _next_limit(document: Document) -> int:
+    """Play stops at the document's limit. Pressed again, it goes as far again."""
+    limit = document.training.epochs
+    return (document.progress.epoch // limit + 1) * limit

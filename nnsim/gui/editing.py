@@ -15,7 +15,7 @@ from nnsim.model.file.writing import encode
 from nnsim.model.selection import Selection, everything
 
 _MIME_TYPE = "application/x-nnsim"
-_PASTE_STEP = 2 * layout.RADIUS + 40
+_PASTE_STEP = 2 * layout.RADIUS + 60
 
 
 class Editing:
@@ -86,6 +86,6 @@ def _paste_clear(document: Document, part: Document) -> Document:
         return {(n.x, n.y) for layer in each.layers for n in layer.neurons} | {(n.x, n.y) for n in each.notes}
 
     shift, taken, wanted = 0.0, points(document), points(part)
-    while any(abs(x + shift - a) < 60 and abs(y - b) < 60 for x, y in wanted for a, b in taken):
+    while any(abs(x + shift - a) < _PASTE_STEP and abs(y - b) < 60 for x, y in wanted for a, b in taken):
         shift += _PASTE_STEP
     return clipboard.paste(document, part, (shift, 0.0))

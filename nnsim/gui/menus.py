@@ -45,6 +45,7 @@ class Menus:
         self._context.addActions([self.actions[name] for name in ("tidy", "fit", "wire_numbers")])
         window.canvas.menu_wanted.connect(self._show_context_menu)
         window.workspace.changed.connect(self._refresh)
+        window.workspace.history_changed.connect(self._refresh)
         window.workspace.selection_changed.connect(self._refresh)
         self._refresh()
 
@@ -92,6 +93,7 @@ class Menus:
         self._add("delete", "Delete", editing.delete, "Del", "Backspace")
         self._menu.addSeparator()
         self._add("rename", "Rename", editing.rename, "F2")
+        self._add("copy_table", "Copy the worked table", lambda: self._window.side.worked_table.copy())
         self._add("select_all", "Select all", editing.select_all, Standard.SelectAll)
 
     def _network(self) -> None:
@@ -112,6 +114,8 @@ class Menus:
         controller = self._window.controller
         self._add("play", "Play or pause", controller.toggle, "Space")
         self._add("step", "Step", controller.step, "Right", icon="skip-next")
+        self._add("back", "Step back", controller.step_back, "Left", icon="skip-previous")
+        self._add("mistake", "Go to the next mistake", controller.next_mistake, "M", icon="close-circle-outline")
         self._menu.addSeparator()
         self._add("replay", "Replay from the start", controller.replay, "R", icon="replay")
         self._add("new_weights", "New random weights", controller.new_weights, "Shift+R", icon="dice-5-outline")

@@ -7,9 +7,11 @@ from nnsim.gui.workspace import Workspace
 from nnsim.text import counted
 
 _USUAL_HINT = "Space plays · drag from a neuron's rim to wire it"
+_STEPPING_HINT = "→ next · ← back · M next mistake · Space plays · click a point to present it next"
 _ENDINGS = {
     "limit": "Stopped at the limit; Play goes on",
     "converged": "Converged",
+    "not_separable": "Proved not to converge; Play goes on regardless",
     "diverged": "Overflowed",
 }
 
@@ -33,5 +35,8 @@ class Status(Line):
             state = "Training waits for the network" if playing else "Not ready to train"
         else:
             state = "Training" if playing else _ENDINGS.get(self._controller.ending, "Paused")
-        facts = counted(document.parameter_count, "parameter"), f"seed {document.training.seed}"
-        self.setText(" · ".join([state, *facts, self._hint or _USUAL_HINT]))
+        count = sum(int(block["present"].sum()) for block in document.blocks)
+        fixed = f" ({count - document.parameter_count:,} not learned)" if count > document.parameter_count else ""
+        facts = counted(count, "parameter") + fixed, f"seed {document.training.seed}"
+        usual = _USUAL_HINT if document.step_by == "epoch" else _STEPPING_HINT
+        self.setText(" · ".join([state, *facts, self._hint or usual]))

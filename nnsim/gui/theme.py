@@ -6,7 +6,7 @@ from pathlib import Path
 
 import qtawesome
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPalette, QPen
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontMetricsF, QIcon, QPalette, QPen
 from PySide6.QtWidgets import QApplication
 
 NEGATIVE = "#e8820c"
@@ -20,6 +20,7 @@ FAINT = "#aab2bd"
 LINE = "#dde1e6"
 PAPER = "#ffffff"
 CANVAS = "#f4f5f6"
+ERROR = "#a3480a"  # a δ or a gradient
 TEST = "#0d7d6c"
 PROBLEM = "#b3261e"
 PROBLEM_WASH = "#fdeceb"
@@ -31,8 +32,9 @@ CLASS_SYMBOLS = ("s", "o", "t1", "d", "t", "p", "star", "h", "+")  # pyqtgraph's
 SMALL, BODY, LARGE, HUGE = 12, 13, 15, 22
 SMALLEST_WINDOW = (1000, 600)
 PLOTS_WIDTH = 410
-PANEL_HEIGHT = 142
-CURVES_HEIGHT = 176
+PANEL_HEIGHT = 170
+WORKING_HEIGHT = 204
+CURVES_HEIGHT = 180
 
 
 def resource_path(name: str) -> str:
@@ -56,6 +58,14 @@ def font(size: int = BODY, *, bold: bool = False, tabular: bool = False) -> QFon
     if tabular:
         result.setFeature(QFont.Tag("tnum"), 1)
     return result
+
+
+def fitting_font(text: str, width: float, largest: int, *, bold: bool = False, tabular: bool = False) -> QFont:
+    """The largest that keeps every digit of `text` within `width`, down to what can be read."""
+    for size in range(largest, 8, -1):
+        if QFontMetricsF(found := font(size, bold=bold, tabular=tabular)).horizontalAdvance(text) <= width:
+            break
+    return found
 
 
 def tint(colour: str, opacity: float) -> QColor:
@@ -127,6 +137,10 @@ def _style_sheet() -> str:
     QPushButton#chooser {{ text-align: left; padding: 4px 7px; }}
     #chevron {{ image: url("{resource_path("chevron.svg")}"); }}
     QPushButton#link {{ border-color: transparent; color: {MUTED}; }}
+    QPushButton#small_link {{ border-color: transparent; color: {MUTED}; padding: 1px 6px; font-size: {SMALL}px; }}
+    QComboBox#small {{ padding: 1px 6px; border-color: transparent; color: {MUTED}; }}
+    QToolButton#phase {{ color: {MUTED}; padding: 1px 3px; }}
+    QToolButton#phase:checked {{ color: {ACCENT}; border-color: transparent; }}
     QLineEdit#name {{ border-color: transparent; color: {ACCENT}; padding: 1px 2px; }}
     QLineEdit#name:hover, QLineEdit#name:focus {{ border-color: {ACCENT}; }}
     QComboBox {{ combobox-popup: 0; }}

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
+from PySide6.QtWidgets import QMainWindow
 
 from nnsim.gui import theme
 from nnsim.gui.canvas.view import Canvas
@@ -10,24 +10,14 @@ from nnsim.gui.controller import Controller
 from nnsim.gui.editing import Editing
 from nnsim.gui.files import Files
 from nnsim.gui.menus import Menus
-from nnsim.gui.panels.inspector import Inspector
+from nnsim.gui.panels.lower_panel import LowerPanel
 from nnsim.gui.panels.palette import Palette
 from nnsim.gui.panels.transport import Transport
-from nnsim.gui.plots.curves_panel import CurvesPanel
-from nnsim.gui.plots.plane_panel import PlanePanel
+from nnsim.gui.plots.side_panel import SidePanel
 from nnsim.gui.status import Status
-from nnsim.gui.widgets.basic import boxed, column, row
+from nnsim.gui.widgets.basic import boxed, column, row, split
 from nnsim.gui.workspace import Workspace
 from nnsim.model.document import Document
-
-
-def _split(orientation: Qt.Orientation, growing: QWidget, steady: QWidget, steady_size: int) -> QSplitter:
-    splitter = QSplitter(orientation, childrenCollapsible=False, handleWidth=1)
-    splitter.addWidget(growing)
-    splitter.addWidget(steady)
-    splitter.setStretchFactor(0, 1)
-    splitter.setSizes([1, steady_size])
-    return splitter
 
 
 class Window(QMainWindow):
@@ -41,13 +31,12 @@ class Window(QMainWindow):
         self.menus = Menus(self)
         self.transport = Transport(workspace, self.controller, self.menus.actions)
         self.parts = Palette(self.canvas, self.editing.add)
-        self.inspector = Inspector(workspace)
-        self.plane_panel, self.curves = PlanePanel(workspace), CurvesPanel(workspace)
+        self.panel = LowerPanel(workspace, self.controller.stepper)
+        self.side = SidePanel(workspace, self.controller.stepper)
         self.status = Status(workspace, self.controller)
 
-        middle = _split(Qt.Orientation.Vertical, self.canvas, self.inspector, theme.PANEL_HEIGHT)
-        plots = _split(Qt.Orientation.Vertical, self.plane_panel, self.curves, theme.CURVES_HEIGHT)
-        body = _split(Qt.Orientation.Horizontal, middle, plots, theme.PLOTS_WIDTH)
+        self._middle = split(Qt.Orientation.Vertical, self.canvas, self.panel, self._panel_height())
+        body = split(Qt.Orientation.Horizontal, self._middle, self.side.widget, theme.PLOTS_WIDTH)
         layout = column(self.transport, row(self.parts, body, spacing=0), spacing=0)
         layout.setStretch(1, 1)
         self.setCentralWidget(boxed(layout))
@@ -56,8 +45,22 @@ class Window(QMainWindow):
         self.setMinimumSize(*theme.SMALLEST_WINDOW)
         self.canvas.hinted.connect(self.status.show_hint)
         self.controller.blocked.connect(self.canvas.banner.flash)
+        self.controller.said.connect(self.canvas.say)
+        self.canvas.escaped.connect(self.controller.stepper.close_working)
+        workspace.opened.connect(lambda: self._give_panel(self._panel_height()))
+        workspace.working_changed.connect(self._make_room_for_working)
         self.setFocusProxy(self.canvas)
         self.canvas.setFocus()
+
+    def _panel_height(self) -> int:
+        return theme.PANEL_HEIGHT if self.workspace.document.step_by == "epoch" else theme.WORKING_HEIGHT
+
+    def _give_panel(self, height: int) -> None:
+        self._middle.setSizes([sum(self._middle.sizes()) - height, height])
+
+    def _make_room_for_working(self) -> None:
+        if self.workspace.working and self.panel.height() < theme.WORKING_HEIGHT:
+            self._give_panel(theme.WORKING_HEIGHT)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.files.may_discard():

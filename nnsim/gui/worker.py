@@ -5,27 +5,31 @@ time between two frames, and never waits for the result.
 """
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from queue import Empty, SimpleQueue
 from threading import Thread
 from time import perf_counter
+from typing import Any
 
 import numpy as np
 
 from nnsim.engine.scores import Sliced
-from nnsim.engine.survey import Survey, survey
+from nnsim.engine.timeline import Timeline
 from nnsim.engine.trainer import Ending, Trainer
+from nnsim.gui.studies import Finding, Study
 from nnsim.model.document import Document
 
-SURVEY_SHARE = 0.25  # of the worker's time, while training wants all of it
+STUDY_SHARE = 0.25  # of the worker's time, while training wants all of it
 
 
 @dataclass(frozen=True)
 class Lease:
     document: Document
+    timeline: Timeline
     updates: int  # at most
     deadline: float
-    focus: int | None
+    studies: dict[str, Study]
+    stale: frozenset[str]  # the studies that are out of date even if nothing is trained
 
 
 @dataclass(frozen=True)
@@ -33,8 +37,17 @@ class Snapshot:
     lease: Lease
     document: Document
     ending: Ending | None = None
-    survey: Survey | None = None
+    findings: dict[str, Finding] = field(default_factory=dict)
     error: Exception | None = None
+
+
+@dataclass(frozen=True)
+class Task:
+    """A study under way. One that outlasts a lease goes on in the next, on the weights that it began with."""
+
+    document: Document
+    study: Study
+    work: Sliced[Any]
 
 
 class Worker:
@@ -44,9 +57,8 @@ class Worker:
         self._snapshots: SimpleQueue[Snapshot] = SimpleQueue()
         self._published: Document | None = None
         self._trainer: Trainer | None = None
-        self._survey: Sliced[Survey] | None = None
-        self._surveyed: tuple[Document, int | None] | None = None
-        self._survey_credit = self._survey_cost = self._survey_spent = 0.0
+        self._tasks: dict[str, Task] = {}
+        self._study_credit = self._study_cost = 0.0
         self._thread = Thread(target=self._serve, name="nnsim worker", daemon=True)
         self._thread.start()
 
@@ -80,34 +92,37 @@ class Worker:
     def _use(self, lease: Lease) -> Snapshot:
         document, ending, started = lease.document, None, perf_counter()
         if document is not self._published:
-            self._trainer = self._survey = self._surveyed = None
+            self._trainer, self._tasks = None, {}
         if lease.updates:
             self._trainer = self._trainer or Trainer(document)
-            reserved = min(self._survey_cost, (lease.deadline - started) * SURVEY_SHARE)
+            reserved = min(1.2 * self._study_cost, (lease.deadline - started) * STUDY_SHARE)
             ending = self._trainer.run(lease.updates, lease.deadline - reserved)
-            if self._trainer.updates != document.progress.updates:
-                document = self._trainer.document()
+            document = self._trainer.document()
         self._published = document
-        earned = (perf_counter() - started) * SURVEY_SHARE / (1 - SURVEY_SHARE)
-        self._survey_credit = min(self._survey_credit, 0) + earned
-        return Snapshot(lease, document, ending, self._go_on_surveying(document, lease))
+        earned = (perf_counter() - started) * STUDY_SHARE / (1 - STUDY_SHARE)
+        self._study_credit = min(self._study_credit, 0) + earned
+        return Snapshot(lease, document, ending, self._study(document, lease))
 
-    def _go_on_surveying(self, document: Document, lease: Lease) -> Survey | None:
-        """A survey that outlasts a lease goes on in the next, on the weights that it began with."""
-        if self._survey is None:
-            if self._surveyed == (document, lease.focus):
-                return None
-            self._surveyed, self._survey_spent = (document, lease.focus), 0.0
-            self._survey = survey(document, lease.focus)
-        while (now := perf_counter()) < lease.deadline or self._survey_credit > 0:
+    def _study(self, document: Document, lease: Lease) -> dict[str, Finding]:
+        """The tasks take turns, a slice each."""
+        tasks = self._tasks = {
+            name: task for name, task in self._tasks.items() if task.study == lease.studies.get(name)
+        }
+        timeline = (
+            lease.timeline if document is lease.document else lease.timeline.until(lease.document.progress.updates)
+        )
+        for name, study in lease.studies.items():
+            if name not in tasks and (name in lease.stale or document is not lease.document):
+                tasks[name] = Task(document, study, study.function(document, timeline, *study.arguments))
+        findings, started = {}, perf_counter()
+        while tasks and ((now := perf_counter()) < lease.deadline or self._study_credit > 0):
+            name = next(iter(tasks))
+            task = tasks.pop(name)
             try:
-                next(self._survey)
+                next(task.work)
+                tasks[name] = task
             except StopIteration as done:
-                self._survey, self._survey_cost = None, self._survey_spent + perf_counter() - now
-                result: Survey = done.value
-                return result
-            spent = perf_counter() - now
-            self._survey_spent += spent
-            if now >= lease.deadline:
-                self._survey_credit -= spent
-        return None
+                findings[name] = Finding(task.document, task.study, done.value)
+            self._study_credit -= perf_counter() - now
+        self._study_cost = perf_counter() - started + (1.0 if tasks else 0.0)
+        return findings

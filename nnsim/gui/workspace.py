@@ -1,57 +1,87 @@
-"""The open document, with its undo stack, selection and hover. Views draw it and send it edits."""
+"""The open document with its past, its selection and what is being looked at. Views draw it and send it edits."""
+
+from dataclasses import replace
+from typing import Any
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from nnsim.engine.survey import Survey
+from nnsim.engine.timeline import Timeline
 from nnsim.errors import NnsimError
-from nnsim.model.document import Document, Edit
+from nnsim.explain.verdict import Verdict, judge
+from nnsim.explain.working import Working
+from nnsim.gui.history import History, Moment
+from nnsim.gui.studies import Finding, Study, survey_study
+from nnsim.maths import Array
+from nnsim.model.document import Address, Document, Edit
 from nnsim.model.edits import neurons
+from nnsim.model.edits.layout import computes_the_same, dressed_like
 from nnsim.model.problems import Problem, find_problems
 from nnsim.model.selection import Selection
-
-
-class Change(QUndoCommand):
-    """One undo step, whatever the edit. Steps of the same `gesture` merge."""
-
-    def __init__(self, workspace: "Workspace", text: str, before: Document, gesture: object) -> None:
-        super().__init__(text)
-        self._workspace = workspace
-        self.gesture, self.before, self.after = gesture, before, workspace.document
-
-    def undo(self) -> None:
-        self._workspace.restore(self.before)
-
-    def redo(self) -> None:
-        self._workspace.restore(self.after)
 
 
 class Workspace(QObject):
     opened = Signal()  # another document altogether; `edited` follows
     edited = Signal()  # anything may have changed; `changed` follows
     changed = Signal()  # perhaps only the weights and the progress
+    diverted = Signal()  # the user changed what is computed, so work begun before is void
+    interrupted = Signal()  # training must stop, because the user is going to another state
+    asked = Signal()  # a view wants a study
+    found = Signal(str)
     surveyed = Signal()
     selection_changed = Signal()
     hover_changed = Signal()
+    link_changed = Signal()
+    working_changed = Signal()
+    probe_changed = Signal()
     problems_changed = Signal()
-    interrupted = Signal()  # training must stop, because the user went to another state
+    history_changed = Signal()
     refused = Signal(str)
 
     def __init__(self, document: Document) -> None:
         super().__init__()
-        self.undo_stack = QUndoStack(self)
-        self.document = self._landed = self._saved = document
+        self.history = History(self, self._restore)
+        self._now = self._landed = Moment.starting_at(document)
+        self._saved = document
         self.selection = Selection()
-        self.hover: int | None = None
-        self.survey: Survey | None = None
+        self.hover: int | None = None  # the neuron under the pointer
+        self.link: Address | None = None  # the wire or neuron under the pointer, on the canvas or in an equation
+        self.working: Working | None = None
+        self.typed_input: Array | None = None  # examples to follow without training, in the data's units
+        self.pointed_input: Array | None = None
+        self.studies = {"survey": Study(survey_study, (None,)), "verdict": Study(judge)}
+        self.findings: dict[str, Finding] = {}
         self.problems = find_problems(document)
         self.holds_drags = False
         self._held: list[tuple[str, Edit, object]] = []
-        self._last_change: Change | None = None
+
+    @property
+    def document(self) -> Document:
+        """The one on screen."""
+        return self._now.shown
+
+    @property
+    def present(self) -> Document:
+        """The furthest that training has gone."""
+        return self._now.present
+
+    @property
+    def timeline(self) -> Timeline:
+        return self._now.timeline
+
+    @property
+    def survey(self) -> Survey | None:
+        survey: Survey | None = self.finding("survey")
+        return survey
+
+    @property
+    def verdict(self) -> Verdict | None:
+        found = self.findings.get("verdict")
+        return found.value if found and found.document.data is self.document.data else None
 
     @property
     def modified(self) -> bool:
-        return self.document is not self._saved
+        return self._saved not in (self.document, self.present)
 
     @property
     def can_train(self) -> bool:
@@ -59,20 +89,25 @@ class Workspace(QObject):
 
     @property
     def undo_text(self) -> str:
-        return "Train" if self.document is not self._landed else self.undo_stack.undoText()
+        return "Train" if self._has_trained else self.history.undoText()
 
     @property
     def redo_text(self) -> str:
-        return "" if self.document is not self._landed else self.undo_stack.redoText()
+        return "" if self._has_trained else self.history.redoText()
+
+    @property
+    def _has_trained(self) -> bool:
+        return self.present is not self._landed.present
 
     def open(self, document: Document) -> None:
         self.interrupted.emit()
-        self._last_change = self.survey = self.hover = None
-        self.undo_stack.clear()
-        self.document = self._landed = self._saved = document
-        self.selection = Selection()
+        self.history.close_gesture()
+        self.history.clear()
+        self._now = self._landed = Moment.starting_at(document)
+        self._saved, self.selection, self.findings = document, Selection(), {}
+        self.working = self.typed_input = self.pointed_input = None
         self.opened.emit()
-        self._announce_edit()
+        self._announce(diverted=True)
 
     def mark_saved(self, document: Document) -> None:
         self._saved = document
@@ -88,11 +123,17 @@ class Workspace(QObject):
             return False
         if document is self.document:
             return False
-        if not self._continues(gesture):
+        if not self.history.continues(gesture):
             self.land_training()
-        self.document = document
+        only_looks = computes_the_same(self.document, document)
+        if only_looks:
+            present = document if self.present is self.document else dressed_like(self.present, document)
+            self._now = Moment(document, present, self.timeline)
+            self.working = self.working and self.working.rewritten(document)
+        else:
+            self._now = Moment(document, document, self.timeline.edited(document, text))
         self._land(text, gesture)
-        self._announce_edit()
+        self._announce(diverted=not only_looks)
         return True
 
     def add(self, text: str, edit: Edit) -> None:
@@ -121,29 +162,53 @@ class Workspace(QObject):
             self.apply(text, edit, gesture)
 
     def show_training(self, document: Document) -> None:
-        self.document = document
+        """Training has gone on from the document on screen. If that was in the past, the future is dropped."""
+        timeline = (
+            self.timeline if self.document is self.present else self.timeline.until(self.document.progress.updates)
+        )
+        self._now = Moment(document, document, timeline.trained(document))
         self.changed.emit()
 
     def land_training(self, gesture: object = None) -> None:
         """Makes the training since the last edit an undo step."""
-        if self.document is not self._landed:
+        if self._has_trained:
             self._land("Train", gesture)
+
+    def visit(self, state: Document, working: Working | None, gesture: object = None) -> None:
+        """Shows a state of the run. That only looks, unless it is later than the present, which it then becomes."""
+        before, updates = self.document, state.progress.updates
+        state = dressed_like(state, before)
+        # The last step of an update shows its result even if the user then edited it.
+        overwritten = working is not None and working.is_last and self.timeline.edit_at(updates) is not None
+        if updates > self.present.progress.updates:
+            self._now = Moment(state, state, self.timeline.trained(state))
+            self._land("Train", gesture)
+        else:
+            self.land_training()
+            at_present = updates == self.present.progress.updates and not overwritten
+            self._now = self._landed = replace(self._now, shown=self.present if at_present else state)
+        self.working = working
+        if self.document is before:
+            self.working_changed.emit()
+        else:
+            self._announce(diverted=False)
+
+    def show_working(self, working: Working | None) -> None:
+        if working is not self.working:
+            self.working = working
+            self.working_changed.emit()
 
     def undo(self) -> None:
         self.interrupted.emit()
-        self._last_change = None
-        self.undo_stack.undo()
+        self.history.close_gesture()
+        self.history.undo()
+        self.history_changed.emit()
 
     def redo(self) -> None:
         self.interrupted.emit()
-        self._last_change = None
-        self.undo_stack.redo()
-
-    def restore(self, document: Document) -> None:
-        self._landed = document
-        if document is not self.document:
-            self.document = document
-            self._announce_edit()
+        self.history.close_gesture()
+        self.history.redo()
+        self.history_changed.emit()
 
     def select(self, selection: Selection) -> None:
         if selection != self.selection:
@@ -153,34 +218,77 @@ class Workspace(QObject):
     def point_at(self, key: int | None) -> None:
         if key != self.hover:
             self.hover = key
+            self.ask("survey", Study(survey_study, (key,)))
             self.hover_changed.emit()
 
-    def show_survey(self, survey: Survey) -> None:
-        self.survey = survey
-        self.surveyed.emit()
+    def link_to(self, address: Address | None) -> None:
+        if address != self.link:
+            self.link = address
+            self.link_changed.emit()
+
+    def follow_typed(self, point: Array | None) -> None:
+        self.typed_input = point
+        self.show_working(None)
+        self.probe_changed.emit()
+
+    def follow_pointed(self, point: Array | None) -> None:
+        self.pointed_input = point
+        self.probe_changed.emit()
+
+    def ask(self, name: str, study: Study | None) -> None:
+        """Keeps the finding `name` up to date from now on, or with None, stops."""
+        if study is None:
+            self.studies.pop(name, None)
+        elif self.studies.get(name) != study:
+            self.studies[name] = study
+            self.asked.emit()
+
+    def stale_studies(self) -> frozenset[str]:
+        def is_fresh(name: str) -> bool:
+            found = self.findings.get(name)
+            return found is not None and found.document is self.document and found.study == self.studies[name]
+
+        return frozenset(name for name in self.studies if not is_fresh(name))
+
+    def finding(self, name: str) -> Any:
+        return self.findings[name].value if name in self.findings else None
+
+    def show_finding(self, name: str, finding: Finding) -> None:
+        self.findings[name] = finding
+        self.found.emit(name)
+        if name == "survey":
+            self.surveyed.emit()
 
     def report(self, problem: Problem) -> None:
-        """Shows something that went wrong in training, until the next edit."""
+        """Shows something that the document alone does not tell, until the next edit."""
         self.problems = [problem, *find_problems(self.document)]
         self.problems_changed.emit()
 
-    def _continues(self, gesture: object) -> bool:
-        return gesture is not None and self._last_change is not None and self._last_change.gesture is gesture
-
     def _land(self, text: str, gesture: object) -> None:
-        if self._last_change and self._continues(gesture):
-            self._last_change.after = self._landed = self.document
-        else:
-            self._last_change = Change(self, text, self._landed, gesture)
-            self.undo_stack.push(self._last_change)
+        before, self._landed = self._landed, self._now
+        self.history.record(text, before, self._now, gesture)
+        self.history_changed.emit()
 
-    def _announce_edit(self) -> None:
-        before, self.selection = self.selection, self.selection.within(self.document)
-        if self.hover not in self.document.places:
-            self.hover = None
-        self.problems = find_problems(self.document)
+    def _restore(self, moment: Moment) -> None:
+        if moment is not self._now:
+            self._now = self._landed = moment
+            self._announce(diverted=True)
+
+    def _announce(self, *, diverted: bool) -> None:
+        document = self.document
+        before, self.selection = self.selection, self.selection.within(document)
+        if self.hover not in document.places:
+            self.hover, self.studies["survey"] = None, Study(survey_study, (None,))
+        width = len(document.data.table.input_names)
+        if any(point is not None and len(point) != width for point in (self.typed_input, self.pointed_input)):
+            self.typed_input = self.pointed_input = None
+        self.link, self.problems = None, find_problems(document)
+        if diverted:
+            self.working = None
         self.edited.emit()
+        if diverted:
+            self.diverted.emit()
         if before != self.selection:
             self.selection_changed.emit()
-        self.problems_changed.emit()
-        self.changed.emit()
+        for signal in (self.problems_changed, self.working_changed, self.changed):
+            signal.emit()

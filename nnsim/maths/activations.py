@@ -46,13 +46,18 @@ class Activation:
 @dataclass(frozen=True)
 class ActivationKind:
     label: str
-    formula: str
+    formula: str  # as written, with {a}, {z} and {β} to fill in
+    slope_formula: str
     function: Callable[[Array, Activation], Array]  # z from a
     slope: Callable[[Array, Array, Activation], Array]  # h′ from a and z
     levels: tuple[float, float] | None = None  # the lowest and highest output, if it is bounded
     threshold: bool = False  # it jumps from one level to the other, so it has no useful slope
     rectifier: bool = False  # it passes about half of its inputs, so it needs larger first weights
     log_odds: float | None = None  # k, if z = logistic(k·a) and so can be read as a probability
+
+
+def in_symbols(formula: str, z: str = "z") -> str:
+    return formula.replace(" × ", " ").format(a="a", z=z, β="β")
 
 
 def logistic(a: Array) -> Array:
@@ -80,13 +85,15 @@ def _fires(a: Array, h: Activation) -> Array:
 ACTIVATIONS: dict[str, ActivationKind] = {
     "linear": ActivationKind(
         "linear",
-        "a",
+        "{a}",
+        "1",
         lambda a, h: a,
         lambda a, z, h: np.ones_like(a),
     ),
     "step": ActivationKind(
         "step",
-        "0 or 1",
+        "step({a})",
+        "0",
         lambda a, h: np.where(_fires(a, h), 1.0, 0.0),
         lambda a, z, h: np.zeros_like(a),
         levels=(0, 1),
@@ -94,7 +101,8 @@ ACTIVATIONS: dict[str, ActivationKind] = {
     ),
     "sign": ActivationKind(
         "sign",
-        "−1 or 1",
+        "sign({a})",
+        "0",
         lambda a, h: np.where(_fires(a, h), 1.0, -1.0),
         lambda a, z, h: np.zeros_like(a),
         levels=(-1, 1),
@@ -102,7 +110,8 @@ ACTIVATIONS: dict[str, ActivationKind] = {
     ),
     "logistic": ActivationKind(
         "logistic",
-        "1 / (1 + exp(−a))",
+        "1 / (1 + exp(−{a}))",
+        "{z} × (1 − {z})",
         lambda a, h: logistic(a),
         lambda a, z, h: z * (1 - z),
         levels=(0, 1),
@@ -110,14 +119,16 @@ ACTIVATIONS: dict[str, ActivationKind] = {
     ),
     "tanh": ActivationKind(
         "tanh",
-        "tanh a",
+        "tanh({a})",
+        "1 − {z}²",
         lambda a, h: np.tanh(a),
         lambda a, z, h: 1 - z * z,
         levels=(-1, 1),
     ),
     "unit_tanh": ActivationKind(
         "unit tanh",
-        "(1 + tanh a) / 2",
+        "(1 + tanh({a})) / 2",
+        "2 × {z} × (1 − {z})",
         lambda a, h: (1 + np.tanh(a)) / 2,
         lambda a, z, h: 2 * z * (1 - z),
         levels=(0, 1),
@@ -125,28 +136,32 @@ ACTIVATIONS: dict[str, ActivationKind] = {
     ),
     "relu": ActivationKind(
         "ReLU",
-        "max(0, a)",
+        "max(0, {a})",
+        "1 if {a} > 0 else 0",
         lambda a, h: np.maximum(a, 0),
         lambda a, z, h: np.where(a > 0, 1.0, 0.0),
         rectifier=True,
     ),
     "leaky_relu": ActivationKind(
         "leaky ReLU",
-        f"max({LEAK}a, a)",
+        "max(0.01 × {a}, {a})",
+        "1 if {a} > 0 else 0.01",
         lambda a, h: np.maximum(a, LEAK * a),
         lambda a, z, h: np.where(a > 0, 1.0, LEAK),
         rectifier=True,
     ),
     "swish": ActivationKind(
         "Swish",
-        "a / (1 + exp(−βa))",
+        "{a} / (1 + exp(−{β} × {a}))",
+        "{β} × {z} + (1 − {β} × {z}) / (1 + exp(−{β} × {a}))",
         lambda a, h: a * logistic(h.beta * a),
         lambda a, z, h: h.beta * z + logistic(h.beta * a) * (1 - h.beta * z),
         rectifier=True,
     ),
     "softmax": ActivationKind(
         "softmax",
-        "exp(a) / Σ exp(a)",
+        "exp({a}) / Σ exp({a})",
+        "{z} × (1 − {z})",
         lambda a, h: softmax(a),
         lambda a, z, h: z * (1 - z),  # against its own net input, the others held
         levels=(0, 1),

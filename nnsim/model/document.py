@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -14,10 +15,12 @@ from nnsim.data.source import Data
 from nnsim.maths import Array
 from nnsim.maths.activations import Activation
 from nnsim.maths.optimisers import Memory
-from nnsim.model.settings import Note, Training, View
+from nnsim.model.settings import Note, StepSize, Training, View
 
 Role = Literal["input", "hidden", "output"]
 Wire = tuple[int, int]  # the keys of its source and target neurons
+Address = tuple[int | None, int]  # a wire or, with no source, the target's bias
+_FEW_ROWS = 16
 
 # Weights and biases are arrays of these records, so that one indexing step carries all four facts.
 # `start` is what "Replay from the start" restores. An all-zero record is a missing wire.
@@ -47,6 +50,11 @@ class Layer:
     role: Role
     neurons: tuple[Neuron, ...]
     bias: Array  # PARAMETER (neurons,); absent on inputs
+    image: tuple[int, int, int] | None = None  # maps, height and width, if its neurons are pixels
+
+    def __post_init__(self) -> None:
+        if self.image and math.prod(self.image) != len(self.neurons):
+            object.__setattr__(self, "image", None)  # with pixels added or taken it is a picture no longer
 
     def __len__(self) -> int:
         return len(self.neurons)
@@ -70,7 +78,7 @@ class Connection:
         return self.weights["present"]
 
 
-HISTORY_COLUMNS = ("epoch", "train_loss", "test_loss", "train_accuracy", "test_accuracy")
+HISTORY_COLUMNS = ("epoch", "train_loss", "test_loss", "train_accuracy", "test_accuracy", "mistakes")
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +89,9 @@ class Progress:
     memory: Memory = field(default_factory=Memory)
     # One row per recorded epoch, NaN where there is no figure.
     history: Array = field(default_factory=lambda: np.zeros((0, len(HISTORY_COLUMNS))))
+    mistakes: int = 0  # a perceptron's, in this epoch
+    all_mistakes: int = 0
+    next_row: int | None = None  # a row of the data to present by itself, out of turn
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +102,9 @@ class Document:
     data: Data = field(default_factory=lambda: Data(named_set("circle")))
     # Adam, because it copes with most networks that a newcomer might draw.
     training: Training = field(
-        default_factory=lambda: Training(loss="cross_entropy", optimizer="adam", learning_rate=0.03, batch=25)
+        default_factory=lambda: Training(
+            loss="cross_entropy", optimizer="adam", learning_rate=0.03, batch=25, epochs=10_000
+        )
     )
     progress: Progress = field(default_factory=Progress)
     notes: tuple[Note, ...] = ()
@@ -167,8 +180,28 @@ class Document:
         return replace(self, progress=replace(self.progress, memory=Memory()))
 
     @property
+    def trained(self) -> list[Array]:
+        """For each of `blocks`, what the rule may change. The perceptron rules reach only the outputs."""
+        owners = [self.layer_by_id[c.target] for c in self.connections] + list(self.layers)
+        return [
+            block["learned"] & (self.training.by_gradient or layer.role == "output")
+            for block, layer in zip(self.blocks, owners, strict=True)
+        ]
+
+    @property
     def parameter_count(self) -> int:
-        return sum(int(block["learned"].sum()) for block in self.blocks)
+        return sum(int(mask.sum()) for mask in self.trained)
+
+    @property
+    def step_by(self) -> StepSize:
+        """Unless the document says, a few rows are worked by calculation and many by epoch."""
+        return self.view.step_by or ("calculation" if len(self.data.table) <= _FEW_ROWS else "epoch")
+
+    @property
+    def retina(self) -> Layer | None:
+        """The input layer, if the inputs are one grey picture."""
+        inputs = [layer for layer in self.layers if layer.role == "input"]
+        return inputs[0] if len(inputs) == 1 and inputs[0].image and inputs[0].image[0] == 1 else None
 
 
 Edit = Callable[[Document], Document]

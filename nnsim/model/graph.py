@@ -62,12 +62,19 @@ def wire_counts(document: Document) -> tuple[dict[str, Array], dict[str, Array]]
     return wires_in, wires_out
 
 
-def neighbours(document: Document, keys: Iterable[int], *, backwards: bool = False) -> list[int]:
-    """The neurons that `keys` have a wire to. Or, backwards, a wire from."""
+def neighbours(document: Document, keys: Iterable[int], *, backwards: bool = False, share: float = 0) -> list[int]:
+    """The neurons that more than that share of `keys` have a wire to. Or, backwards, a wire from."""
     chosen = list(keys)
     found: set[int] = set()
     for connection in document.connections:
         near, far = document.ends(connection)[:: -1 if backwards else 1]
         wired = connection.wired.T if backwards else connection.wired
-        found.update(np.array(far.keys)[wired[np.isin(near.keys, chosen)].any(axis=0)].tolist())
+        wires = wired[np.isin(near.keys, chosen)].sum(axis=0)
+        found.update(np.array(far.keys)[wires > share * len(chosen)].tolist())
     return [key for key in document.places if key in found]
+
+
+def usual_neighbours(document: Document, layer: Layer, *, backwards: bool = False) -> list[int]:
+    """What a new neuron of `layer` is wired to: what most of the others are, or failing that, any."""
+    most = neighbours(document, layer.keys, backwards=backwards, share=0.5)
+    return most or neighbours(document, layer.keys, backwards=backwards)

@@ -8,7 +8,7 @@ from nnsim.errors import NnsimError
 from nnsim.maths.losses import LOSSES, is_probability
 from nnsim.model import graph
 from nnsim.model.document import Document, Edit, Neuron
-from nnsim.model.edits import data, neurons, placing, weights
+from nnsim.model.edits import conventions, data, neurons, placing, weights
 from nnsim.model.selection import Selection
 from nnsim.text import counted, listed
 
@@ -34,6 +34,10 @@ def find_problems(document: Document) -> list[Problem]:
     """In the order in which they are best put right."""
     found = [*_ends(document), *_wiring(document), *_softmax(document), *_rule(document), *_rows(document)]
     return sorted(found, key=lambda problem: not problem.blocks)
+
+
+def can_train(document: Document) -> bool:
+    return not any(problem.blocks for problem in find_problems(document))
 
 
 def require_trainable(document: Document) -> None:
@@ -110,9 +114,27 @@ def _softmax(document: Document) -> Iterator[Problem]:
 
 
 def _rule(document: Document) -> Iterator[Problem]:
+    return _gradient_rule(document) if document.training.by_gradient else _perceptron_rule(document)
+
+
+def _perceptron_rule(document: Document) -> Iterator[Problem]:
+    if smooth := _keys([neuron for neuron in document.neurons("output") if not neuron.activation.kind.threshold]):
+        message = f"{_subject(document, smooth, 'is', 'are')} not step or sign, which the perceptron rule needs."
+        yield Problem(message, smooth, _use(smooth, "step"))
+    hidden = _keys(document.neurons("hidden"))
+    masks = Selection(frozenset(hidden)).masks(document)
+    if any(block["learned"][mask].any() for block, mask in zip(document.blocks, masks, strict=True)):
+        fix = Fix("Use gradient descent", conventions.use_gradient_descent)
+        yield Problem("The perceptron rule trains only the outputs, not hidden neurons.", fix=fix, blocks=False)
+
+
+def _gradient_rule(document: Document) -> Iterator[Problem]:
     if steps := tuple(key for key in document.places if document.neuron(key).activation.kind.threshold):
         message = f"{_subject(document, steps, 'jumps', 'jump')} at a threshold"
-        yield Problem(f"{message}, so gradient descent has no slope to follow.", steps, _use(steps, "logistic"))
+        fix = _use(steps, "logistic")
+        if steps == _keys(document.neurons("output")) and not document.neurons("hidden"):
+            fix = Fix("Use the perceptron rule", partial(conventions.use_rule, rule="perceptron"))
+        yield Problem(f"{message}, so gradient descent has no slope to follow.", steps, fix)
         return
     outputs, table = document.neurons("output"), document.data.table
     if outputs and LOSSES[document.training.loss].needs_probabilities:

@@ -8,8 +8,11 @@ from msgspec import Struct
 
 from nnsim import limits
 from nnsim.errors import NnsimError
-from nnsim.maths.losses import LOSSES
+from nnsim.maths.losses import LOSSES, Loss
 from nnsim.maths.optimisers import OPTIMISERS
+
+StepSize = Literal["calculation", "example", "update", "epoch"]
+MOST_DECIMALS = 12
 
 
 def require(condition: object, message: str) -> None:
@@ -26,7 +29,7 @@ class Record(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Training(Record, frozen=True):
-    rule: Literal["gradient"] = "gradient"
+    rule: Literal["gradient", "perceptron", "perceptron_margin"] = "gradient"
     loss: str = "half_squared"
     reduction: Literal["mean", "sum"] = "mean"
     optimizer: str = "sgd"
@@ -51,6 +54,16 @@ class Training(Record, frozen=True):
         require(1 <= self.epochs <= limits.COUNT, f"The epochs must be from 1 to {limits.COUNT:,}.")
         require(0 <= (self.target_loss or 0) < math.inf, "The target loss must be 0 or more.")
 
+    @property
+    def by_gradient(self) -> bool:
+        return self.rule == "gradient"
+
+    @property
+    def measured_loss(self) -> Loss:
+        """A perceptron minimises no loss, but its errors are still scored. Cross-entropy cannot score them."""
+        loss = LOSSES[self.loss]
+        return LOSSES["half_squared"] if loss.needs_probabilities and not self.by_gradient else loss
+
     def batch_size(self, examples: int) -> int:
         return max(1, examples if self.batch == "all" else min(self.batch, examples))
 
@@ -60,6 +73,15 @@ class View(Record, frozen=True):
 
     axes: tuple[int, int] = (0, 1)
     wire_numbers: bool = False
+    step_by: StepSize | None = None
+    decimals: int = 4
+    offset: Literal["bias", "threshold"] = "bias"
+    delta: Literal["gradient", "negative", "error"] = "gradient"
+    rate: Literal["eta", "alpha"] = "eta"
+    distance: bool = False
+
+    def __post_init__(self) -> None:
+        require(0 <= self.decimals <= MOST_DECIMALS, f"The decimals must be from 0 to {MOST_DECIMALS}.")
 
 
 class Note(Record, frozen=True):

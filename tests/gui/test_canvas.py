@@ -135,7 +135,7 @@ def test_each_neuron_is_a_picture_of_what_it_computes(small):
     assert [colour.blue() > colour.red() for colour in (left, right, low, high)] == [False, True, False, True]
     small.hover(small.centre("h₁"))
     small.settle()
-    assert small.window.plane_panel.title.text() == "Output of h₁"
+    assert small.window.side.plane_panel.title.text() == "Output of h₁"
     assert small.workspace.survey.focus == key(small.document, "h₁")
 
 
@@ -144,10 +144,17 @@ def test_strips_and_matrices_can_be_inspected(launch):
     (matrix,) = app.canvas.shapes.matrices
     assert len(app.canvas.shapes.strips) == 2
     app.click(matrix.rect.bottomRight() - QPointF(1.5, 1.5))
-    assert app.window.inspector.about.text() == "h₄₀ → h₇₀"
+    assert app.window.panel.inspector.about.text() == "h₄₀ → h₇₀"
     app.click_cell(0, 0)
     app.type("7")
     assert wires(app.document)["h₄₀", "h₇₀"] == 7
     app.click(app.centre("h₄₅"))
-    assert (app.selected, app.window.inspector.table.model().columnCount()) == ({"h₄₅"}, 41)
+    assert (app.selected, app.window.panel.inspector.table.model().columnCount()) == ({"h₄₅"}, 41)
     assert max(values(app.document)) == 7
+
+
+def test_redo_works_after_a_single_undo(small):
+    small.press("N", "Ctrl+Z")
+    assert small.window.menus.actions["redo"].text() == "Redo add neuron"
+    small.press("Ctrl+Shift+Z")
+    assert len(small.document.neurons("hidden")) == 3

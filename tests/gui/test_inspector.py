@@ -15,7 +15,7 @@ def bias(app, name):
 
 
 def test_weights_are_typed_with_tab_between_and_every_view_follows(app):
-    before = app.window.curves.train_value.text()
+    before = app.window.side.loss.train_value.text()
     app.click_cell(0, 0)
     app.type("1/3", then="Tab")
     app.type("-0,5", then="Tab")
@@ -26,7 +26,7 @@ def test_weights_are_typed_with_tab_between_and_every_view_follows(app):
         -0.5,
         40,
     )
-    assert app.window.curves.train_value.text() != before
+    assert app.window.side.loss.train_value.text() != before
     assert QApplication.focusWidget() is app.canvas
 
 
@@ -40,7 +40,7 @@ def test_looking_at_a_weight_does_not_round_it_and_nonsense_is_refused(app):
 
 
 def test_activation_and_its_settings(app):
-    inspector = app.window.inspector
+    inspector = app.window.panel.inspector
     app.choose(inspector.activation, "Swish")
     app.fill(inspector.beta, "2")
     activation = app.document.neuron(key(app.document, "h₁")).activation
@@ -52,7 +52,7 @@ def test_activation_and_its_settings(app):
 
 
 def test_zero_randomise_and_freeze(app):
-    inspector, other = app.window.inspector, wires(app.document)["x₁", "h₂"]
+    inspector, other = app.window.panel.inspector, wires(app.document)["x₁", "h₂"]
     app.click_cell(0, 1, on_lock=True)
     frozen = wires(app.document)["x₁", "h₁"]
     app.click(inspector.zero)
@@ -66,7 +66,7 @@ def test_zero_randomise_and_freeze(app):
 
 def test_a_layer_is_resized_by_typing(app):
     app.click(app.card("h₁").caption_rect.center())
-    app.fill(app.window.inspector.size_field, "30")
+    app.fill(app.window.panel.inspector.size_field, "30")
     assert len(app.selected) == len(app.document.layer_by_id["h1"]) == 30
 
 
@@ -74,4 +74,4 @@ def test_scaling_is_shown(launch):
     app = launch("penguins")
     app.click(app.centre("body mass (g)"))
     table = app.document.data.table
-    assert f"− {table.inputs[~table.test, 3].mean():.2f}"[:-1] in app.window.inspector.about.text()
+    assert f"− {table.inputs[~table.test, 3].mean():.2f}"[:-1] in app.window.panel.inspector.about.text()

@@ -75,7 +75,7 @@ def test_xor_from_an_empty_canvas(launch, tmp_path):
     assert len(wires(app.document)) == 12
 
     pointer.click(window.transport.play)
-    app.wait_until(lambda: window.curves.verdict.text() == "4 of 4 points right" and app.document.progress.epoch > 60)
+    app.wait_until(lambda: window.side.score.text() == "4 of 4 points right" and app.document.progress.epoch > 60)
     pointer.send("key", "space")
     app.settle()
     outputs = [nnsim.predict(app.document, row).outputs[0] for row in GATE_INPUTS]
@@ -87,4 +87,4 @@ def test_xor_from_an_empty_canvas(launch, tmp_path):
     pointer.in_file_dialog("ctrl+o", tmp_path / "xor.nnsim")
     app.settle()
     assert [nnsim.predict(app.document, row).outputs[0] for row in GATE_INPUTS] == outputs
-    assert window.curves.verdict.text() == "4 of 4 points right"
+    assert window.side.score.text() == "4 of 4 points right"

@@ -128,6 +128,7 @@ def test_one_click_fits_the_network_to_any_data(start, name):
         (lambda d: placing.place_neuron(d, "hidden"), "h₃ is not wired"),
         (lambda d: placing.place_neuron(d, "input"), "needs 2 inputs"),
         (lambda d: neurons.set_activation(d, keys(d, "h₁"), name="step"), "no slope"),
+        (lambda d: weights.set_training(d, rule="perceptron"), "not step or sign"),
         (lambda d: neurons.set_activation(d, keys(d, "y"), name="softmax"), "always gives 1"),
         (lambda d: neurons.set_activation(d, keys(d, "y"), name="relu"), "cross-entropy"),
     ],
@@ -175,3 +176,9 @@ def test_any_edits_leave_a_document_that_saves_and_keeps_its_weights(seed):
     source = list(doc.places)[:1]
     assert possible_targets(doc, source) == {each for each in doc.places if not refusal(doc, source, [each])}
     assert not any(values(weights.zero(doc, everything(doc))))
+
+
+def test_a_new_neuron_does_not_copy_one_neighbours_skip_wire():
+    doc = layered([2, 2, 1])
+    doc = connect(doc, keys(doc, "x₂"), keys(doc, "y"))
+    assert ("x₃", "y") not in wires(neurons.resize(doc, doc.layers[0].keys, 3))

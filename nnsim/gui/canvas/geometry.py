@@ -114,10 +114,13 @@ class Matrix:
     rect: QRectF
     source: QRectF
     target: QRectF
+    tiles: tuple[QRectF, ...] = ()  # one for each target, in place of the matrix, if the source is a picture
 
 
 def strip_shape(layer: Layer) -> tuple[int, int]:
     """The rows and columns of a strip's cells."""
+    if layer.image:
+        return layer.image[0] * layer.image[1], layer.image[2]
     columns = math.ceil(math.sqrt(len(layer) / 8))
     return math.ceil(len(layer) / columns), columns
 
@@ -162,6 +165,11 @@ class Geometry:
     def name_font(self) -> QFont:
         return theme.font(theme.LARGE if self.radius > 20 else theme.SMALL)
 
+    @property
+    def _target_width(self) -> int:
+        """Room beside an output for its target, which stepping writes there."""
+        return 0 if self.document.step_by == "epoch" else 84
+
     @cached_property
     def names(self) -> dict[int, tuple[QRectF, str]]:
         """Inputs' names stand to their left and outputs' to their right. Long ones take two lines."""
@@ -172,7 +180,10 @@ class Geometry:
                 text = " ".join(self.document.neuron(key).name.split())
                 text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(NAME_WIDTH * (0.4 + 0.6 * lines)))
                 size = metrics.boundingRect(QRect(0, 0, NAME_WIDTH, 0), Qt.TextFlag.TextWordWrap, text)
-                width, gap = size.width() + 2, self.radius + self.padding + 6
+                width, gap = (
+                    max(size.width() + 2, self._target_width if card.role == "output" else 0),
+                    self.radius + self.padding + 6,
+                )
                 centre = self.centre(key)
                 left = centre.x() - gap - width if card.role == "input" else centre.x() + gap
                 found[key] = QRectF(left, centre.y() - size.height() / 2, width, size.height()), text
@@ -190,7 +201,7 @@ class Geometry:
         points = np.array([(n.x, n.y) for n in layer.neurons]) * zoom + (self.camera.x, self.camera.y)
         if layout.is_strip(layer):
             rows, columns = strip_shape(layer)
-            cell = layout.STRIP_HEIGHT * zoom / rows
+            cell = layout.STRIP_HEIGHT * zoom / (1.5 * max(rows, columns) if layer.image else rows)
             corner = points.mean(axis=0) - (columns * cell / 2, rows * cell / 2)
             row, column = np.divmod(np.arange(len(layer)), columns)
             points = corner + (np.column_stack([column, row]) + 0.5) * cell
@@ -236,6 +247,12 @@ class Geometry:
             _union([card.rect for card in {self.card_of[key] for key in layer.keys}])
             for layer in self.document.ends(connection)
         )
+        picture, units = self.document.ends(connection)
+        if picture.image and picture.image[0] == 1 and units.id not in self.strips:
+            half = 1.08 * self.radius
+            corners = self.centres[units.id] - (4.6 * half, half)
+            tiles = tuple(QRectF(x, y, 2 * half, 2 * half) for x, y in corners.tolist())
+            return Matrix((picture.id, units.id), _union(list(tiles)), source, target, tiles)
         side = max(24.0, min(0.62 * (target.left() - source.right()), 260 * self.camera.zoom))
         rows, columns = connection.weights.shape
         rect = QRectF(0, 0, side * max(0.3, min(1, columns / rows)), side * max(0.3, min(1, rows / columns)))
@@ -258,7 +275,7 @@ def _union(rects: list[QRectF]) -> QRectF:
     return whole
 
 
-def fitted(document: Document, area: QRectF, largest_zoom: float = 1.25) -> Camera:
+def fitted(document: Document, area: QRectF, largest_zoom: float) -> Camera:
     """The camera that shows all of `document` in `area`."""
     camera = Camera(largest_zoom)
     # Text keeps its size at any zoom, so the right zoom is approached in a few rounds.

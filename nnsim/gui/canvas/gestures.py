@@ -10,8 +10,9 @@ from PySide6.QtGui import QColor, QPainter
 
 from nnsim.gui import theme
 from nnsim.gui.canvas import hits
+from nnsim.gui.canvas.marks import Spotlight
 from nnsim.gui.canvas.paint_neurons import draw_body
-from nnsim.gui.canvas.scene import Spotlight, square
+from nnsim.gui.canvas.scene import square
 from nnsim.gui.parts import Part
 from nnsim.model.edits import layout, neurons, wires
 

@@ -86,8 +86,14 @@ def _nearest_wire(geometry: Geometry, point: QPointF, reach: float) -> tuple[Bun
 def _wire_at(geometry: Geometry, point: QPointF) -> Wire | None:
     document = geometry.document
     for matrix in geometry.matrices:
-        if matrix.rect.contains(point):
-            source, target = (document.layer_by_id[end] for end in matrix.ends)
+        source, target = (document.layer_by_id[end] for end in matrix.ends)
+        for key, tile in zip(target.keys, matrix.tiles, strict=False):
+            if tile.contains(point) and source.image:
+                _, height, width = source.image
+                row = min(int((point.y() - tile.top()) / tile.height() * height), height - 1)
+                pixel = source.keys[row * width + min(int((point.x() - tile.left()) / tile.width() * width), width - 1)]
+                return (pixel, key) if document.parameter(pixel, key) is not None else None
+        if matrix.rect.contains(point) and not matrix.tiles:
             row = int((point.y() - matrix.rect.top()) / matrix.rect.height() * len(source))
             column = int((point.x() - matrix.rect.left()) / matrix.rect.width() * len(target))
             wire = source.keys[min(row, len(source) - 1)], target.keys[min(column, len(target) - 1)]

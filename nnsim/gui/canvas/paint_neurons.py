@@ -2,10 +2,12 @@
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QPainter, QPolygonF, QTransform
+from PySide6.QtGui import QBrush, QColor, QFontMetricsF, QPainter, QPolygonF, QTransform
 
 from nnsim.gui import theme
 from nnsim.gui.canvas.geometry import BUTTON_RADIUS, NOTE_PADDING, Card
+from nnsim.gui.canvas.paint_marks import fill_colour, levels
+from nnsim.gui.canvas.pictures import mosaic
 from nnsim.gui.canvas.scene import Scene, draw_text, square
 from nnsim.model.document import Document, Role
 
@@ -14,6 +16,8 @@ _BUTTON_ICONS = {"fewer": "minus", "more": "plus", "wire": "arrow-right"}
 
 def caption(document: Document, card: Card) -> str:
     count = len(card.keys)
+    if card.strip and (image := document.layer_by_id[card.strip].image):
+        return f"Retina, {image[1]} × {image[2]}" if card.role == "input" else " × ".join(map(str, image))
     if card.role == "input":
         return f"{count:,} inputs" if card.strip else "Inputs" if count > 1 else "Input"
     labels = {document.neuron(key).activation.kind.label for key in card.keys}
@@ -26,7 +30,12 @@ def caption(document: Document, card: Card) -> str:
 def paint_cards(painter: QPainter, scene: Scene) -> None:
     for card in scene.geometry.cards:
         chosen = len(card.keys) > 1 and scene.selection.neurons.issuperset(card.keys)
-        lit = scene.spotlight is not None and len(card.keys) > 1 and scene.spotlight.ringed.issuperset(card.keys)
+        lit = (
+            scene.spotlight is not None
+            and not scene.marks
+            and len(card.keys) > 1
+            and scene.spotlight.ringed.issuperset(card.keys)
+        )
         painter.setPen(theme.pen(theme.ACCENT, 1.5) if chosen or lit else theme.pen(theme.LINE))
         painter.setBrush(QColor(theme.ACCENT_WASH if lit else theme.PAPER))
         painter.drawRoundedRect(card.rect, scene.geometry.padding, scene.geometry.padding)
@@ -34,7 +43,11 @@ def paint_cards(painter: QPainter, scene: Scene) -> None:
 
 def paint_card_labels(painter: QPainter, scene: Scene) -> None:
     for card in scene.geometry.cards:
-        draw_text(painter, card.caption_rect, caption(scene.document, card), theme.font(), theme.MUTED)
+        text = caption(scene.document, card)
+        # Wires may pass behind a caption.
+        backing = QFontMetricsF(theme.font()).boundingRect(card.caption_rect, Qt.AlignmentFlag.AlignCenter, text)
+        painter.fillRect(backing.adjusted(-2, 1, 2, -1), theme.tint(theme.CANVAS, 0.85))
+        draw_text(painter, card.caption_rect, text, theme.font(), theme.MUTED)
         pointed = scene.pointer.card is not None and scene.pointer.card.keys == card.keys
         unfinished = any(card.keys[-1] in problem.neurons for problem in scene.problems)
         if scene.spotlight is None and (pointed or unfinished or (card.role == "hidden" and len(card.keys) > 1)):
@@ -44,9 +57,14 @@ def paint_card_labels(painter: QPainter, scene: Scene) -> None:
                 painter.setBrush(QColor(theme.PAPER))
                 painter.drawEllipse(centre, BUTTON_RADIUS, BUTTON_RADIUS)
                 theme.icon(_BUTTON_ICONS[name], colour).paint(painter, square(centre, 7).toRect())
-    painter.setFont(scene.geometry.name_font)
-    painter.setPen(theme.pen(theme.INK))
     for key, (rect, text) in scene.geometry.names.items():
+        if scene.marks and key in scene.marks.targets and scene.geometry.radius > 16:
+            rect = rect.translated(0, -8)
+            painter.setFont(theme.font(bold=True))
+            painter.setPen(theme.pen(theme.POSITIVE))
+            painter.drawText(rect.bottomLeft() + QPointF(0, 13), f"target {scene.marks.targets[key]}")
+        painter.setFont(scene.geometry.name_font)
+        painter.setPen(theme.pen(theme.INK))
         on_left = scene.document.layer_of(key).role == "input"
         side = Qt.AlignmentFlag.AlignRight if on_left else Qt.AlignmentFlag.AlignLeft
         painter.drawText(rect, side | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextWordWrap, text)
@@ -80,18 +98,29 @@ def paint_neurons(painter: QPainter, scene: Scene) -> None:
 def _paint_neuron(painter: QPainter, scene: Scene, key: int, role: Role) -> None:
     box = scene.geometry.box(key)
     brush = QBrush(QColor(theme.PAPER))
-    if picture := scene.pictures.neurons.get(key):
+    if scene.marks:
+        brush = QBrush(fill_colour(scene.marks, key))
+    elif picture := scene.pictures.neurons.get(key):
         brush = QBrush(picture)
         # A texture repeats, so it overhangs by a pixel of its own to keep the far edge from showing.
         width, height = box.width() / (picture.width() - 1), box.height() / max(picture.height() - 1, 1)
         brush.setTransform(QTransform(width, 0, 0, height, box.left() - width / 2, box.top() - height / 2))
     ringed = key in (scene.spotlight.ringed if scene.spotlight else scene.selection.neurons)
+    if scene.marks and (scene.link == (None, key) or key in scene.selection.neurons):
+        painter.setOpacity(1)
+        painter.setPen(theme.pen(theme.tint(theme.ACCENT, 0.35), 12))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        draw_body(painter, box, "hidden" if role == "output" else role)
     painter.setOpacity(scene.opacity(key))
     painter.setPen(theme.pen(theme.ACCENT, 3) if ringed else theme.pen(theme.INK, 1.4 if box.width() > 30 else 1))
     painter.setBrush(brush)
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
     draw_body(painter, box, role)
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
+    if scene.marks:
+        return
+    if key in scene.pictures.held and box.width() > 34:
+        draw_text(painter, box, "mean", theme.font(theme.SMALL), theme.MUTED)
     if (curve := scene.pictures.curves.get(key)) is not None:
         across = box.center().x() + np.linspace(-0.36, 0.36, len(curve)) * box.width()
         up = box.center().y() - 0.3 * box.height() * curve
@@ -102,7 +131,11 @@ def _paint_neuron(painter: QPainter, scene: Scene, key: int, role: Role) -> None
 def _paint_strip(painter: QPainter, scene: Scene, card: Card, layer: str) -> None:
     rect = scene.geometry.strips[layer]
     painter.setOpacity(max(map(scene.opacity, card.keys)))
-    if picture := scene.pictures.strips.get(layer):
+    if scene.marks:
+        members = scene.marks.numbers.document.layer_by_id[layer]
+        painter.setOpacity(1 if members.image else painter.opacity())
+        painter.drawImage(rect, mosaic(members, levels(scene.marks, members)[:, None, None]))
+    elif picture := scene.pictures.strips.get(layer):
         painter.drawImage(rect, picture)
     cell = scene.geometry.box(card.keys[0]).width()
     if cell > 6:
@@ -115,7 +148,7 @@ def _paint_strip(painter: QPainter, scene: Scene, card: Card, layer: str) -> Non
     painter.setPen(theme.pen(theme.INK))
     painter.drawRect(rect)
     chosen = (scene.spotlight.ringed if scene.spotlight else scene.selection.neurons).intersection(card.keys)
-    pointed = {scene.pointer.neuron}.intersection(card.keys)
+    pointed = {scene.pointer.neuron, *(scene.link or ())}.intersection(card.keys)
     painter.setPen(theme.pen(theme.ACCENT, 2))
     for key in pointed | (chosen if len(chosen) < len(card.keys) else set()):
         assert key is not None

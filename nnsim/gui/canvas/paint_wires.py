@@ -1,7 +1,7 @@
 """Painting connections: as wires whose colour, dashes and width show their weights, or as matrices."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
@@ -10,10 +10,10 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 from nnsim.gui import colours, theme
 from nnsim.gui.canvas.geometry import Bundle, Matrix
 from nnsim.gui.canvas.hits import band
-from nnsim.gui.canvas.scene import FADED, Scene, draw_text, square
+from nnsim.gui.canvas.scene import FADED, Scene, draw_pill, draw_text, square
 from nnsim.maths import Array
 from nnsim.model.document import Wire
-from nnsim.text import MINUS, fixed
+from nnsim.text import MINUS, fixed, trimmed
 
 _SIZES = 12  # widths of wire
 _FEW = 14  # wires, which all have room for their numbers
@@ -43,7 +43,7 @@ def _is_lit(scene: Scene, ends: tuple[str, str], wire: Wire | None = None) -> bo
 
 
 def _is_picked(scene: Scene, wire: Wire) -> bool:
-    return wire in scene.selection.wires or wire == scene.pointer.wire
+    return wire in scene.selection.wires or wire in (scene.pointer.wire, scene.link)
 
 
 def paint_wires(painter: QPainter, scene: Scene) -> None:
@@ -71,6 +71,9 @@ def paint_wires(painter: QPainter, scene: Scene) -> None:
 def _paint_matrix(painter: QPainter, scene: Scene, matrix: Matrix) -> None:
     weights = scene.document.connection_by_ends[matrix.ends].weights
     rows, columns = weights.shape
+    if matrix.tiles:
+        _paint_tiles(painter, scene, matrix, weights)
+        return
     rect = matrix.rect
     painter.setOpacity(1 if _is_lit(scene, matrix.ends) else FADED)
     painter.setPen(Qt.PenStyle.NoPen)
@@ -93,6 +96,31 @@ def _paint_matrix(painter: QPainter, scene: Scene, matrix: Matrix) -> None:
             painter.drawRect(QRectF(rect.left() + column * width, rect.top() + row * height, width, height))
 
 
+def _paint_tiles(painter: QPainter, scene: Scene, matrix: Matrix, weights: Array) -> None:
+    """From a picture, each neuron's weights are a picture too."""
+    source, target = (scene.document.layer_by_id[end] for end in matrix.ends)
+    assert source.image
+    pixels = colours.signed_pixels(weights["value"] / max(float(np.abs(weights["value"]).max()), 1e-12))
+    for key, tile, picture in zip(target.keys, matrix.tiles, pixels.T, strict=True):
+        painter.setOpacity(scene.opacity(key))
+        painter.setPen(theme.pen(theme.FAINT, 1.5))
+        middle = QPointF(0, tile.height() / 2)
+        painter.drawLine(QPointF(matrix.source.right(), matrix.source.center().y()), tile.topLeft() + middle)
+        painter.drawLine(tile.topRight() + middle, scene.geometry.centre(key))
+        painter.drawImage(tile, colours.to_image(picture.reshape(source.image[1:])))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.setPen(theme.pen(theme.INK))
+        painter.drawRect(tile)
+    painter.setOpacity(1)
+    draw_text(
+        painter,
+        QRectF(matrix.rect.left(), matrix.rect.top() - 22, matrix.rect.width(), 20),
+        "Weights",
+        theme.font(),
+        theme.MUTED,
+    )
+
+
 def paint_wire_labels(painter: QPainter, scene: Scene) -> None:
     """Numbers for the wires being looked at, and for all if they have room or the user asked. And padlocks."""
     geometry, on_request = scene.geometry, scene.document.view.wire_numbers
@@ -101,18 +129,24 @@ def paint_wire_labels(painter: QPainter, scene: Scene) -> None:
     wanted: list[Label] = []
     spare: list[Label] = []
     locks = []
+    # Numbers that are worked by hand drop their zeros. Those that stream past keep them, so as not to jitter.
+    by_hand = scene.document.step_by != "epoch"
+    text = partial(trimmed if by_hand else fixed, decimals=min(scene.document.view.decimals, 4 if by_hand else 3))
     for bundle in geometry.bundles:
         for index, (value, _, learned, _) in enumerate(_weights(scene, bundle).tolist()):
-            wire = bundle.wires[index]
-            if _is_picked(scene, wire) and len(scene.selection.wires) <= _FEW:
-                urgent.append(Label(bundle, index, fixed(value), theme.ACCENT))
+            wire, marks = bundle.wires[index], scene.marks
+            value = marks.moved.get(wire, value) if marks else value
+            if marks and wire in marks.wires:
+                urgent.append(Label(bundle, index, marks.wires[wire], theme.ACCENT))
+            elif _is_picked(scene, wire) and len(scene.selection.wires) <= _FEW:
+                urgent.append(Label(bundle, index, text(value), theme.ACCENT))
             elif on_request or wire[1] in alone or geometry.wire_count <= _FEW:
-                label = Label(bundle, index, fixed(value), theme.NEGATIVE if value < 0 else theme.POSITIVE)
+                label = Label(bundle, index, text(value), theme.NEGATIVE if value < 0 else theme.POSITIVE)
                 (wanted if on_request or wire[1] in alone else spare).append(label)
             if not learned:
-                locks.append(bundle.lines[index].pointAt(0.9))
-    font = theme.font(theme.SMALL, tabular=True)
-    taken = [card.rect for card in geometry.cards]
+                locks.append(bundle.lines[index].pointAt(0.82))
+    font = theme.font(theme.LARGE if geometry.wire_count <= 8 and geometry.radius > 30 else theme.SMALL, tabular=True)
+    taken = [rect for card in geometry.cards for rect in (card.rect, card.caption_rect)]
     placed = [(label, label.place(font, taken, insist=True)) for label in urgent]
     placed += [
         (label, label.place(font, taken, insist=on_request and geometry.wire_count <= _CROWD)) for label in wanted
@@ -122,10 +156,11 @@ def paint_wire_labels(painter: QPainter, scene: Scene) -> None:
         if rect:
             painter.setOpacity(1 if _is_lit(scene, label.bundle.ends, label.bundle.wires[label.index]) else FADED)
             draw_pill(painter, rect, label.border)
-            draw_text(painter, rect, label.text, font)
+            draw_text(painter, rect, label.text, font, theme.ACCENT if label.border == theme.ACCENT else theme.INK)
     painter.setOpacity(1)
     for point in locks if len(locks) <= _MOST_LOCKS else ():
-        theme.icon("lock", theme.MUTED).paint(painter, square(point, 7).toRect())
+        draw_pill(painter, square(point, 8), theme.FAINT)
+        theme.icon("lock").paint(painter, square(point, 6).toRect())
 
 
 @dataclass(frozen=True)
@@ -145,9 +180,3 @@ class Label:
         if found:
             taken.append(found.adjusted(-1, -1, 1, 1))
         return found
-
-
-def draw_pill(painter: QPainter, rect: QRectF, border: str) -> None:
-    painter.setPen(theme.pen(border))
-    painter.setBrush(QColor(theme.PAPER))
-    painter.drawRoundedRect(rect, min(10, rect.height() / 2), min(10, rect.height() / 2))

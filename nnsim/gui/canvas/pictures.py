@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtGui import QImage
 
-from nnsim.engine.survey import Survey
+from nnsim.engine.survey import Survey, plane_axes
 from nnsim.gui import colours
 from nnsim.gui.canvas.geometry import strip_shape
 from nnsim.maths import Array
@@ -11,22 +11,33 @@ from nnsim.model.document import Layer
 from nnsim.model.edits.layout import is_strip
 
 
+def mosaic(layer: Layer, fields: Array) -> QImage:
+    """A strip's picture, from a small field for each of its neurons."""
+    rows, columns = strip_shape(layer)
+    _, height, width = fields.shape
+    cells = np.pad(fields, ((0, rows * columns - len(layer)), (0, 0), (0, 0)))
+    return colours.to_image(
+        colours.signed_pixels(cells.reshape(rows, columns, height, width).swapaxes(1, 2).reshape(rows * height, -1))
+    )
+
+
 class Pictures:
     def __init__(self, survey: Survey | None = None) -> None:
         self.neurons: dict[int, QImage] = {}
         self.curves: dict[int, Array] = {}  # from −1 to 1, where there is one input
         self.strips: dict[str, QImage] = {}
-        for layer in survey.document.layers if survey else ():
-            assert survey
+        self.held: set[int] = set()  # inputs that a slice holds at their means
+        if survey is None or not survey.thumbnails:
+            return
+        document = survey.document
+        for layer in document.layers:
             self._add(layer, colours.on_scale(survey.thumbnails[layer.id], layer.neurons))
+        plain = [neuron for neuron in document.neurons("input") if neuron.column < len(document.data.table.input_names)]
+        self.held = {neuron.key for neuron in plain if neuron.column not in plane_axes(document)}
 
     def _add(self, layer: Layer, fields: Array) -> None:
         if is_strip(layer):
-            rows, columns = strip_shape(layer)
-            _, height, width = fields.shape
-            cells = np.pad(fields, ((0, rows * columns - len(layer)), (0, 0), (0, 0)))
-            mosaic = cells.reshape(rows, columns, height, width).swapaxes(1, 2).reshape(rows * height, -1)
-            self.strips[layer.id] = colours.to_image(colours.signed_pixels(mosaic))
+            self.strips[layer.id] = mosaic(layer, fields)
             return
         flat = fields.shape[1] == 1
         pixels = colours.signed_pixels(fields, 0.5) if flat else colours.signed_pixels(fields)

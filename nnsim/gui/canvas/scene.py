@@ -3,27 +3,18 @@
 from dataclasses import dataclass, field
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QFont, QPainter
+from PySide6.QtGui import QColor, QFont, QPainter
 
 from nnsim.gui import theme
 from nnsim.gui.canvas.geometry import Geometry
 from nnsim.gui.canvas.hits import Hit
+from nnsim.gui.canvas.marks import Marks, Spotlight
 from nnsim.gui.canvas.pictures import Pictures
-from nnsim.model.document import Document, Wire
+from nnsim.model.document import Address, Document
 from nnsim.model.problems import Problem
 from nnsim.model.selection import Selection
 
 FADED = 0.25
-
-
-@dataclass(frozen=True)
-class Spotlight:
-    """What stands out while the rest fades."""
-
-    neurons: frozenset[int] = frozenset()
-    wires: frozenset[Wire] = frozenset()
-    connections: frozenset[tuple[str, str]] = frozenset()
-    ringed: frozenset[int] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -35,6 +26,9 @@ class Scene:
     pointer: Hit = field(default_factory=Hit)
     problems: list[Problem] = field(default_factory=list)
     spotlight: Spotlight | None = None
+    marks: Marks | None = None
+    link: Address | None = None  # what an equation's number under the pointer belongs to
+    signals: float | None = None  # how far along the lit wires they have travelled
 
     def opacity(self, key: int) -> float:
         return 1.0 if self.spotlight is None or key in self.spotlight.neurons else FADED
@@ -48,3 +42,9 @@ def draw_text(painter: QPainter, rect: QRectF, text: str, font: QFont, colour: s
 
 def square(centre: QPointF, half: float) -> QRectF:
     return QRectF(centre.x() - half, centre.y() - half, 2 * half, 2 * half)
+
+
+def draw_pill(painter: QPainter, rect: QRectF, border: str) -> None:
+    painter.setPen(theme.pen(border))
+    painter.setBrush(QColor(theme.PAPER))
+    painter.drawRoundedRect(rect, min(10, rect.height() / 2), min(10, rect.height() / 2))

@@ -2,16 +2,18 @@
 
 from functools import partial
 
-from PySide6.QtCore import QEvent, QLineF, QPointF, QRect, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QLineF, QPointF, QRect, QRectF, Qt, QVariantAnimation, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
 from nnsim.gui import theme
-from nnsim.gui.canvas import gestures, paint_neurons, paint_wires
+from nnsim.gui.canvas import gestures
 from nnsim.gui.canvas.geometry import NOTE_WIDTH, Camera, Card, Geometry, fitted
 from nnsim.gui.canvas.hints import describe
 from nnsim.gui.canvas.hits import Hit, hit_at
+from nnsim.gui.canvas.marks import marks_for
 from nnsim.gui.canvas.overlays import MARGIN, Banner, Bubble, InPlaceEditor
+from nnsim.gui.canvas.paint import paint_scene
 from nnsim.gui.canvas.pictures import Pictures
 from nnsim.gui.canvas.scene import Scene, draw_text
 from nnsim.gui.workspace import Workspace
@@ -21,9 +23,11 @@ from nnsim.model.settings import Note
 
 EMPTY_ADVICE = (
     "Drag inputs, a layer and an output here from the palette.\n"
-    "Then drag from the rim of one to the next to wire them, and press Play."
+    "Wire them by dragging the arrow under each layer to the next, or one neuron's rim to another."
 )
 _ADDING = Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier
+_TRAVEL_MS = 480
+_LARGEST_FIT = 1.4
 _CURSORS = {
     "rim": Qt.CursorShape.CrossCursor,
     "card rim": Qt.CursorShape.CrossCursor,
@@ -33,19 +37,10 @@ _CURSORS = {
 }
 
 
-def paint_scene(painter: QPainter, scene: Scene) -> None:
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    paint_neurons.paint_cards(painter, scene)
-    paint_wires.paint_wires(painter, scene)
-    paint_neurons.paint_card_labels(painter, scene)
-    paint_neurons.paint_neurons(painter, scene)
-    paint_wires.paint_wire_labels(painter, scene)
-    paint_neurons.paint_notes(painter, scene)
-
-
 class Canvas(QWidget):
     hinted = Signal(str)
     menu_wanted = Signal(QPointF)
+    escaped = Signal()  # with nothing left to cancel or deselect
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
@@ -70,15 +65,22 @@ class Canvas(QWidget):
         workspace.problems_changed.connect(self._on_problems)
         workspace.surveyed.connect(self._on_survey)
         workspace.refused.connect(self.say)
-        workspace.changed.connect(self.update)
-        workspace.selection_changed.connect(self.update)
+        workspace.found.connect(self._on_finding)
+        workspace.working_changed.connect(self._on_step)
+        for signal in (workspace.changed, workspace.selection_changed, workspace.link_changed, workspace.probe_changed):
+            signal.connect(self.update)
+        self._signals = QVariantAnimation(self, duration=_TRAVEL_MS)
+        self._signals.valueChanged.connect(lambda _: self.update())
+        self._signals.finished.connect(self.update)
 
     def say(self, text: str) -> None:
         self.bubble.say(text, self._point if self.underMouse() else QPointF(self.width() / 3, self.height() - 70))
 
     def fit(self) -> None:
         self._steered = False
-        self._look_through(fitted(self.workspace.document, self._free_area(), 1.25 if self.shapes.cards else 1.0))
+        self._look_through(
+            fitted(self.workspace.document, self._free_area(), _LARGEST_FIT if self.shapes.cards else 1.0)
+        )
 
     def zoom(self, factor: float) -> None:
         self.steer(self.camera.zoomed(factor, QPointF(self.rect().center())))
@@ -116,6 +118,24 @@ class Canvas(QWidget):
     def _on_problems(self) -> None:
         self.banner.refresh()
         self._keep_in_view()
+
+    def _on_finding(self, name: str) -> None:
+        if name == "verdict":
+            self._on_problems()
+
+    def _on_step(self) -> None:
+        """Values travel along the wires, and errors travel back."""
+        working = self.workspace.working
+        self.finish_animation()
+        if working and working.step.phase in ("Sum", "Forward", "Backward"):
+            backwards = working.step.phase == "Backward"
+            self._signals.setStartValue(float(backwards))
+            self._signals.setEndValue(float(not backwards))
+            self._signals.start()
+
+    def finish_animation(self) -> None:
+        self._signals.stop()
+        self.update()
 
     def _on_survey(self) -> None:
         self._pictures = Pictures(self.workspace.survey)
@@ -247,6 +267,7 @@ class Canvas(QWidget):
             self._pointer = hit
             self.setCursor(_CURSORS.get(hit.part, Qt.CursorShape.OpenHandCursor))
             self.workspace.point_at(hit.neuron)
+            self.workspace.link_to(hit.wire or (None if hit.neuron is None else (None, hit.neuron)))
             self.hinted.emit(describe(self.workspace.document, hit, self.workspace.problems))
             self.update()
 
@@ -269,8 +290,10 @@ class Canvas(QWidget):
             self._gesture = self._press = None
             self.bubble.hide()
             self.update()
-        else:
+        elif self.workspace.selection:
             self.workspace.select(Selection())
+        else:
+            self.escaped.emit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.banner.refresh()
@@ -279,7 +302,9 @@ class Canvas(QWidget):
 
     def scene(self) -> Scene:
         workspace = self.workspace
-        spotlight = self._gesture.spotlight if self._gesture else None
+        marks = marks_for(workspace)
+        spotlight = (self._gesture and self._gesture.spotlight) or (marks.spotlight if marks else None)
+        travelling = self._signals.state() == QVariantAnimation.State.Running
         return Scene(
             workspace.document,
             self.shapes,
@@ -288,6 +313,9 @@ class Canvas(QWidget):
             self._pointer,
             workspace.problems,
             spotlight,
+            marks,
+            workspace.link,
+            self._signals.currentValue() if travelling else None,
         )
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -6,7 +6,7 @@ from PySide6.QtGui import QPainter, QPaintEvent, QPolygonF
 from PySide6.QtWidgets import QWidget
 
 from nnsim.gui import theme
-from nnsim.maths.activations import Activation
+from nnsim.maths.activations import Activation, in_symbols
 
 _REACH = 3.0
 
@@ -20,7 +20,7 @@ class ActivationCurve(QWidget):
     def show_activation(self, activation: Activation | None) -> None:
         self._activation = activation
         if activation:
-            self.setToolTip(f"Solid: h(a) = {activation.kind.formula}\nDashed: its derivative h′(a)")
+            self.setToolTip(f"Solid: h(a) = {in_symbols(activation.kind.formula)}\nDashed: its derivative h′(a)")
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -4,22 +4,24 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QGridLayout, QToolButton, QWidget
 
 from nnsim.data.sets import SETS, NamedSet, named_set
-from nnsim.data.source import FEATURES, blank_table, features_for
+from nnsim.data.source import FEATURES, blank_table, features_for, one_row
 from nnsim.data.table import Table
-from nnsim.gui import theme
+from nnsim.gui import colours, theme
 from nnsim.gui.canvas.scene import square
 from nnsim.gui.widgets.basic import Popup, Text, captioned, column, literal, row, tool_button
 from nnsim.gui.widgets.fields import Field, check_box
 from nnsim.gui.workspace import Workspace
-from nnsim.model.edits import data
+from nnsim.model.edits import data, weights
+from nnsim.model.problems import Fix, Problem
 from nnsim.text import parse_number, parse_whole, precise
 
-OWN = "own"
+OWN, TYPED = "own", "typed"
+_LABELS = {OWN: "Draw my own", TYPED: "Type rows"}
 _SIDE = 64
 
 
@@ -30,6 +32,9 @@ def parse_share(text: str) -> float:
 
 
 def _thumbnail(table: Table) -> QIcon:
+    if table.image:
+        first = colours.to_image(colours.signed_pixels(table.inputs[0].reshape(table.image[1:])))
+        return QIcon(QPixmap.fromImage(first.scaled(2 * _SIDE, 2 * _SIDE)))
     picture = QPixmap(2 * _SIDE, 2 * _SIDE)
     picture.fill(QColor(theme.CANVAS))
     low, high = table.plot_ranges[:2].T
@@ -42,8 +47,6 @@ def _thumbnail(table: Table) -> QIcon:
             painter.setBrush(QColor(theme.class_colour(label)))
             mark = square(QPointF(x, 2 * _SIDE - y), 11 if len(table) < 10 else 2.4)
             (painter.drawEllipse if label else painter.drawRect)(mark)
-        if not len(table):
-            theme.icon("draw", theme.MUTED).paint(painter, QRectF(picture.rect()).adjusted(30, 30, -30, -30).toRect())
     return QIcon(picture)
 
 
@@ -54,9 +57,9 @@ class DataPicker(Popup):
         self.thumbnails: dict[str, QToolButton] = {}
         grid = QGridLayout()
         grid.setSpacing(2)
-        for index, name in enumerate([*SETS, OWN]):
+        for index, name in enumerate([*SETS, *_LABELS]):
             self.thumbnails[name] = self._thumbnail_button(name)
-            grid.addWidget(self.thumbnails[name], *divmod(index, 6))
+            grid.addWidget(self.thumbnails[name], *divmod(index, 7))
         self.fields = {
             "size": Field(partial(self._set, "size"), parse_whole),
             "noise": Field(partial(self._set, "noise")),
@@ -80,8 +83,13 @@ class DataPicker(Popup):
     def _thumbnail_button(self, name: str) -> QToolButton:
         result = tool_button(icon_size=_SIDE)
         result.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
-        result.setIcon(_thumbnail(blank_table() if name == OWN else named_set(name).table()))
-        result.setText("Draw my own" if name == OWN else SETS[name].label)
+        if name in SETS:
+            result.setIcon(
+                _thumbnail(replace(named_set(name), size=min(SETS[name].size, 6 if name == "letters" else 400)).table())
+            )
+        else:
+            result.setIcon(theme.icon("draw" if name == OWN else "table-edit", theme.FAINT))
+        result.setText(_LABELS.get(name) or SETS[name].label)
         result.setFont(theme.font(theme.SMALL))
         result.setFixedWidth(92)
         result.setCheckable(True)
@@ -89,10 +97,14 @@ class DataPicker(Popup):
         return result
 
     def _choose(self, name: str) -> None:
-        current = self._workspace.document.data.source
-        if not (isinstance(current, NamedSet) and current.name == name):
-            source = blank_table() if name == OWN else named_set(name)
-            self._workspace.apply("Choose data", partial(data.choose_data, source=source))
+        workspace, document = self._workspace, self._workspace.document
+        if not (isinstance(document.data.source, NamedSet) and document.data.source.name == name):
+            ends = len(document.neurons("input")) or 2, len(document.neurons("output"))
+            source = named_set(name) if name in SETS else blank_table() if name == OWN else one_row(*ends)
+            workspace.apply("Choose data", partial(data.choose_data, source=source))
+            if document.progress.updates and not workspace.problems:
+                again = Fix("Start again", partial(weights.reseed, seed=document.training.seed))
+                workspace.report(Problem("These weights were learned on other data.", fix=again, blocks=False))
         self._refresh()
         self.close()
 

@@ -3,11 +3,11 @@
 import secrets
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QStackedWidget
+from PySide6.QtWidgets import QWidget
 
 from nnsim.gui import theme
 from nnsim.gui.panels.activation_curve import ActivationCurve
+from nnsim.gui.panels.chain_rule_view import ChainRuleView
 from nnsim.gui.panels.weight_table import WeightTable
 from nnsim.gui.widgets.basic import Line, Text, boxed, button, captioned, column, row
 from nnsim.gui.widgets.fields import Choice, Field
@@ -17,18 +17,7 @@ from nnsim.model.document import Document, Neuron
 from nnsim.model.edits import neurons, weights
 from nnsim.text import counted, listed, parse_whole, precise, trimmed
 
-_MARGINS = (18, 6, 14, 4)
 _ROLE_NAMES = {"input": "Input", "hidden": "Neuron", "output": "Output"}
-
-
-def describe_data(document: Document) -> str:
-    table = document.data.table
-    test = int(table.test.sum())
-    words = f"{document.data.label}: {counted(len(table) - test, 'training point')}"
-    words += f" and {counted(test, 'test point')}." if test else "."
-    if table.scaling:
-        words += " The inputs are standardised: select one to see how."
-    return words
 
 
 def describe_input(document: Document, neuron: Neuron) -> str:
@@ -44,15 +33,10 @@ def describe_input(document: Document, neuron: Neuron) -> str:
     return f"Standardised: takes ({name} − {centre}) / {spread}."
 
 
-class Inspector(QStackedWidget):
+class Inspector(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self._title = Line("", theme.LARGE, bold=True)
-        self._summary = Line()
-        advice = Line("Click a neuron, a layer or a wire to see and change its numbers.", colour=theme.MUTED)
-        self.addWidget(boxed(column(4, self._title, self._summary, advice, None, margins=_MARGINS)))
-
         self.heading = Text("", theme.LARGE, theme.ACCENT, bold=True)
         self.name = Field(self._rename, str, 170)
         self.name.setObjectName("name")
@@ -85,11 +69,13 @@ class Inspector(QStackedWidget):
         top = row(
             self.heading, self.name, self._size_box, self.about, self.randomise, self.zero, self.freeze, spacing=5
         )
-        body = row(self._activation_box, self.table)
+        self.chain_rule = ChainRuleView(workspace)
+        body = row(self._activation_box, self.table, self.chain_rule)
         body.setStretch(1, 1)
-        self.addWidget(boxed(column(top, body, spacing=3, margins=_MARGINS)))
-        self.setMinimumHeight(110)
-        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        body.setStretch(2, 20)
+        layout = column(top, body, spacing=2, margins=(18, 4, 14, 0))
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
         workspace.edited.connect(self._refresh)
         workspace.selection_changed.connect(self._refresh)
         self._refresh()
@@ -99,11 +85,9 @@ class Inspector(QStackedWidget):
 
     def _refresh(self) -> None:
         document, selection = self._workspace.document, self._workspace.selection
-        self.setCurrentIndex(1 if selection.neurons or selection.wires else 0)
-        self._title.setText(document.title or "Your network")
-        self._summary.setText(describe_data(document))
         self.table.refresh()
-        if self.currentIndex():
+        self.chain_rule.setVisible(len(selection.wires) == 1 and not selection.neurons)
+        if selection.neurons or selection.wires:
             self._show_heading(document, self._keys())
             self._show_activation([document.neuron(k) for k in self._keys() if document.layer_of(k).role != "input"])
             learned = [

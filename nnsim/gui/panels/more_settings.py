@@ -5,6 +5,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 
+from nnsim.gui.panels.conventions_box import ConventionsBox
 from nnsim.gui.widgets.basic import Popup, captioned
 from nnsim.gui.widgets.fields import Choice, Field, check_box
 from nnsim.gui.workspace import Workspace
@@ -12,7 +13,7 @@ from nnsim.maths.losses import LOSSES
 from nnsim.model.edits import weights
 from nnsim.text import parse_number, parse_whole, precise
 
-_WIDTH = 112
+_WIDTH = 136
 
 
 def change_training(workspace: Workspace, setting: str) -> Callable[[Any], None]:
@@ -43,7 +44,7 @@ _FIELDS: dict[str, tuple[str, Callable[[str], Any], str]] = {
     "seed": ("Seed", parse_whole, "Another seed starts again with new weights, and a new order of examples"),
     "l1": ("L1 penalty", parse_number, "Adds this times Σ|w| to what is minimised"),
     "l2": ("L2 penalty", parse_number, "Adds this times ½Σw² to what is minimised"),
-    "epochs": ("Stop at epoch", parse_whole, "Play pauses here. Press it again to go on."),
+    "epochs": ("Epoch limit", parse_whole, "Play pauses here. Pressed again, it goes as far again."),
     "target_loss": ("Stop at loss", _parse_optional, "Play pauses when the training loss is this low"),
 }
 
@@ -66,6 +67,9 @@ class MoreSettings(Popup):
             self.fields[name] = Field(on_commit, parse, _WIDTH)
             grid.addWidget(captioned(caption, self.fields[name], tip), 1 + index // 3, index % 3)
         grid.addWidget(self.shuffle, 3, 1, 1, 2)
+        self.conventions = ConventionsBox(workspace)
+        grid.setRowMinimumHeight(4, 6)
+        grid.addWidget(self.conventions, 5, 0, 1, 3)
         workspace.edited.connect(self._refresh)
         self._refresh()
 
@@ -80,4 +84,6 @@ class MoreSettings(Popup):
         self.shuffle.setChecked(training.shuffle)
         for name, field in self.fields.items():
             field.show_value(_shown(getattr(training, name)))
-        self.fields["momentum"].setEnabled(training.optimizer == "sgd")
+        for control in (self.loss, self.reduction, self.fields["l1"], self.fields["l2"]):
+            control.setEnabled(training.by_gradient)
+        self.fields["momentum"].setEnabled(training.by_gradient and training.optimizer == "sgd")

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, partial
+from typing import get_args
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QSlider
 
+from nnsim.explain.notation import Notation
 from nnsim.gui import theme
 from nnsim.gui.controller import SPEEDS, Controller
 from nnsim.gui.panels.data_picker import DataPicker
@@ -16,7 +18,13 @@ from nnsim.gui.widgets.basic import Line, Text, boxed, button, captioned, column
 from nnsim.gui.widgets.fields import Choice, Field
 from nnsim.gui.workspace import Workspace
 from nnsim.maths.optimisers import OPTIMISERS
+from nnsim.model.edits.conventions import use_rule
+from nnsim.model.edits.layout import set_view
+from nnsim.model.edits.weights import set_training
+from nnsim.model.settings import StepSize
 from nnsim.text import precise
+
+_PERCEPTRON_RULES = {"perceptron": "Perceptron", "perceptron_margin": "Perceptron, t a ≤ 0"}
 
 
 class Transport(QFrame):
@@ -24,7 +32,9 @@ class Transport(QFrame):
         super().__init__()
         self.setObjectName("transport")
         self._workspace, self._controller = workspace, controller
-        self.buttons = {name: tool_button(actions[name], 26) for name in ("new_weights", "replay", "step")}
+        self.buttons = {
+            name: tool_button(actions[name], 24) for name in ("new_weights", "replay", "back", "step", "mistake")
+        }
         self.play = tool_button(icon_size=26)
         self.play.setObjectName("play")
         self.play.setFixedSize(44, 44)
@@ -41,29 +51,32 @@ class Transport(QFrame):
         self.speed.valueChanged.connect(lambda index: controller.set_speed(SPEEDS[index]))
         self._speed_caption = Line("", theme.SMALL, theme.MUTED)
         self.epoch = Text("", theme.HUGE, bold=True)
-        self.epoch.setMinimumWidth(92)
+        self.epoch.setMinimumWidth(80)
 
         self.data = button("", self.open_data, style="chooser")
-        self.data.setFixedWidth(128)
+        self.data.setMinimumWidth(116)
         chevron = Text()
         chevron.setObjectName("chevron")
         chevron.setFixedSize(9, 9)
         self.data.setLayout(row(None, chevron, 6))
-        rules = {name: optimiser.label for name, optimiser in OPTIMISERS.items()}
-        self.rule = Choice(rules, change_training(workspace, "optimizer"))
-        self.learning_rate = Field(change_training(workspace, "learning_rate"))
+        self.step_by = Choice({size: size.title() for size in get_args(StepSize)}, self._set_step_size)
+        self.rule = Choice({name: each.label for name, each in OPTIMISERS.items()} | _PERCEPTRON_RULES, self._set_rule)
+        self.rule.setMinimumWidth(100)
+        self.learning_rate = Field(self._set_rate)
+        self._rate_caption = Text("", theme.SMALL, theme.MUTED)
         self.more = button("More settings…", self.open_settings, style="link")
         self.setLayout(
             row(
-                row(self.buttons["new_weights"], self.buttons["replay"], self.play, self.buttons["step"], spacing=3),
+                row(*[*self.buttons.values()][:3], self.play, *[*self.buttons.values()][3:], spacing=1),
+                captioned("Step by", self.step_by, "How far → and ← go"),
                 column(None, boxed(column(self._speed_caption, self.speed, spacing=1)), None, spacing=0),
                 captioned("Epoch", self.epoch, "How many times the network has seen all the training data"),
                 captioned("Data", self.data, "Choose what to learn"),
                 captioned("Rule", self.rule, "How the weights are changed"),
-                captioned("Learning rate", self.learning_rate, "η: the size of each change"),
+                captioned("Learning rate", self.learning_rate, "The size of each change", self._rate_caption),
                 column(15, self.more),
                 None,
-                spacing=14,
+                spacing=10,
                 margins=(10, 4, 10, 5),
             )
         )
@@ -91,14 +104,32 @@ class Transport(QFrame):
     def _show_settings(self) -> None:
         document = self._workspace.document
         self.data.setText(document.data.label)
-        self.rule.show_value(document.training.optimizer)
-        self.learning_rate.show_value(precise(document.training.learning_rate))
+        training, notation = document.training, Notation(document)
+        self.step_by.show_value(document.step_by)
+        self.rule.show_value(training.optimizer if training.by_gradient else training.rule)
+        self.learning_rate.show_value(precise(notation.rate))
+        self._rate_caption.setText(f"Learning rate {notation.rate_symbol}")
+        self.buttons["mistake"].setVisible(document.step_by != "epoch" or not training.by_gradient)
+        self._show_state()
+
+    def _set_step_size(self, size: StepSize) -> None:
+        self._workspace.apply("Change step size", partial(set_view, step_by=size))
+
+    def _set_rule(self, name: str) -> None:
+        if name in _PERCEPTRON_RULES:
+            self._workspace.apply("Change rule", partial(use_rule, rule=name))
+        else:
+            self._workspace.apply("Change rule", partial(set_training, rule="gradient", optimizer=name))
+
+    def _set_rate(self, shown: float) -> None:
+        change_training(self._workspace, "learning_rate")(shown / Notation(self._workspace.document).rate_scale)
 
     def _show_progress(self) -> None:
         self.epoch.setText(f"{self._workspace.document.progress.epoch:,}")
 
     def _show_state(self) -> None:
         speed = self._controller.speed
+        unit = self._controller.speed_unit + ("" if speed == 1 else "s")
         self.play.setIcon(theme.icon("pause" if self._controller.playing else "play", theme.PAPER))
         self.speed.setValue(SPEEDS.index(speed))
-        self._speed_caption.setText("Speed: full" if math.isinf(speed) else f"Speed: {speed:g} epochs/s")
+        self._speed_caption.setText("Speed: full" if math.isinf(speed) else f"Speed: {speed:g} {unit}/s")

@@ -3,21 +3,19 @@
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QAbstractItemModel, QAbstractTableModel, QModelIndex, QPersistentModelIndex, QRect, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QRect, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter
 from PySide6.QtWidgets import (
-    QAbstractItemDelegate,
     QAbstractItemView,
-    QLineEdit,
     QStyle,
-    QStyledItemDelegate,
     QStyleOptionViewItem,
     QTableView,
-    QWidget,
 )
 
+from nnsim.explain.notation import Notation
 from nnsim.gui import theme
 from nnsim.gui.widgets.basic import plain_tip
+from nnsim.gui.widgets.cell_editor import CellEditor
 from nnsim.gui.workspace import Workspace
 from nnsim.model import graph
 from nnsim.model.document import Document
@@ -27,7 +25,7 @@ from nnsim.text import fixed, parse_number, precise
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 _ROOT = QModelIndex()
-_CELL_WIDTH, _CELL_HEIGHT, _LOCK_WIDTH = 78, 28, 20
+_CELL_WIDTH, _CELL_HEIGHT, _LOCK_WIDTH = 92, 25, 18
 
 
 class WeightModel(QAbstractTableModel):
@@ -88,22 +86,27 @@ class WeightModel(QAbstractTableModel):
         if orientation == Qt.Orientation.Vertical:
             return document.neuron(self._rows[section]).name
         key = self._columns[section]
-        return "Bias" if key is None else f"{'to' if self._outgoing else 'from'} {document.neuron(key).name}"
+        return (
+            document.view.offset.title()
+            if key is None
+            else f"{'to' if self._outgoing else 'from'} {document.neuron(key).name}"
+        )
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if role not in (Role.DisplayRole, Role.EditRole, Role.ToolTipRole) or (record := self.record(index)) is None:
             return None
-        value = float(record["value"])
+        value = float(record["value"]) * Notation(self._document).sign_of(self.ends(index))
         if role == Role.ToolTipRole:
             state = "Click the padlock to freeze it." if record["learned"] else "Frozen: training leaves it alone."
             return plain_tip(f"{precise(value)}\n{state}")
-        return fixed(value) if role == Role.DisplayRole else precise(value)
+        return fixed(value, self._document.view.decimals) if role == Role.DisplayRole else precise(value)
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
         source, target = self.ends(index)
 
         def edit(document: Document) -> Document:
-            return weights.set_values(document, weights.one_parameter(document, source, target), parse_number(value))
+            number = parse_number(value) * Notation(document).sign_of((source, target)) + 0.0
+            return weights.set_parameters(document, {(source, target): number})
 
         return self._workspace.apply("Set bias" if source is None else "Set weight", edit)
 
@@ -124,10 +127,13 @@ def _lock_box(cell: QRect) -> QRect:
     return box.adjusted(box.width() - _LOCK_WIDTH, 0, 0, 0)
 
 
-class WeightDelegate(QStyledItemDelegate):
-    def __init__(self, model: WeightModel, parent: QWidget) -> None:
-        super().__init__(parent)
+class WeightDelegate(CellEditor):
+    def __init__(self, model: WeightModel, view: QTableView) -> None:
+        super().__init__(view)
         self._model = model
+
+    def box(self, cell: QRect) -> QRect:
+        return _box(cell)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         if (record := self._model.record(index)) is None:
@@ -139,36 +145,18 @@ class WeightDelegate(QStyledItemDelegate):
         painter.setBrush(QColor(theme.CANVAS if frozen else theme.PAPER))
         painter.drawRoundedRect(box.toRectF().adjusted(0.5, 0.5, -0.5, -0.5), 6, 6)
         painter.setPen(theme.pen(theme.INK))
-        painter.setFont(theme.font(tabular=True))
-        painter.drawText(box.adjusted(6, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, index.data())
-        if frozen or option.state & QStyle.StateFlag.State_MouseOver:
-            lock = theme.icon("lock") if frozen else theme.icon("lock-open-variant-outline", theme.MUTED)
-            lock.paint(painter, _lock_box(option.rect).adjusted(2, 5, -3, -5))
+        text, room = index.data(), box.width() - _LOCK_WIDTH - 5
+        painter.setFont(theme.fitting_font(text, room, theme.BODY, tabular=True))
+        painter.drawText(box.adjusted(6, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, text)
+        lock = theme.icon("lock") if frozen else theme.icon("lock-open-variant-outline", theme.FAINT)
+        lock.paint(painter, _lock_box(option.rect).adjusted(1, 4, -3, -4))
         painter.restore()
-
-    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
-        editor = QLineEdit(index.data(Role.EditRole), parent)
-        editor.setStyleSheet("padding: 0 3px")
-        return editor
-
-    def setEditorData(self, editor: QWidget, index: Index) -> None:
-        """Nothing: training must not change the text under the user's fingers."""
-
-    def updateEditorGeometry(self, editor: QWidget, option: QStyleOptionViewItem, index: Index) -> None:
-        editor.setGeometry(_box(option.rect))
-        if isinstance(editor, QLineEdit) and not editor.isModified():
-            editor.setSelection(len(editor.text()), -len(editor.text()))  # backwards, so that the start shows
-
-    def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: Index) -> None:
-        if isinstance(editor, QLineEdit) and editor.isModified():
-            editor.setModified(False)
-            model.setData(index, editor.text())
 
 
 class WeightTable(QTableView):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self.weights = WeightModel(workspace)
+        self._workspace, self.weights = workspace, WeightModel(workspace)
         self.setModel(self.weights)
         self.setItemDelegate(WeightDelegate(self.weights, self))
         self.setAccessibleName("Weights and biases")
@@ -180,6 +168,7 @@ class WeightTable(QTableView):
         self.setVerticalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
         self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         self.horizontalHeader().setDefaultSectionSize(_CELL_WIDTH)
+        self.verticalHeader().setMinimumSectionSize(_CELL_HEIGHT)
         self.verticalHeader().setDefaultSectionSize(_CELL_HEIGHT)
         self.verticalHeader().setMaximumWidth(120)
         for header in (self.horizontalHeader(), self.verticalHeader()):
@@ -193,9 +182,12 @@ class WeightTable(QTableView):
         self.weights.follow_selection()
         self.verticalHeader().setVisible(self.weights.rowCount() > 1)
         metrics = self.horizontalHeader().fontMetrics()
+        narrowest = _CELL_WIDTH + 8 * max(0, self._workspace.document.view.decimals - 4)
+        self.horizontalHeader().setDefaultSectionSize(narrowest)
+        self.setMinimumWidth(narrowest + 4)
         for section in range(min(self.weights.columnCount(), 64)):
             width = metrics.horizontalAdvance(self.weights.headerData(section, Qt.Orientation.Horizontal))
-            self.setColumnWidth(section, max(_CELL_WIDTH, min(width + 14, 150)))
+            self.setColumnWidth(section, max(narrowest, min(width + 14, 150)))
         self.horizontalHeader().viewport().update()
         self.verticalHeader().viewport().update()
 
@@ -213,10 +205,3 @@ class WeightTable(QTableView):
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.mousePressEvent(event)
-
-    def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
-        """After Enter or Esc the keyboard goes back to the canvas, so that Space plays."""
-        had_focus = editor.hasFocus()
-        super().closeEditor(editor, hint)
-        if had_focus and self.state() != QAbstractItemView.State.EditingState:
-            self.window().setFocus()

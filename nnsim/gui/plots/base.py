@@ -21,9 +21,10 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         super().__init__(side, pen=theme.pen(theme.LINE), textPen=theme.pen(theme.MUTED), maxTickLength=3)
         self.setStyle(tickFont=theme.font(theme.SMALL, tabular=True), hideOverlappingLabels=False)
         self.enableAutoSIPrefix(False)
+        self.smallest_step = 0.0
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
-        step = round_up((high - low) / max(2.0, size / 48))
+        step = max(self.smallest_step, round_up((high - low) / max(2.5, size / 48)))
         return [(step, [n * step for n in range(math.ceil(low / step - 1e-6), math.floor(high / step + 1e-6) + 1)])]
 
     def tickStrings(self, values: Iterable[float], scale: float, spacing: float) -> list[str]:

@@ -2,15 +2,17 @@
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QImage, QMouseEvent, QPainter, QResizeEvent
-from PySide6.QtWidgets import QGraphicsItem
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QResizeEvent
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsView
 
-from nnsim.engine.survey import plane_axes
+from nnsim.engine.survey import has_plane, plane_axes
 from nnsim.gui import colours, theme
 from nnsim.gui.plots import regions
 from nnsim.gui.plots.base import BOTTOM_AXIS, LEFT_AXIS, Plot, within
+from nnsim.gui.plots.point_marks import paint_point_marks
 from nnsim.gui.plots.point_tools import PointTools
+from nnsim.gui.plots.unit_overlay import UnitOverlay
 from nnsim.gui.workspace import Workspace
 from nnsim.maths import Array
 
@@ -57,8 +59,14 @@ class Plane(Plot):
         self.up.setWidth(LEFT_AXIS + _LABEL)
         self.across.setHeight(BOTTOM_AXIS + _LABEL)
         self._points_of: object = None
+        self.unit = UnitOverlay(workspace, self._to_scene, self.viewport())
+        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.FullViewportUpdate)
+        self.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)
         self.setMinimumSize(220, 200)
         workspace.changed.connect(self._show_points)
+        workspace.working_changed.connect(self._show_all)
+        workspace.probe_changed.connect(self.viewport().update)
+        workspace.found.connect(lambda _: self.viewport().update())
         workspace.selection_changed.connect(self._show_all)
         workspace.surveyed.connect(self._show_regions)
         self._show_points()
@@ -74,6 +82,25 @@ class Plane(Plot):
     def to_widget(self, x: float, y: float) -> QPointF:
         return QPointF(self.mapFromScene(self.box.mapViewToScene(QPointF(x, y))))
 
+    def _to_scene(self, place: Array) -> QPointF:
+        point: QPointF = self.box.mapViewToScene(QPointF(*place))
+        return point
+
+    @property
+    def _has_sharp_sides(self) -> bool:
+        return self.unit.line is not None and self.unit.line.threshold and self._workspace.hover is None
+
+    def drawBackground(self, painter: QPainter, rect: QRectF) -> None:
+        painter.fillRect(rect, QColor(theme.PAPER))
+        if self._has_sharp_sides:
+            self.unit.paint_sides(painter)
+
+    def drawForeground(self, painter: QPainter, rect: QRectF) -> None:
+        painter.setClipRect(self.box.sceneBoundingRect())
+        if self.unit.line and self._workspace.hover is None:
+            self.unit.paint(painter)
+        paint_point_marks(painter, self._workspace, self.tools.answer, self._to_scene)
+
     def _show_all(self) -> None:
         self._show_points()
         self._show_regions()
@@ -81,7 +108,8 @@ class Plane(Plot):
     def _show_points(self) -> None:
         document = self._workspace.document
         table, axes, answer = document.data.table, plane_axes(document), self.tools.answer
-        if self._points_of == (table, axes, answer):
+        self.unit.refresh(answer)
+        if self._points_of == (table, axes, answer) or not has_plane(document):
             return
         self._points_of = table, axes, answer
         columns = regions.plot_columns(document, answer)
@@ -96,8 +124,10 @@ class Plane(Plot):
 
     def _show_regions(self) -> None:
         survey = self._workspace.survey
-        if survey is None:
+        if survey is None or not has_plane(survey.document):
             return
+        self._picture.setVisible(not self._has_sharp_sides)
+        self.boundary.setVisible(self.unit.line is None)
         drawing = regions.draw(survey, self.tools.answer)
         ranges = survey.document.data.table.plot_ranges[regions.plot_columns(survey.document, self.tools.answer)]
         (left, right), (bottom, top) = ranges
@@ -109,19 +139,50 @@ class Plane(Plot):
         ):
             line.setData(points[:, 0], within(points[:, 1], bottom, top), connect="finite")
 
+    def _is_on_plane(self, event: QMouseEvent) -> bool:
+        return bool(self.box.sceneBoundingRect().contains(self.mapToScene(event.position().toPoint())))
+
+    def _grip_at(self, place: Array) -> str | None:
+        """A point under the pointer comes before the boundary, but not before the arrow's tip."""
+        grip = self.unit.grip_at(place) if self.tools.tool == "move" else None
+        return (
+            None
+            if grip == "boundary" and len(self.tools.rows_near(self._workspace.document.data.table, place))
+            else grip
+        )
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self.box.sceneBoundingRect().contains(self.mapToScene(event.position().toPoint())):
-            self.window().setFocus()
-            self.tools.press(self.to_plane(event.position()), event.button())
+        if not self._is_on_plane(event):
+            return
+        place = self.to_plane(event.position())
+        self.window().setFocus()
+        self._workspace.follow_pointed(None)
+        if event.button() == Qt.MouseButton.LeftButton and (grip := self._grip_at(place)):
+            self.unit.grab(grip)
+        else:
+            self.tools.press(place, event.button())
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.mousePressEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self.tools.move(self.to_plane(event.position()))
+        place, document = self.to_plane(event.position()), self._workspace.document
+        self.unit.drag_to(place, float(self.pixel_size().max()))
+        self.tools.move(place)
+        if event.buttons() == Qt.MouseButton.NoButton:
+            self._workspace.follow_pointed(
+                self.tools.input_at(document.data.table, place) if self._is_on_plane(event) else None
+            )
+            usual = Qt.CursorShape.ArrowCursor if self.tools.tool == "move" else Qt.CursorShape.CrossCursor
+            self.viewport().setCursor(Qt.CursorShape.OpenHandCursor if self._grip_at(place) else usual)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self.tools.release()
+        if self.unit.let_go():
+            self._show_points()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._workspace.follow_pointed(None)
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         """The plane stays square."""

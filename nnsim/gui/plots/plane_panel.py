@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QButtonGroup, QToolButton, QWidget
 
+from nnsim.engine.survey import has_plane
 from nnsim.gui import theme
 from nnsim.gui.plots.plane import MOST_POINTS, Plane
 from nnsim.gui.plots.point_tools import Tool
@@ -44,7 +45,7 @@ class PlanePanel(QWidget):
         super().__init__()
         self._workspace = workspace
         self.plane = Plane(workspace)
-        self.title = Line("", bold=True)
+        self.title = Line("", theme.SMALL)
         self._tool_group = QButtonGroup(self)
         self.tool_buttons = {tool: self._tool_button(tool) for tool in _TOOLS}
         self.class_buttons = [self._class_button(label) for label in range(_MOST_CLASSES)]
@@ -58,14 +59,18 @@ class PlanePanel(QWidget):
             choice.setMinimumWidth(80)
         across, up = (Text(arrow, colour=theme.MUTED) for arrow in "→↑")
         self._axes_box = boxed(row(across, self.axes[0], 4, up, self.axes[1], None, spacing=4))
-        top = row(self.title, *self.tool_buttons.values(), spacing=1)
-        key = row(None, *self.class_buttons, 8, self._test_key, None, spacing=1)
-        layout = column(top, self._axes_box, self.plane, key, spacing=1, margins=(14, 6, 10, 0))
+        key = row(*self.class_buttons, 6, self._test_key, None, spacing=0)
+        layout = column(
+            row(self.title, *self.tool_buttons.values(), spacing=1), self._axes_box, self.plane, key, spacing=0
+        )
         layout.setStretch(2, 1)
+        key.insertStretch(0, 1)
         self.setLayout(layout)
         self._choose_tool("move")
         workspace.edited.connect(self._refresh)
+        workspace.surveyed.connect(self._show_title)
         workspace.selection_changed.connect(self._show_title)
+        workspace.working_changed.connect(self._show_title)
         workspace.hover_changed.connect(self._show_title)
         self._refresh()
 
@@ -94,7 +99,6 @@ class PlanePanel(QWidget):
         tools = self.plane.tools
         tools.tool = tool
         self.tool_buttons[tool].setChecked(True)
-        self.plane.viewport().setCursor(Qt.CursorShape.ArrowCursor if tool == "move" else Qt.CursorShape.CrossCursor)
         for label, class_button in enumerate(self.class_buttons):
             class_button.setChecked(label == tools.label and tool in ("add", "relabel"))
 
@@ -124,7 +128,7 @@ class PlanePanel(QWidget):
         lost_its_use = tools.tool == "relabel" and not names
         self._choose_tool("add" if not len(table) else "move" if lost_its_use else tools.tool)
         self._test_key.setVisible(bool(table.test.any()))
-        self._axes_box.setVisible(len(table.input_names) > 2)
+        self._axes_box.setVisible(len(table.input_names) > 2 and has_plane(document))
         for choice, axis in zip(self.axes, document.view.axes, strict=True):
             choice.set_options(dict(enumerate(table.input_names)))
             choice.show_value(axis)
@@ -133,14 +137,14 @@ class PlanePanel(QWidget):
     def _show_title(self) -> None:
         document, hover = self._workspace.document, self._workspace.hover
         table = document.data.table
-        title = "Fitted curve" if len(table.input_names) == 1 else "Output" if table.task == "values" else "Boundary"
+        title = "Drag the line or the tip of w to set the weights" if self.plane.unit.line else ""
         if hover is not None:
             title = f"Output of {document.neuron(hover).name}"
         elif table.task != "classes" and len(table.target_names) > 1:
-            title += f" for {table.target_names[self.plane.tools.answer]}"
+            title = f"For {table.target_names[self.plane.tools.answer]}; select another output to see its own"
         if len(table.input_names) > 2:
-            title = "A slice: other inputs at their means" if hover is None else f"{title}, a slice"
+            title = "A slice: other inputs are at their means" if hover is None else f"{title}, a slice"
         if len(table) > MOST_POINTS:
             title += " (a sample of the points)"
         self.title.setText(title)
-        self.title.set_colour(theme.INK if hover is None else theme.ACCENT)
+        self.title.set_colour(theme.MUTED if hover is None else theme.ACCENT)

@@ -14,6 +14,7 @@ from nnsim.gui.plots.regions import plot_columns
 from nnsim.gui.workspace import Workspace
 from nnsim.maths import Array
 from nnsim.model.edits.data import change_points
+from nnsim.model.edits.weights import present_next
 
 Tool = Literal["move", "add", "relabel", "erase"]
 REACH = 11  # pixels within which a point is touched
@@ -32,12 +33,14 @@ class PointTools:
 
     @property
     def answer(self) -> int:
-        """The target column on show: the selected output's, where the outputs do not compete."""
+        """The target column on show: that of the output selected or being worked, where the outputs do not compete."""
         document = self._workspace.document
         table = document.data.table
         if table.task == "classes":
             return 0
-        chosen = [n.column for n in document.neurons("output") if n.key in self._workspace.selection.neurons]
+        working = self._workspace.working
+        keys = self._workspace.selection.neurons or (working.step.neurons if working else ())
+        chosen = [neuron.column for neuron in document.neurons("output") if neuron.key in keys]
         return chosen[0] if chosen and chosen[0] < table.targets.shape[1] else 0
 
     def press(self, place: Array, button: Qt.MouseButton) -> None:
@@ -68,8 +71,21 @@ class PointTools:
             self._use(self._last)
 
     def release(self) -> None:
+        """A click on a point, without a drag, presents it next."""
+        if self._active == "move" and np.isfinite(self._last).all() and self._workspace.document.step_by != "epoch":
+            self._workspace.apply("Present a point", partial(present_next, row=self._row))
         self._active = None
         self._workspace.release_drags()
+
+    def input_at(self, table: Table, place: Array) -> Array:
+        """The example under the pointer, or else the place itself."""
+        near = self.rows_near(table, place)
+        inputs: Array = (
+            table.inputs[near[0]]
+            if len(near)
+            else self._placed(table, table.typical_input, np.zeros(table.targets.shape[1]), place)[0]
+        )
+        return inputs
 
     def rows_near(self, table: Table, place: Array) -> Array:
         """Nearest first."""

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QLayout,
     QPushButton,
     QSizePolicy,
+    QSplitter,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -93,10 +94,10 @@ def boxed(layout: QLayout) -> QWidget:
     return widget
 
 
-def captioned(caption: str, control: QWidget, tip: str = "") -> QWidget:
+def captioned(caption: str, control: QWidget, tip: str = "", label: Text | None = None) -> QWidget:
     control.setAccessibleName(caption)
     control.setToolTip(tip)
-    box = boxed(column(Text(caption, theme.SMALL, theme.MUTED), control, spacing=1))
+    box = boxed(column(label or Text(caption, theme.SMALL, theme.MUTED), control, spacing=1))
     box.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
     return box
 
@@ -135,3 +136,12 @@ class Popup(QFrame):
         self.move(max(window.left(), min(corner.x(), window.right() - self.width() - 8)), corner.y())
         self.show()
         self.setFocus()
+
+
+def split(orientation: Qt.Orientation, growing: QWidget, steady: QWidget, steady_size: int) -> QSplitter:
+    splitter = QSplitter(orientation, childrenCollapsible=False, handleWidth=1)
+    splitter.addWidget(growing)
+    splitter.addWidget(steady)
+    splitter.setStretchFactor(0, 1)
+    splitter.setSizes([1, steady_size])
+    return splitter

@@ -8,14 +8,14 @@ from nnsim.data.source import Data, features_for
 from nnsim.data.table import Table
 from nnsim.maths.losses import is_probability
 from nnsim.model.document import Document, Role
-from nnsim.model.edits import layout, neurons, placing, weights
+from nnsim.model.edits import conventions, layout, neurons, placing, weights
 from nnsim.model.selection import Selection
 
 
 def _with_data(document: Document, data: Data) -> Document:
-    progress = document.progress
+    progress = replace(document.progress, next_row=None)
     if progress.offset and progress.offset >= (~data.table.test).sum():
-        progress = replace(progress, epoch=progress.epoch + 1, offset=0)
+        progress = replace(progress, epoch=progress.epoch + 1, offset=0, mistakes=0)
     return replace(document, data=data, progress=progress)
 
 
@@ -25,7 +25,7 @@ def choose_data(document: Document, source: NamedSet | Table) -> Document:
         return document
     table = Data(source).table
     features = tuple(name for name in document.data.features if name in features_for(table))
-    result = _with_data(document, Data(source, features))
+    result = _with_data(layout.set_view(document, step_by=document.step_by), Data(source, features))
     if max(document.view.axes) >= len(table.input_names):
         result = layout.set_view(result, axes=(0, 1))
     return _follow_names(document, result)
@@ -47,7 +47,8 @@ def change_points(document: Document, change: Callable[[Table], Table]) -> Docum
     table = change(document.data.table)
     if table is document.data.table:
         return document
-    return _with_data(document, Data(table, document.data.features))
+    # The step size must not change by itself as the points grow many.
+    return _with_data(layout.set_view(document, step_by=document.step_by), Data(table, document.data.features))
 
 
 def set_feature(document: Document, name: str, wanted: bool) -> Document:
@@ -80,6 +81,13 @@ def fit_to_data(document: Document) -> Document:
     if not inputs_fit(document):
         document = _fit(document, "input", len(document.data.input_names))
     table = document.data.table
+    layers = tuple(
+        replace(each, image=table.image or each.image) if each.role == "input" else each for each in document.layers
+    )
+    if [layer.image for layer in layers] != [layer.image for layer in document.layers]:
+        document = replace(document, layers=layers)
+    if table.task == "values" and not document.training.by_gradient:
+        document = conventions.use_gradient_descent(document)
     outputs = document.neurons("output")
     bounded = all(neuron.activation.kind.levels for neuron in outputs)
     if outputs_fit(document) and bounded == (table.task != "values"):
@@ -91,6 +99,10 @@ def fit_to_data(document: Document) -> Document:
     if len(keys) != len(outputs):
         names = table.output_names(len(keys))
         document = document.with_neurons(keys, lambda neuron: replace(neuron, name=names[neuron.column]))
+    if document.progress.updates:  # what it learned was for another task
+        document = weights.reseed(document, document.training.seed)
+    if not document.training.by_gradient:
+        return document
     probabilities = is_probability(activation) and (table.targets >= 0).all()
     return weights.set_training(document, loss="cross_entropy" if probabilities else "half_squared")
 

@@ -7,7 +7,7 @@ import msgspec
 
 from nnsim import limits
 from nnsim.model import graph
-from nnsim.model.document import Document, Layer
+from nnsim.model.document import Document, Layer, Neuron
 from nnsim.model.settings import Note
 
 Point = tuple[float, float]
@@ -91,3 +91,33 @@ def put_note(document: Document, index: int, note: Note) -> Document:
 def set_view(document: Document, **settings: object) -> Document:
     view = msgspec.structs.replace(document.view, **settings)
     return document if view == document.view else replace(document, view=view)
+
+
+def computes_the_same(one: Document, other: Document) -> bool:
+    """Whether the two differ only in how they look."""
+
+    def facts(document: Document) -> list[object]:
+        return [(n.key, n.activation, n.column) for layer in document.layers for n in layer.neurons]
+
+    return (one.data, one.training, one.progress, facts(one)) == (
+        other.data,
+        other.training,
+        other.progress,
+        facts(other),
+    ) and list(map(id, one.blocks)) == list(map(id, other.blocks))
+
+
+def dressed_like(document: Document, model: Document) -> Document:
+    """`document` with the notes, view and positions of `model`, and its names if the data is the same."""
+
+    def dress(neuron: Neuron) -> Neuron:
+        twin = model.neuron(neuron.key)
+        return replace(neuron, x=twin.x, y=twin.y, name=twin.name if model.data is document.data else neuron.name)
+
+    if document.places.keys() == model.places.keys():
+        document = document.with_neurons(document.places, dress)
+    view = model.view
+    if max(view.axes) >= max(2, len(document.data.table.input_names)):
+        view = msgspec.structs.replace(view, axes=document.view.axes)
+    unchanged = (document.notes, document.view) == (model.notes, view)
+    return document if unchanged else replace(document, notes=model.notes, view=view)

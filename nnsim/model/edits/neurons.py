@@ -29,6 +29,9 @@ def suitable_output(document: Document) -> Activation:
     table = document.data.table
     if table.task == "values":
         return Activation("linear")
+    if not document.training.by_gradient:
+        thresholds = [neuron.activation for neuron in document.neurons("output") if neuron.activation.kind.threshold]
+        return thresholds[0] if thresholds else Activation("step")
     return Activation("softmax" if table.task == "classes" and table.output_count > 1 else "logistic")
 
 
@@ -110,8 +113,8 @@ def resize(document: Document, keys: Sequence[int], size: int) -> Document:
     layer = document.layer_of(keys[-1])
     result = _extend(document, layer, document.neuron(keys[-1]).activation, size - len(keys))
     new = added(document, result)
-    result = wires.connect(result, graph.neighbours(document, layer.keys, backwards=True), new)
-    result = wires.connect(result, new, graph.neighbours(document, layer.keys))
+    result = wires.connect(result, graph.usual_neighbours(document, layer, backwards=True), new)
+    result = wires.connect(result, new, graph.usual_neighbours(document, layer))
     return layout.stack(result, [*keys, *new], centre)
 
 

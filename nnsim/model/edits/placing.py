@@ -62,7 +62,7 @@ def wire_loose_ends(document: Document, only: Collection[int] | None = None) -> 
         for layer in document.layers:
             loose = set(loose_ends(document)[0 if backwards else 1]).intersection(layer.keys)
             if loose := loose if only is None else loose.intersection(only):
-                others = graph.neighbours(document, layer.keys, backwards=backwards)
+                others = graph.usual_neighbours(document, layer, backwards=backwards)
                 others = others or _next_column(document, loose, backwards)
                 sources, targets = (others, loose) if backwards else (loose, others)
                 document = wires.connect(document, sources, targets)

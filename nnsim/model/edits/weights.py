@@ -1,14 +1,16 @@
 """Setting, freezing and redrawing weights and biases, and going back to the start of training."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import msgspec
 from numpy.random import RandomState
 
 from nnsim.maths import Array
-from nnsim.model.document import Document, Progress
+from nnsim.model.document import Address, Document, Progress
 from nnsim.model.initial import draw_blocks
 from nnsim.model.selection import Selection, everything
+from nnsim.model.settings import require
 
 
 def one_parameter(document: Document, source: int | None, target: int) -> list[Array]:
@@ -77,4 +79,16 @@ def set_training(document: Document, **settings: object) -> Document:
     if training == document.training:
         return document
     result = replace(document, training=training)
-    return result if training.optimizer == document.training.optimizer else result.with_fresh_optimiser()
+    same_method = (training.rule, training.optimizer) == (document.training.rule, document.training.optimizer)
+    return result if same_method else result.with_fresh_optimiser()
+
+
+def set_parameters(document: Document, values: Mapping[Address, float]) -> Document:
+    for address, value in values.items():
+        document = set_values(document, one_parameter(document, *address), value)
+    return document
+
+
+def present_next(document: Document, row: int) -> Document:
+    require(not document.data.table.test[row], "That is a test point, which is never trained on.")
+    return replace(document, progress=replace(document.progress, next_row=row))

@@ -17,7 +17,7 @@ def at(place: str) -> Iterator[None]:
     try:
         yield
     except NnsimError as error:
-        raise NnsimError(f"{place}: {error}") from None
+        raise type(error)(f"{place}: {error}") from None
 
 
 def one_each(given: object, count: int, key: str) -> list[Any]:

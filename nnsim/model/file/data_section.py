@@ -4,6 +4,7 @@ from dataclasses import asdict, replace
 
 import numpy as np
 
+from nnsim.data.points import LARGEST_VALUE
 from nnsim.data.sets import NamedSet, named_set
 from nnsim.data.source import Data, features_for
 from nnsim.data.table import Scaling, Table, plain_table
@@ -13,7 +14,6 @@ from nnsim.model.settings import require, require_known
 
 _SET_KEYS = ("size", "noise", "test_share", "seed")
 _TABLE_KEYS = tuple(key for key in DataEntry.__struct_fields__ if key not in (*_SET_KEYS, "name", "features"))
-_LARGEST_VALUE = 1e100  # squares and ranges of larger ones overflow
 
 
 def read_data(entry: DataEntry | None, inputs: int, outputs: int) -> Data:
@@ -59,7 +59,7 @@ def _read_table(entry: DataEntry, inputs: int, outputs: int) -> Table:
     ranges = None if entry.ranges is None else matrix(entry.ranges, (inputs + outputs, 2), "ranges")
     require(ranges is None or (ranges[:, 0] < ranges[:, 1]).all(), "Each of “ranges” goes from low to high.")
     for values in (table.inputs, table.targets, np.zeros(0) if ranges is None else ranges):
-        require((np.abs(values) <= _LARGEST_VALUE).all(), f"A number is larger than {_LARGEST_VALUE:g}.")
+        require((np.abs(values) <= LARGEST_VALUE).all(), f"A number is larger than {LARGEST_VALUE:g}.")
     return replace(
         table,
         test=np.isin(np.arange(len(rows)), entry.test_rows or []),

@@ -40,8 +40,8 @@ def read_file(path: Path) -> Document:
 def decode(content: bytes) -> Document:
     entry = _parse(content)
     with at("layers"):
-        check_size([layer.shape[0] for layer in entry.layers], 0)
-    sizes = {role: sum(e.shape[0] for e in entry.layers if e.role == role) for role in LETTERS}
+        check_size([layer.size for layer in entry.layers], 0)
+    sizes = {role: sum(e.size for e in entry.layers if e.role == role) for role in LETTERS}
     with at("data"):
         data = read_data(entry.data, sizes["input"], sizes["output"])
     document = Document(entry.title, data=data, training=entry.training, notes=tuple(entry.notes))
@@ -93,7 +93,8 @@ def _parse(content: bytes) -> FileEntry:
 
 def _read_layer(document: Document, entry: LayerEntry, outputs: int) -> Layer:
     require(entry.id not in document.layer_by_id, "Another layer has the same id.")
-    size, role = entry.shape[0], entry.role
+    size, role = entry.size, entry.role
+    require(len(entry.shape) != 2, "“shape” is [neurons], or [maps, height, width].")
     kinds = one_each(entry.activation, size, "activation")
     for kind in set(kinds):
         require_known(kind, ACTIVATIONS, "activation")
@@ -112,7 +113,8 @@ def _read_layer(document: Document, entry: LayerEntry, outputs: int) -> Layer:
     known = neurons.data_names(document, role, outputs)
     usual = [known[n] if n < len(known) else LETTERS[role] + subscript(n + 1) for n in numbers]
     names = one_each(entry.names or usual, size, "names")
-    points = one_each(entry.positions or [(0.0, 0.0)] * size, size, "positions")
+    places = entry.positions or [(0.0, 0.0)]
+    points = one_each(places[0] if len(places) == 1 else places, size, "positions")
     first_key = len(document.places)
     members = tuple(
         Neuron(
@@ -120,7 +122,8 @@ def _read_layer(document: Document, entry: LayerEntry, outputs: int) -> Layer:
         )
         for i in range(size)
     )
-    return Layer(entry.id, role, members, bias)
+    image = (entry.shape[0], entry.shape[1], entry.shape[2]) if len(entry.shape) == 3 else None
+    return Layer(entry.id, role, members, bias, image)
 
 
 def _read_connections(document: Document, entries: list[ConnectionEntry]) -> Document:
@@ -165,14 +168,18 @@ def _read_progress(document: Document, entry: ProgressEntry) -> Progress:
     require(entry.offset < max(rows, 1), f"“offset” must be less than the {rows:,} training examples.")
     memory = Memory()
     if entry.optimizer_moments:
-        shape = OPTIMISERS[document.training.optimizer].moments, sum(block.size for block in document.blocks)
+        count = OPTIMISERS[document.training.optimizer].moments if document.training.by_gradient else 1
+        shape = count, sum(block.size for block in document.blocks)
         moments = matrix(entry.optimizer_moments, shape, "optimizer_moments")
         # Weights frozen or cut by hand since the file was saved must not coast on.
-        moments *= np.concatenate([np.zeros(0), *(block["learned"].ravel() for block in document.blocks)])
+        moments *= np.concatenate([np.zeros(0), *(mask.ravel() for mask in document.trained)])
         memory = Memory(entry.optimizer_steps, tuple(moments))
     history = matrix(entry.history, (len(entry.history), len(HISTORY_COLUMNS)), "history")
     require(not np.isnan(history[:, 0]).any(), "Each row of “history” starts with its epoch.")
-    return Progress(entry.updates, entry.epoch, entry.offset, memory, history)
+    trained_on = entry.next_row is None or entry.next_row in np.flatnonzero(~document.data.table.test)
+    require(trained_on, "“next_row” must be a training row. They count from 0.")
+    mistakes = entry.mistakes, entry.all_mistakes
+    return Progress(entry.updates, entry.epoch, entry.offset, memory, history, *mistakes, entry.next_row)
 
 
 def _lay_out(document: Document, entries: list[LayerEntry]) -> Document:

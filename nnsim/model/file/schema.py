@@ -1,5 +1,6 @@
 """The keys of the file, their types and their defaults."""
 
+import math
 from typing import Annotated, Literal
 
 from msgspec import Meta, field
@@ -18,7 +19,7 @@ Rows = list[list[float]]
 
 class LayerEntry(Record, frozen=True, omit_defaults=True):
     id: str
-    shape: Annotated[list[Annotated[int, Meta(ge=1)]], Meta(min_length=1, max_length=1)]
+    shape: Annotated[list[Annotated[int, Meta(ge=1)]], Meta(min_length=1, max_length=3)]
     role: Role = "hidden"
     activation: str | list[str] = "linear"
     beta: float | list[float] = 1.0
@@ -29,6 +30,10 @@ class LayerEntry(Record, frozen=True, omit_defaults=True):
     names: list[str] | None = None
     columns: list[Annotated[int, Meta(ge=0, le=limits.NEURONS)]] | None = None
     positions: list[tuple[Coordinate, Coordinate]] | None = None
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
 
 
 class ConnectionEntry(Record, frozen=True, omit_defaults=True):
@@ -70,6 +75,9 @@ class ProgressEntry(Record, frozen=True, omit_defaults=True):
     optimizer_steps: Count = 0
     optimizer_moments: Rows = field(default_factory=list)
     history: list[list[float | None]] = field(default_factory=list)
+    mistakes: Count = 0
+    all_mistakes: Count = 0
+    next_row: Count | None = None
 
 
 class FileEntry(Record, frozen=True, omit_defaults=True):

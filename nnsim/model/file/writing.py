@@ -76,13 +76,14 @@ def _with_nulls(values: Array, given: Array) -> Any:
 def _layer_entry(layer: Layer) -> LayerEntry:
     activations = [neuron.activation for neuron in layer.neurons]
     usual = LayerEntry("", [])
+    points = [(float(neuron.x), float(neuron.y)) for neuron in layer.neurons]
     entry = LayerEntry(
         layer.id,
-        [len(layer)],
+        list(layer.image or [len(layer)]),
         usual.role if layer.role == usual.role else layer.role,
         names=[neuron.name for neuron in layer.neurons],
         columns=None if layer.role == "hidden" else [neuron.column for neuron in layer.neurons],
-        positions=[(float(neuron.x), float(neuron.y)) for neuron in layer.neurons],
+        positions=points[:1] if len(set(points)) == 1 else points,
     )
     if layer.role == "input":
         return entry
@@ -118,6 +119,9 @@ def _progress_entry(progress: Progress) -> ProgressEntry | None:
         progress.memory.steps,
         [moment.tolist() for moment in progress.memory.moments],
         _with_nulls(progress.history, np.isfinite(progress.history)),
+        progress.mistakes,
+        progress.all_mistakes,
+        progress.next_row,
     )
     return None if entry == ProgressEntry() else entry
 

@@ -1,0 +1,40 @@
+"""One weight's gradient by the chain rule, and beside it by nudging the weight."""
+
+import numpy as np
+
+from nnsim.engine.network import Network, flat_index
+from nnsim.engine.survey import network_inputs
+from nnsim.explain import backward, descent
+from nnsim.explain.equations import Equation, Number, equation, fill
+from nnsim.explain.numbers import TraceNumbers
+from nnsim.model.document import Wire
+
+_NUDGE = 1e-5
+
+
+def chain_rule(numbers: TraceNumbers, wire: Wire) -> list[Equation]:
+    source, target = wire
+    a = f"a({numbers.name(target)})"
+    last = descent.gradient_equation(numbers, wire)
+    symbols = last.formula.rpartition(" = ")[2]
+    return [
+        *backward.delta_equations(numbers, target),
+        equation(f"∂{a}/∂w = {numbers.name(source)}", [], numbers.output(source)),
+        Equation(f"∂E/∂w = ∂E/∂a · ∂a/∂w = {symbols}", last.terms, last.result),
+        _numerical_check(numbers, wire),
+    ]
+
+
+def _numerical_check(numbers: TraceNumbers, wire: Wire) -> Equation:
+    document, trace, example = numbers.trace.before, numbers.trace, slice(numbers.example, numbers.example + 1)
+    network, index = Network(document), flat_index(document, wire)
+    inputs = network_inputs(document, document.data.table.inputs[trace.rows[example]])
+    weight, losses = network.parameters[index], []
+    for nudge in (_NUDGE, -_NUDGE):
+        network.parameters[index] = weight + nudge
+        with np.errstate(all="ignore"):
+            terms = network.loss_terms(network.forward(inputs), trace.targets[example], document.training.measured_loss)
+        losses.append(float(terms.sum()))
+    up, down = (Number(loss, "given") for loss in losses)
+    terms_shown = fill("({up} − {down}) / {width}", up=up, down=down, width=Number(2 * _NUDGE, "given"))
+    return equation("check: ΔE / Δw", terms_shown, Number((losses[0] - losses[1]) / (2 * _NUDGE), "error", wire))

@@ -1,0 +1,182 @@
+"""The working of the gradients, and of the update that follows them."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from nnsim.engine.network import Network, flat_index, unflatten
+from nnsim.engine.survey import network_inputs
+from nnsim.explain.equations import Equation, Number, Terms, equation, fill, folded_sum, largest
+from nnsim.explain.numbers import TraceNumbers
+from nnsim.explain.steps import MOST_ROWS, Phase, Step
+from nnsim.maths.optimisers import ADAM_EPSILON, ADAM_MEAN_DECAY, ADAM_SQUARE_DECAY, adam_corrected
+from nnsim.model.document import Address
+from nnsim.text import precise
+
+_ALL_SHOWN = 10  # a neuron with more parameters shows those with the largest gradients
+
+
+def _shown(numbers: TraceNumbers, group: list[int]) -> tuple[list[Address], bool]:
+    """The learned parameters of `group` that get an equation, and whether that is all of them."""
+    document = numbers.document
+    layer = document.layer_of(group[0])
+    gradients = unflatten(numbers.trace.gradient, document.blocks)
+    pull = sum(
+        np.abs(each).sum(axis=0)
+        for each, c in zip(gradients, document.connections, strict=False)
+        if c.target == layer.id
+    )
+    key = layer.keys[int(np.argmax(pull))] if len(group) > 1 else group[0]
+    learned = [address for address in numbers.parameters_of(key) if numbers.is_learned(address)]
+    if len(group) == 1 and len(learned) <= _ALL_SHOWN:
+        return learned, True
+    return [learned[i] for i in largest([numbers.gradient(address).value for address in learned], MOST_ROWS)], False
+
+
+def gradient_equation(numbers: TraceNumbers, address: Address) -> Equation:
+    source, target = address
+    factor = numbers.notation.sign_of(address) / numbers.notation.delta_scale
+    times = "" if factor == 1 else "−" if factor == -1 else f"{precise(factor)} × "
+    symbols, terms = f"{times.replace(' × ', ' ')}δ", fill(times + "{delta}", delta=numbers.delta(target))
+    if source is not None:
+        symbols, terms = f"{symbols} {numbers.name(source)}", [*terms, " × ", numbers.output(source)]
+    formula = f"∂E/∂{numbers.notation.parameter_name(address)} = {symbols}"
+    return equation(formula, terms, numbers.example_gradient(address))
+
+
+def _is_combined(numbers: TraceNumbers) -> bool:
+    settings = numbers.document.training
+    return numbers.batch > 1 or bool(settings.l1 or settings.l2)
+
+
+def _combine(numbers: TraceNumbers, address: Address) -> list[Equation]:
+    settings, weight = numbers.document.training, numbers.weight(address)
+    shares = [numbers.example_gradient(address, example) for example in range(numbers.batch)]
+    terms = folded_sum([(share.value, [share]) for share in shares])
+    symbols = "Σ ∂E/∂w" if numbers.batch > 1 else "∂E/∂w"
+    if numbers.batch > 1 and settings.reduction == "mean":
+        symbols, terms = f"{symbols} / n", ["(", *terms, f") / {numbers.batch}"]
+    if settings.l1 and address[0] is not None:
+        symbols += " + λ₁ sgn w"
+        terms += fill(" + {l1} × {sign}", l1=Number(settings.l1, "given"), sign=Number(float(np.sign(weight.value))))
+    if settings.l2 and address[0] is not None:
+        symbols += " + λ₂ w"
+        terms += fill(" + {l2} × {w}", l2=Number(settings.l2, "given"), w=weight)
+    return [equation(f"g of {numbers.notation.parameter_name(address)} = {symbols}", terms, numbers.gradient(address))]
+
+
+def _rate(numbers: TraceNumbers, factor: float = 1.0) -> tuple[str, Terms]:
+    """`factor` × η, in terms of the rate that is shown."""
+    times = {0.5: "½", 1.0: "", 2.0: "2"}[factor / numbers.notation.rate_scale]
+    return times + numbers.notation.rate_symbol, [f"{times} × ", numbers.rate] if times else [numbers.rate]
+
+
+def _descend(numbers: TraceNumbers, address: Address) -> list[Equation]:
+    settings, notation, (source, target) = numbers.document.training, numbers.notation, address
+    letter, old = "w" if source is not None else notation.offset_symbol, numbers.weight(address)
+    if notation.delta_scale < 0 and not _is_combined(numbers):
+        # With this sign of δ, books write the update straight from it.
+        rate_symbols, rate = _rate(numbers, -1 / notation.delta_scale)
+        operator = " + " if notation.sign_of(address) > 0 else " − "
+        symbols, terms = f"{letter}{operator}{rate_symbols} δ", [old, operator, *rate, " × ", numbers.delta(target)]
+        if source is not None:
+            symbols, terms = f"{symbols} {numbers.name(source)}", [*terms, " × ", numbers.output(source)]
+    else:
+        rate_symbols, rate = _rate(numbers)
+        symbols = f"{letter} − {rate_symbols} {'g' if _is_combined(numbers) else f'∂E/∂{letter}'}"
+        terms = [old, " − ", *rate, " × ", numbers.gradient(address)]
+    if settings.momentum:
+        symbols += f" + μ Δ{letter}"
+        terms += fill(" + {mu} × {last}", mu=Number(settings.momentum, "given"), last=_moments(numbers, address)[0])
+    return [equation(f"{notation.parameter_name(address)} ← {symbols}", terms, numbers.new_weight(address))]
+
+
+def _moments(numbers: TraceNumbers, address: Address, *, after: bool = False) -> list[Number]:
+    """The first moment changes sign with the notation; the second is a square."""
+    memory = (numbers.trace.after if after else numbers.trace.before).progress.memory
+    index = flat_index(numbers.document, address)
+    values = [float(moment[index]) for moment in memory.moments] or [0.0]
+    return [Number(values[0] * numbers.notation.sign_of(address)), Number(values[-1])]
+
+
+def _adam(numbers: TraceNumbers, address: Address) -> list[Equation]:
+    memory, index = numbers.trace.after.progress.memory, flat_index(numbers.document, address)
+    (old_m, old_v), (m, v), g = (
+        _moments(numbers, address),
+        _moments(numbers, address, after=True),
+        numbers.gradient(address),
+    )
+    corrected = [float(moment[index]) for moment in adam_corrected(memory)]
+    m_hat, v_hat = Number(corrected[0] * numbers.notation.sign_of(address)), Number(corrected[1])
+    b1, b2, n = precise(ADAM_MEAN_DECAY), precise(ADAM_SQUARE_DECAY), memory.steps
+    c1, c2 = precise(1 - ADAM_MEAN_DECAY), precise(1 - ADAM_SQUARE_DECAY)
+    rate_symbols, rate = _rate(numbers)
+    letter = "w" if address[0] is not None else numbers.notation.offset_symbol
+    step = fill(
+        "{w} − {rate} × {m} / (√({v}) + {epsilon})",
+        w=numbers.weight(address),
+        rate=rate,
+        m=m_hat,
+        v=v_hat,
+        epsilon=Number(ADAM_EPSILON, "given"),
+    )
+    return [
+        equation(f"m ← {b1} m + {c1} g", [f"{b1} × ", old_m, f" + {c1} × ", g], m),
+        equation(f"v ← {b2} v + {c2} g²", [f"{b2} × ", old_v, f" + {c2} × ", g, "²"], v),
+        equation(f"M = m / (1 − {b1}ⁿ)", [m, f" / (1 − {b1}^{n})"], m_hat),
+        equation(f"V = v / (1 − {b2}ⁿ)", [v, f" / (1 − {b2}^{n})"], v_hat),
+        equation(f"{letter} ← {letter} − {rate_symbols} M / (√V + ε)", step, numbers.new_weight(address)),
+    ]
+
+
+def descent_steps(numbers: TraceNumbers) -> list[Step]:
+    """Every gradient is found before any weight moves."""
+    depth = {layer: place for place, layer in enumerate(numbers.trace.deltas)}
+    groups = sorted(numbers.groups, key=lambda group: depth[numbers.document.layer_of(group[0]).id])
+    shown = [(group, *_shown(numbers, group)) for group in groups]
+
+    def steps(
+        phase: Phase, sentence: str, rows: Callable[[TraceNumbers, Address], list[Equation]], at_once: int
+    ) -> list[Step]:
+        found = []
+        for group, addresses, complete in shown:
+            addresses = addresses if complete else addresses[:at_once]
+            for start in range(0, len(addresses), at_once):
+                part = addresses[start : start + at_once]
+                owner = numbers.name(group[0]) if len(group) == 1 else "this layer"
+                words = sentence.format(owner=owner, name=numbers.notation.parameter_name(part[0]))
+                words += "" if complete else " Only the largest are shown."
+                found.append(
+                    Step(phase, words, [row for each in part for row in rows(numbers, each)], tuple(group), tuple(part))
+                )
+        return found
+
+    result = steps(
+        "Gradient",
+        "A weight into {owner} has the gradient δ × its input.",
+        lambda n, a: [gradient_equation(n, a)],
+        MOST_ROWS,
+    )
+    if _is_combined(numbers):
+        what = f"the gradients of all {numbers.batch:,} examples" if numbers.batch > 1 else "gradient and penalty"
+        result += steps("Combine", f"For {{owner}}, combine {what} into g.", _combine, MOST_ROWS)
+    if numbers.document.training.optimizer == "adam":
+        return result + steps("Update", "Adam moves {name} by running means of its gradient g.", _adam, 1)
+    return result + steps("Update", "The weights of {owner} take a step down their gradients.", _descend, MOST_ROWS)
+
+
+def done_step(numbers: TraceNumbers) -> Step:
+    """The same examples, forwards through the new weights."""
+    trace = numbers.trace
+    network = Network(trace.after)
+    activity = network.forward(network_inputs(trace.after, trace.after.data.table.inputs[trace.rows]))
+    after = network.loss_terms(activity, trace.targets, trace.after.training.measured_loss)
+    old, new = (Number(float(losses.sum()) / numbers.batch) for losses in (trace.losses, after))
+    which = "this example" if numbers.batch == 1 else "this batch"
+    loss = "E" if numbers.batch == 1 else "mean E"
+    change = "fell" if new.value < old.value else "rose" if new.value > old.value else "did not change"
+    rows = [equation(f"{loss} before", [], old), equation(f"{loss} after", [], new)]
+    for column, key in list(enumerate(numbers.outputs))[: MOST_ROWS - 2]:
+        value = Number(float(activity.y[numbers.example, column]), "signal", (None, key))
+        rows.append(equation(f"{numbers.name(key)} after", [], value))
+    return Step("Done", f"Update {trace.after.progress.updates:,} is made. The loss on {which} {change}.", rows)

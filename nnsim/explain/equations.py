@@ -1,0 +1,116 @@
+"""A worked equation: a formula, the same with this step's numbers in it, and the result."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from string import Formatter
+from typing import Literal
+
+from nnsim.model.document import Address
+from nnsim.text import MINUS, precise, trimmed
+
+MOST_TERMS = 4  # a longer sum is folded
+_NOISE = 1e-13
+
+Kind = Literal["plain", "weight", "signal", "error", "given"]
+
+
+@dataclass(frozen=True)
+class Number:
+    value: float
+    kind: Kind = "plain"  # a `given` number is a setting, and is never rounded
+    about: Address | None = None  # the wire, or the neuron, that it belongs to
+    bare: bool = False  # it needs no brackets when negative
+
+    def text(self, decimals: int) -> str:
+        size = abs(self.value)
+        if self.kind == "given":
+            text = precise(self.value)
+        elif _NOISE < size < 10.0**-decimals <= 0.01:  # it would show as 0
+            text = f"{self.value:.2e}".replace("e-0", "e-").replace("-", MINUS)
+        else:
+            text = trimmed(self.value, decimals)
+        return f"({text})" if text.startswith(MINUS) and not self.bare else text
+
+    def is_rounded(self, decimals: int) -> bool:
+        shown = self.text(decimals).strip("()").replace(MINUS, "-")
+        return shown == "overflow" or abs(float(shown) - self.value) > 1e-12 * max(1.0, abs(self.value))
+
+
+@dataclass(frozen=True)
+class Aside:
+    """Words among the terms that take no part in the arithmetic."""
+
+    text: str
+
+
+Term = str | Number | Aside
+Terms = list[Term]
+
+
+@dataclass(frozen=True)
+class Equation:
+    formula: str
+    terms: Terms
+    result: Terms
+
+    def is_rounded(self, decimals: int) -> bool:
+        return any(isinstance(term, Number) and term.is_rounded(decimals) for term in (*self.terms, *self.result))
+
+
+def written(terms: Iterable[Term], decimals: int) -> str:
+    return "".join(t if isinstance(t, str) else t.text(decimals) if isinstance(t, Number) else t.text for t in terms)
+
+
+def fill(template: str, **parts: Term | Terms) -> Terms:
+    """The template with each {name} replaced by its part."""
+    terms: Terms = []
+    for literal, name, _, _ in Formatter().parse(template):
+        terms += [literal] if literal else []
+        if name:
+            part = parts[name]
+            terms += part if isinstance(part, list) else [part]
+    # A number alone between brackets or commas needs none of its own.
+    for index, term in enumerate(terms[1:-1], start=1):
+        left, right = terms[index - 1], terms[index + 1]
+        enclosed = isinstance(left, str) and isinstance(right, str) and left.endswith(("(", ", ")) and right[0] in "),"
+        if enclosed and isinstance(term, Number):
+            terms[index] = replace(term, bare=True)
+    return terms
+
+
+def equation(formula: str, terms: Terms, result: Number | Terms) -> Equation:
+    return Equation(formula, terms, [replace(result, bare=True)] if isinstance(result, Number) else result)
+
+
+def joined(parts: Iterable[Terms], separator: str) -> Terms:
+    return [term for index, part in enumerate(parts) for term in ([separator] if index else []) + part]
+
+
+def vector(numbers: Sequence[Number], most: int = 8) -> Terms:
+    """(a, b, c), or the one number by itself."""
+    if len(numbers) == 1:
+        return [numbers[0]]
+    parts: list[Terms] = [[replace(number, bare=True)] for number in numbers[:most]]
+    more: Terms = [Aside(f", … {len(numbers) - most:,} more")] if len(numbers) > most else []
+    return ["(", *joined(parts, ", "), *more, ")"]
+
+
+def largest(sizes: Sequence[float], most: int) -> list[int]:
+    """The places of the `most` largest, in their own order."""
+    return sorted(sorted(range(len(sizes)), key=lambda index: -abs(sizes[index]))[:most])
+
+
+def folded_sum(parts: Sequence[tuple[float, Terms]]) -> Terms:
+    """The sum of `parts`, each given with its value. All but the largest few are folded into one number."""
+    if len(parts) <= MOST_TERMS:
+        return joined((terms for _, terms in parts), " + ") or ["0"]
+    shown = largest([value for value, _ in parts], MOST_TERMS - 1)
+    rest = Number(sum(value for index, (value, _) in enumerate(parts) if index not in shown))
+    return joined([*(parts[index][1] for index in shown), [rest, Aside(f" [{len(parts) - len(shown):,} more]")]], " + ")
+
+
+def product(*factors: Number) -> tuple[float, Terms]:
+    value = 1.0
+    for factor in factors:
+        value *= factor.value
+    return value, joined(([factor] for factor in factors), " × ")

@@ -1,0 +1,84 @@
+"""The working of a forward pass."""
+
+import math
+
+from nnsim.explain.equations import Equation, Number, Terms, equation, fill, folded_sum, largest, product, vector
+from nnsim.explain.numbers import PassNumbers, TraceNumbers
+from nnsim.explain.steps import MOST_ROWS, Step
+from nnsim.maths.activations import in_symbols
+from nnsim.text import counted
+
+
+def pick(numbers: PassNumbers) -> Step:
+    rows = [equation("x", [], vector([numbers.output(key) for key in numbers.inputs]))]
+    sentence = "Follow this input through the network. Nothing is learned"
+    if isinstance(numbers, TraceNumbers):
+        rows.append(equation("t", [], vector([numbers.target(key) for key in numbers.outputs])))
+        sentence = f"Present example {numbers.trace.rows[numbers.example] + 1}"
+        if numbers.batch > 1:
+            sentence += f", one of a batch of {numbers.batch:,}"
+    scaled = ". The inputs are shown standardised." if numbers.document.data.table.scaling else "."
+    return Step("Pick", sentence + scaled, rows, tuple(numbers.inputs))
+
+
+def net_input(numbers: PassNumbers, key: int, left: str, sum_symbol: str = "Σ w z") -> Equation:
+    terms = folded_sum([product(numbers.weight(wire), numbers.output(wire[0])) for wire in numbers.wires_into(key)])
+    operator = " − " if numbers.notation.uses_threshold else " + "
+    formula = f"{left} = {sum_symbol}{operator}{numbers.notation.offset_symbol}"
+    return equation(formula, [*terms, operator, numbers.weight((None, key))], numbers.net_input(key))
+
+
+def _filled(numbers: PassNumbers, key: int, template: str) -> Terms:
+    beta = Number(numbers.document.neuron(key).activation.beta, "given")
+    return fill(template, a=numbers.net_input(key), z=numbers.output(key), β=beta)
+
+
+def output(numbers: PassNumbers, key: int) -> Equation:
+    formula = numbers.document.neuron(key).activation.kind.formula
+    return equation(f"{numbers.name(key)} = {in_symbols(formula)}", _filled(numbers, key, formula), numbers.output(key))
+
+
+def slope(numbers: PassNumbers, key: int) -> Equation:
+    formula = numbers.document.neuron(key).activation.kind.slope_formula
+    symbols = in_symbols(formula, z=numbers.name(key))
+    return equation(f"h′(a) = {symbols}", _filled(numbers, key, formula), numbers.slope(key))
+
+
+def softmax_outputs(numbers: PassNumbers) -> list[int]:
+    return [key for key in numbers.outputs if numbers.document.neuron(key).activation.name == "softmax"]
+
+
+def forward_steps(numbers: PassNumbers, groups: list[list[int]]) -> list[Step]:
+    shared = softmax_outputs(numbers)
+    steps = []
+    for group in groups:
+        key = max(group, key=lambda each: abs(numbers.output(each).value))
+        name, label = numbers.name(key), numbers.document.neuron(key).activation.kind.label
+        rows = [net_input(numbers, key, f"a({name})")]
+        if key in shared:
+            sentence = f"{name} adds up its weighted inputs."
+        else:
+            rows.append(output(numbers, key))
+            sentence = f"{name} adds up its weighted inputs, then applies its {label} activation."
+        if len(group) > 1:
+            sentence = f"All {len(group):,} neurons of this layer do the same. Here is {name}, the most active."
+        steps.append(
+            Step("Sum" if key in shared else "Forward", sentence, rows, tuple(group), tuple(numbers.parameters_of(key)))
+        )
+    return steps + ([_softmax(numbers, shared)] if shared and groups == numbers.groups else [])
+
+
+def _softmax(numbers: PassNumbers, keys: list[int]) -> Step:
+    nets = [numbers.net_input(key) for key in keys]
+    # Taking the largest net input off them all changes no share, and keeps the exponentials readable.
+    top = max(net.value for net in nets)
+    shift = Number(top if abs(top) > 12 else 0.0)
+    template, symbols = ("exp({a} − {m})", "exp(a − max a)") if shift.value else ("exp({a})", "exp(a)")
+    powers = [(math.exp(net.value - shift.value), fill(template, a=net, m=shift)) for net in nets]
+    total = Number(sum(value for value, _ in powers))
+    rows = [equation(f"S = Σ {symbols}", folded_sum(powers), total)]
+    for index in largest([value for value, _ in powers], MOST_ROWS - 1):
+        formula = f"{numbers.name(keys[index])} = {symbols} / S"
+        rows.append(equation(formula, [*powers[index][1], " / ", total], numbers.output(keys[index])))
+    sentence = f"Softmax turns the {counted(len(keys), 'net input')} into shares that add up to 1."
+    return Step("Forward", sentence, rows, tuple(keys))

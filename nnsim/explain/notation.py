@@ -1,0 +1,55 @@
+"""The display conventions of the teacher's book. They change what is written, never what is computed."""
+
+from dataclasses import dataclass
+
+from nnsim.model.document import Address, Document
+
+
+@dataclass(frozen=True)
+class Notation:
+    document: Document
+
+    @property
+    def uses_threshold(self) -> bool:
+        return self.document.view.offset == "threshold"
+
+    @property
+    def offset_symbol(self) -> str:
+        return "θ" if self.uses_threshold else "b"
+
+    def sign_of(self, address: Address) -> float:
+        """A threshold is minus the bias."""
+        return -1.0 if address[0] is None and self.uses_threshold else 1.0
+
+    @property
+    def _doubled(self) -> bool:
+        """Whether the loss brings a 2 into every gradient."""
+        return self.document.training.by_gradient and self.document.training.loss == "squared"
+
+    @property
+    def delta_scale(self) -> float:
+        """The δ that is shown is this times ∂E/∂a."""
+        return {"gradient": 1.0, "negative": -1.0, "error": -0.5 if self._doubled else -1.0}[self.document.view.delta]
+
+    @property
+    def rate_symbol(self) -> str:
+        return "α" if self.document.view.rate == "alpha" else "η"
+
+    @property
+    def rate_scale(self) -> float:
+        """The rate that is shown is this times η: α takes in the 2 of a squared error's gradient."""
+        return 2.0 if self.document.view.rate == "alpha" and self._doubled else 1.0
+
+    @property
+    def rate(self) -> float:
+        return self.document.training.learning_rate * self.rate_scale
+
+    def name(self, key: int) -> str:
+        name = " ".join(self.document.neuron(key).name.split())
+        return name if len(name) <= 14 else f"{name[:13]}…"
+
+    def parameter_name(self, address: Address) -> str:
+        source, target = address
+        if source is None:
+            return f"{self.offset_symbol}({self.name(target)})"
+        return f"w({self.name(source)} → {self.name(target)})"

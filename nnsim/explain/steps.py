@@ -1,0 +1,24 @@
+"""One step of the working."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from nnsim.explain.equations import Equation
+from nnsim.model.document import Address
+
+Phase = Literal[
+    "Pick", "Forward", "Loss", "Backward", "Gradient", "Combine", "Sum", "Fire", "Compare", "Update", "Done"
+]
+
+MOST_ROWS = 5  # equations in one step
+SMALL_LAYER = 6  # a larger layer steps as a whole
+
+
+@dataclass(frozen=True)
+class Step:
+    phase: Phase
+    sentence: str
+    equations: list[Equation]
+    neurons: tuple[int, ...] = ()  # those being worked on
+    parameters: tuple[Address, ...] = ()  # the wires and biases that take part
+    earlier: int = 0  # how many of the first equations are carried over from the steps before

@@ -1,0 +1,153 @@
+"""The worked table: a row for each example presented."""
+
+import csv
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import TextIO
+
+import numpy as np
+
+from nnsim.engine.network import flatten
+from nnsim.engine.scores import Sliced
+from nnsim.engine.timeline import Timeline
+from nnsim.engine.trainer import Trace
+from nnsim.explain.notation import Notation
+from nnsim.maths import Array
+from nnsim.maths.activations import as_on_paper
+from nnsim.model.document import Address, Document
+from nnsim.model.graph import layers_in_order
+from nnsim.text import subscript
+
+Cell = str | int | float
+COUNTERS = ("update", "epoch", "example")
+
+
+def addresses(document: Document) -> list[Address | None]:
+    """What stands at each place of the flat vector: a weight, a bias, or nothing."""
+    found: list[Address | None] = []
+    for connection in document.connections:
+        source, target = document.ends(connection)
+        pairs = ((row, column) for row in source.keys for column in target.keys)
+        found += [pair if wired else None for pair, wired in zip(pairs, connection.wired.ravel(), strict=True)]
+    return found + [None if layer.role == "input" else (None, key) for layer in document.layers for key in layer.keys]
+
+
+class WorkedTable:
+    """A row's weights are those in force after it. Groups of columns wider than `widest` are left out."""
+
+    def __init__(self, document: Document, widest: int | None = None) -> None:
+        self._notation, self._by_gradient = Notation(document), document.training.by_gradient
+        self._widest = widest or np.inf
+        inputs, outputs = document.neurons("input"), document.neurons("output")
+        self._inputs = [(layer.id, index) for layer, index in (document.places[n.key] for n in inputs)]
+        self._layers = [
+            layer for layer in layers_in_order(document) if layer.role != "input" and self._fits(len(layer))
+        ]
+        self._lone = len(outputs) == 1 and not document.neurons("hidden")
+        self._outputs_fit = self._fits(len(outputs))
+        places = addresses(document) if self._fits(sum(block["present"].sum() for block in document.blocks)) else []
+        self._kept = np.array([index for index, address in enumerate(places) if address], int)
+        self._signs = np.array([self._notation.sign_of(address) for address in places if address])
+
+        def of(symbol: str, name: str) -> str:
+            return symbol if self._lone else f"{symbol}({name})"
+
+        worked = [neuron.name for layer in self._layers for neuron in layer.neurons]
+        answers = [neuron.name for neuron in outputs] if self._outputs_fit else []
+        self.header = [
+            *COUNTERS,
+            *(neuron.name for neuron in inputs if self._fits(len(inputs))),
+            *(of("t", name) for name in answers),
+            *(title for name in worked for title in (of("a", name), name)),
+            *(of("t − y" if self._by_gradient else "e", name) for name in answers),
+            *(["E", *(of("δ", name) for name in worked)] if self._by_gradient else []),
+            *(self._weight_name(document, address) for address in places if address),
+        ]
+
+    def _fits(self, columns: int) -> bool:
+        return columns <= self._widest
+
+    def _weight_name(self, document: Document, address: Address) -> str:
+        source, target = address
+        if source is None:
+            return self._notation.offset_symbol + ("" if self._lone else f"({document.neuron(target).name})")
+        if self._lone:
+            return "w" + subscript(document.neuron(source).column + 1)
+        return f"w({' → '.join(document.names([source, target]))})"
+
+    def rows(self, trace: Trace) -> list[list[Cell]]:
+        activity, count = trace.activity, len(trace.rows)
+        columns: list[Array] = []
+        if self._fits(len(self._inputs)):
+            columns += [activity.outputs[layer][:, index] for layer, index in self._inputs]
+        columns += [trace.targets] if self._outputs_fit else []
+        for layer in self._layers:
+            net_input = activity.net_inputs[layer.id]
+            net_input = np.where(
+                [n.activation.kind.threshold for n in layer.neurons], as_on_paper(net_input), net_input
+            )
+            columns.append(np.stack([net_input, activity.outputs[layer.id]], axis=2).reshape(count, -1))
+        if self._outputs_fit:
+            columns.append(self._errors(trace))
+        if self._by_gradient:
+            columns.append(trace.losses.sum(axis=1))
+            columns += [trace.deltas[layer.id] * self._notation.delta_scale for layer in self._layers]
+        if len(self._kept):
+            old, new = (flatten(each.blocks, "value")[self._kept] * self._signs for each in (trace.before, trace.after))
+            columns.append(np.vstack([*[old] * (count - 1), new]))
+        numbers = (np.column_stack([np.zeros((count, 0)), *columns]) + 0.0).tolist()
+        counters = trace.after.progress.updates, trace.before.progress.epoch + 1
+        return [[*counters, int(row) + 1, *values] for row, values in zip(trace.rows, numbers, strict=True)]
+
+    def _errors(self, trace: Trace) -> Array:
+        if self._by_gradient:
+            misses: Array = trace.targets - trace.activity.y
+            return misses
+        places = (trace.before.places[neuron.key] for neuron in trace.before.neurons("output"))
+        return np.column_stack([trace.deltas[layer.id][:, index] for layer, index in places])
+
+
+def write_table(rows: Iterable[Iterable[Cell]], stream: TextIO, delimiter: str = ",") -> None:
+    csv.writer(stream, delimiter=delimiter, lineterminator="\n").writerows(map(_for_spreadsheet, row) for row in rows)
+
+
+def _for_spreadsheet(cell: Cell) -> str:
+    """A name that a spreadsheet would run as a formula gets the apostrophe that keeps it text."""
+    if isinstance(cell, str):
+        return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+    return f"{cell:.14g}"
+
+
+@dataclass(frozen=True)
+class Review:
+    """A stretch of the run, replayed."""
+
+    header: list[str] = field(default_factory=list)
+    rows: list[list[Cell]] = field(default_factory=list)
+    states: list[Document] = field(default_factory=list)  # after each update
+
+
+def review(document: Document, timeline: Timeline, most_rows: int, widest: int | None) -> Sliced[Review]:
+    """The updates around `document`'s, in about `most_rows` rows, as far as they share its wiring."""
+    now, timeline = document.progress.updates, timeline.trained(document)
+    table = WorkedTable(document, widest)
+    span = max(1, most_rows // document.training.batch_size(len(document.data.table)))
+    end = min(timeline.last, max(now + span // 4, timeline.first + span))
+    result = Review(table.header)
+    if end > timeline.first:
+        for trace in timeline.traces(max(timeline.first, end - span)):
+            if trace and _same_columns(trace.before, document):
+                result.rows.extend(table.rows(trace)[-most_rows:])
+                result.states.append(trace.after)
+            if trace and trace.after.progress.updates >= end:
+                break
+            yield
+    return result
+
+
+def _same_columns(one: Document, other: Document) -> bool:
+    def outline(document: Document) -> object:
+        wiring = [(c.source, c.target, c.wired.tobytes()) for c in document.connections]
+        return document.training.by_gradient, [(layer.id, layer.keys) for layer in document.layers], wiring
+
+    return outline(one) == outline(other)

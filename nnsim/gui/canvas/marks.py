@@ -1,0 +1,109 @@
+"""The numbers written on the network while one example is followed through it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from nnsim.engine.survey import follow, has_plane
+from nnsim.explain.equations import Number
+from nnsim.explain.numbers import PassNumbers, TraceNumbers
+from nnsim.explain.working import Working
+from nnsim.gui.workspace import Workspace
+from nnsim.model.document import Address, Wire
+
+_MOST_DECIMALS = 4  # that fit on a neuron
+_MOST_LABELS = 10
+
+
+@dataclass(frozen=True)
+class Spotlight:
+    """What stands out while the rest fades."""
+
+    neurons: frozenset[int] = frozenset()
+    wires: frozenset[Wire] = frozenset()
+    connections: frozenset[tuple[str, str]] = frozenset()
+    ringed: frozenset[int] = frozenset()
+
+
+@dataclass(frozen=True)
+class Marks:
+    numbers: PassNumbers
+    summed: set[int] | None = None  # whose net input is known so far; None for everyone
+    fired: set[int] | None = None  # and whose output is
+    tags: dict[int, str] = field(default_factory=dict)  # under neurons: a δ or a bias
+    wires: dict[Wire, str] = field(default_factory=dict)
+    moved: dict[Wire, float] = field(default_factory=dict)  # new weights that the steps have reached
+    targets: dict[int, str] = field(default_factory=dict)
+    spotlight: Spotlight | None = None
+
+    def text(self, number: Number) -> str:
+        return short(number, self.numbers)
+
+
+def short(number: Number, numbers: PassNumbers) -> str:
+    return Number(number.value, bare=True).text(min(numbers.document.view.decimals, _MOST_DECIMALS))
+
+
+def marks_for(workspace: Workspace) -> Marks | None:
+    """The pointer on the plane comes first, then the working, then a typed input."""
+    document, table = workspace.document, workspace.document.data.table
+    if workspace.working and workspace.pointed_input is None:
+        return _of_working(workspace.working)
+    point = workspace.typed_input if workspace.pointed_input is None else workspace.pointed_input
+    if point is None and not has_plane(document) and len(table):
+        point = table.inputs[0]
+    return None if point is None else Marks(PassNumbers(document, follow(document, point)))
+
+
+def _of_working(working: Working) -> Marks:
+    numbers, step = working.numbers, working.step
+    wires = frozenset((source, target) for source, target in step.parameters if source is not None)
+    large = len(step.neurons) > 1 and step.phase in ("Forward", "Sum", "Gradient", "Combine", "Update")
+    layers = {numbers.document.layer_of(key).id for key in step.neurons}
+    connections = frozenset(
+        ends for ends in numbers.document.connection_by_ends if large and step.parameters and ends[1] in layers
+    )
+    ends = frozenset(key for wire in wires for key in wire)
+    marks = Marks(
+        numbers,
+        working.reached("Sum", "Forward"),
+        working.reached("Pick", "Forward", "Fire"),
+        spotlight=Spotlight(ends.union(step.neurons), wires, connections, frozenset(step.neurons))
+        if step.neurons
+        else None,
+    )
+    if step.phase in ("Sum", "Forward"):
+        _label(marks, step.parameters, lambda address: short(numbers.weight(address), numbers))
+    if isinstance(numbers, TraceNumbers):
+        _mark_learning(marks, working, numbers)
+    return marks
+
+
+def _mark_learning(marks: Marks, working: Working, numbers: TraceNumbers) -> None:
+    step = working.step
+    marks.targets.update({key: marks.text(numbers.target(key)) for key in numbers.outputs})
+    if step.phase in ("Backward", "Gradient"):
+        marks.tags.update({key: f"δ {marks.text(numbers.delta(key))}" for key in working.reached("Backward")})
+    if step.phase == "Backward":
+        _label(marks, step.parameters, lambda address: marks.text(numbers.weight(address)))
+    elif step.phase in ("Gradient", "Combine"):
+        gradient = numbers.example_gradient if step.phase == "Gradient" else numbers.gradient
+        wires = tuple(address for address in step.parameters if address[0] is not None)
+        _label(marks, wires, lambda address: f"∂ {marks.text(gradient(address))}")
+    elif step.phase == "Update":
+        _label(
+            marks,
+            step.parameters,
+            lambda each: f"{marks.text(numbers.weight(each))} → {marks.text(numbers.new_weight(each))}",
+        )
+    for earlier in working.steps[: working.index]:
+        for source, target in earlier.parameters if earlier.phase == "Update" else ():
+            if source is not None:
+                marks.moved[source, target] = numbers.new_weight((source, target)).value
+
+
+def _label(marks: Marks, addresses: tuple[Address, ...], text: Callable[[Address], str]) -> None:
+    for source, target in addresses:
+        if source is None:
+            marks.tags[target] = f"{marks.numbers.notation.offset_symbol} {text((None, target))}"
+        elif len(addresses) <= _MOST_LABELS:
+            marks.wires[source, target] = text((source, target))

@@ -1,0 +1,74 @@
+"""Painting one example's numbers on the neurons, and the signals that travel along the wires."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter
+
+from nnsim.gui import colours, theme
+from nnsim.gui.canvas.marks import Marks
+from nnsim.gui.canvas.scene import Scene, draw_pill, draw_text
+from nnsim.maths import Array
+from nnsim.model.document import Layer
+
+_ROOM_FOR_ONE, _ROOM_FOR_TWO = 13, 22  # radii at which a neuron holds that many numbers
+
+
+def levels(marks: Marks, layer: Layer) -> Array:
+    """The layer's outputs on the colour scale, with 0 for those not yet worked out."""
+    values = marks.numbers.activity.outputs[layer.id][marks.numbers.example]
+    bounds = np.array([neuron.activation.kind.levels or (np.nan, np.nan) for neuron in layer.neurons])
+    with np.errstate(all="ignore"):
+        between = (values - bounds.mean(axis=1)) / (np.ptp(bounds, axis=1) / 2)
+        scaled = np.where(np.isnan(bounds[:, 0]), values / max(1.0, np.abs(values).max()), between)
+    known: Array = scaled if marks.fired is None else scaled * np.isin(layer.keys, list(marks.fired))
+    return known
+
+
+def fill_colour(marks: Marks, key: int) -> QColor:
+    layer, index = marks.numbers.document.places[key]
+    if marks.fired is not None and key not in marks.fired:
+        return QColor(theme.PAPER)
+    return QColor(int(colours.signed_pixels(levels(marks, layer)[index : index + 1], 0.42)[0]))
+
+
+def paint_numbers(painter: QPainter, scene: Scene, marks: Marks) -> None:
+    radius = scene.geometry.radius
+    for card in scene.geometry.cards:
+        for key in card.keys if not card.strip and radius >= _ROOM_FOR_ONE else ():
+            painter.setOpacity(max(scene.opacity(key), 0.5))
+            box = scene.geometry.box(key)
+            summed = card.role != "input" and (marks.summed is None or key in marks.summed) and radius >= _ROOM_FOR_TWO
+            if summed:
+                text = f"a={marks.text(marks.numbers.net_input(key))}"
+                draw_text(
+                    painter,
+                    box.translated(0, -0.3 * radius),
+                    text,
+                    theme.fitting_font(text, 1.72 * radius, theme.BODY, bold=False),
+                )
+            if marks.fired is None or key in marks.fired:
+                text = marks.text(marks.numbers.output(key))
+                font = theme.fitting_font(text, 1.72 * radius, theme.LARGE + 2, bold=True)
+                draw_text(painter, box.translated(0, 0.26 * radius if summed else 0), text, font)
+            if key in marks.tags and radius >= _ROOM_FOR_TWO:
+                _paint_tag(painter, QPointF(box.center().x(), box.bottom() + 5), marks.tags[key])
+    painter.setOpacity(1)
+
+
+def _paint_tag(painter: QPainter, centre: QPointF, text: str) -> None:
+    font = theme.font(theme.SMALL, bold=True)
+    half = QPointF(QFontMetricsF(font).horizontalAdvance(text) / 2 + 6, 8.5)
+    rect = QRectF(centre - half, centre + half)
+    draw_pill(painter, rect, theme.ACCENT)
+    draw_text(painter, rect, text, font, theme.ACCENT)
+
+
+def paint_signals(painter: QPainter, scene: Scene, along: float) -> None:
+    """A dot that far along each lit wire."""
+    light = scene.spotlight
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(theme.ACCENT))
+    for bundle in scene.geometry.bundles if light else ():
+        for wire, line in zip(bundle.wires, bundle.lines, strict=True):
+            if light and wire in light.wires:
+                painter.drawEllipse(line.pointAt(along), 5.5, 5.5)

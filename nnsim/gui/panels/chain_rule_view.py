@@ -1,0 +1,51 @@
+"""The selected wire's gradient by the chain rule, for the example being worked or the next one."""
+
+from nnsim.engine.scores import Sliced
+from nnsim.engine.timeline import Timeline
+from nnsim.engine.trainer import Trace, Trainer
+from nnsim.explain.chain_rule import chain_rule
+from nnsim.explain.equations import Equation
+from nnsim.explain.numbers import TraceNumbers
+from nnsim.gui import theme
+from nnsim.gui.panels.working_panel import linked_equations
+from nnsim.gui.studies import Study
+from nnsim.gui.study_view import StudyView
+from nnsim.gui.widgets.basic import Line, column
+from nnsim.gui.workspace import Workspace
+from nnsim.model.document import Document, Wire
+from nnsim.model.edits.layout import dressed_like
+from nnsim.model.problems import can_train
+
+
+def chain_rule_study(
+    document: Document, timeline: Timeline, wire: Wire, trace: Trace | None, example: int
+) -> Sliced[tuple[str, list[Equation]]]:
+    yield
+    if not document.training.by_gradient:
+        return "The perceptron rule uses no gradient, so there is no chain rule.", []
+    if not can_train(document):
+        return "The chain rule appears here once the network can train.", []
+    which = "being worked" if trace else "presented next"
+    trace = trace or Trainer(document).traced_update()
+    numbers = TraceNumbers(dressed_like(trace.before, document), trace, example)
+    return f"Chain rule for example {trace.rows[example] + 1}, {which}", chain_rule(numbers, wire)
+
+
+class ChainRuleView(StudyView):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self.caption, self.equations = Line("", theme.SMALL, theme.MUTED), linked_equations(workspace)
+        self.caption.setIndent(8)
+        self.setLayout(column(self.caption, self.equations, spacing=0))
+        workspace.selection_changed.connect(self.ask)
+        workspace.working_changed.connect(self.ask)
+
+    def study(self) -> Study | None:
+        working, wires = self.workspace.working, self.workspace.selection.wires
+        trace = working.trace if working else None
+        example = working.numbers.example if working and trace else 0
+        return Study(chain_rule_study, (min(wires), trace, example)) if len(wires) == 1 else None
+
+    def show_finding(self, document: Document, value: tuple[str, list[Equation]]) -> None:
+        self.caption.setText(value[0])
+        self.equations.show_equations(value[1], document.view.decimals)

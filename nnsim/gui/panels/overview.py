@@ -1,0 +1,101 @@
+"""What the panel shows when nothing is selected: the document in brief, and an input to try."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtWidgets import QWidget
+
+from nnsim.engine.survey import follow
+from nnsim.gui import theme
+from nnsim.gui.stepper import Stepper
+from nnsim.gui.widgets.basic import Line, Text, boxed, button, column, row
+from nnsim.gui.widgets.fields import Field
+from nnsim.gui.workspace import Workspace
+from nnsim.model.document import Document
+from nnsim.model.edits.data import inputs_fit
+from nnsim.model.settings import require
+from nnsim.text import counted, parse_number, precise, trimmed
+
+_MOST_FIELDS = 6  # more inputs are typed in one field, with spaces between
+
+
+def describe_data(document: Document) -> str:
+    table = document.data.table
+    test = int(table.test.sum())
+    words = f"{document.data.label}: {counted(len(table) - test, 'training example')}"
+    words += f" and {counted(test, 'test example')}." if test else "."
+    return words + (" The inputs are standardised: select one to see how." if table.scaling else "")
+
+
+class Overview(QWidget):
+    def __init__(self, workspace: Workspace, stepper: Stepper) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._title, self._summary = Line("", theme.LARGE, bold=True), Line()
+        self._advice = Line(colour=theme.MUTED)
+        self.fields = [Field(partial(self._set, place), width=72) for place in range(_MOST_FIELDS)]
+        self._names = [Text("", theme.SMALL, theme.MUTED) for _ in self.fields]
+        self._boxes = [
+            boxed(column(name, field, spacing=1)) for name, field in zip(self._names, self.fields, strict=True)
+        ]
+        self.all_inputs = Field(self._set_all, str, 260)
+        self.all_inputs.setPlaceholderText("all the inputs, with spaces between")
+        self.result = Line(bold=True)
+        self.work = button(
+            "Show the working", stepper.follow_typed_input, "Step through this input. Nothing is learned."
+        )
+        self.clear = button("Clear", lambda: workspace.follow_typed(None))
+        after = row(self.all_inputs, self.result, self.work, self.clear)
+        self._trial = boxed(row(column(16, Text("Try an input")), *self._boxes, column(16, after), spacing=8))
+        self._trial.layout().setStretch(_MOST_FIELDS + 1, 1)  # type: ignore[union-attr]
+        self.setLayout(
+            column(self._title, self._summary, self._advice, self._trial, None, spacing=4, margins=(18, 10, 14, 0))
+        )
+        for signal in (workspace.edited, workspace.probe_changed):
+            signal.connect(self._refresh)
+        workspace.changed.connect(self._show_result)
+        self._refresh()
+
+    def _set(self, place: int, value: float) -> None:
+        typed = self._workspace.typed_input
+        point = (self._workspace.document.data.table.typical_input.round(2) if typed is None else typed).copy()
+        point[place] = value
+        self._workspace.follow_typed(point)
+
+    def _set_all(self, text: str) -> None:
+        values, wanted = (
+            [parse_number(part.rstrip(",;")) for part in text.split()],
+            len(self._workspace.document.data.table.input_names),
+        )
+        require(len(values) == wanted, f"Type {counted(wanted, 'number')} with spaces between, not {len(values)}.")
+        self._workspace.follow_typed(np.array(values))
+
+    def _refresh(self) -> None:
+        document, typed = self._workspace.document, self._workspace.typed_input
+        names = document.data.table.input_names
+        self._title.setText(document.title or "Your network")
+        self._summary.setText(describe_data(document))
+        advice = "Click a neuron, a layer or a wire to change its numbers."
+        self._advice.setText(
+            advice if document.step_by == "epoch" else f"Press → to step through the working. {advice}"
+        )
+        self._trial.setVisible(bool(document.neurons("output")) and inputs_fit(document) and not document.retina)
+        few = len(names) <= _MOST_FIELDS
+        for place, (box, name, field) in enumerate(zip(self._boxes, self._names, self.fields, strict=True)):
+            box.setVisible(few and place < len(names))
+            if few and place < len(names):
+                name.setText(names[place] if len(names[place]) <= 12 else f"{names[place][:11]}…")
+                field.setAccessibleName(names[place])
+                field.show_value("" if typed is None else precise(typed[place]))
+        self.all_inputs.setVisible(not few)
+        self.all_inputs.show_value("" if typed is None or few else " ".join(map(precise, typed)))
+        self.work.setVisible(typed is not None)
+        self.clear.setVisible(typed is not None)
+        self._show_result()
+
+    def _show_result(self) -> None:
+        workspace = self._workspace
+        document, point = workspace.document, workspace.typed_input
+        outputs = [] if point is None else zip(document.neurons("output"), follow(document, point).y[0], strict=True)
+        ranked = sorted(outputs, key=lambda pair: -pair[1]) if document.data.table.classes else outputs
+        self.result.setText(", ".join(f"{neuron.name} = {trimmed(y, document.view.decimals)}" for neuron, y in ranked))

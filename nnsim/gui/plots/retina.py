@@ -1,0 +1,97 @@
+"""A pad to draw on, for a network whose inputs are a picture, with what the network reads in it."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPolygonF
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from nnsim.data.letters import on_retina
+from nnsim.engine.examples import Answers
+from nnsim.engine.survey import follow
+from nnsim.gui import theme
+from nnsim.gui.canvas.scene import draw_text, square
+from nnsim.gui.widgets.basic import Line, button, column, row
+from nnsim.gui.workspace import Workspace
+from nnsim.maths import Array
+from nnsim.model.document import Document
+from nnsim.model.edits.data import inputs_fit, outputs_fit
+from nnsim.text import listed
+
+_STRIDE = 5  # pixels between the points kept of a stroke
+
+
+def reading(document: Document, picture: Array) -> str:
+    table = document.data.table
+    if not (inputs_fit(document) and outputs_fit(document)) or table.task != "classes":
+        return ""
+    activity, answers = follow(document, picture), Answers(document)
+    best = table.class_names[answers.labels(activity)[0]]
+    if answers.compete or len(answers.halfway) == 1:
+        return f"It reads {best}"
+    firing = [name for name, fires in zip(table.class_names, activity.y[0] >= answers.halfway, strict=True) if fires]
+    if not np.ptp(activity.final_net_input):
+        return "It has learned nothing yet: press Play"
+    if firing == [best]:
+        return f"It reads {best}"
+    return f"Its best guess is {best}: {listed(firing) + ' fire' if firing else 'no unit fires'}"
+
+
+class Pad(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._strokes: list[list[QPointF]] = []
+        self.setAccessibleName("Drawing pad")
+        self.setCursor(Qt.CursorShape.CrossCursor)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        for signal in (workspace.probe_changed, workspace.working_changed):
+            signal.connect(self._follow)
+
+    def _follow(self) -> None:
+        if self._workspace.typed_input is None:
+            self._strokes = []
+        self.update()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._strokes.append([event.position()])
+        self._send()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._strokes and (event.position() - self._strokes[-1][-1]).manhattanLength() >= _STRIDE:
+            self._strokes[-1].append(event.position())
+            self._send()
+
+    def _send(self) -> None:
+        retina = self._workspace.document.retina
+        if retina and retina.image and len(retina) == len(self._workspace.document.data.table.input_names):
+            strokes = [np.array([point.toTuple() for point in stroke]) for stroke in self._strokes]
+            self._workspace.follow_typed(on_retina(strokes, *retina.image[1:]))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        area = square(QRectF(self.rect()).center(), min(self.width(), self.height()) / 2 - 1)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(theme.pen(theme.FAINT))
+            painter.setBrush(QColor(theme.CANVAS))
+            painter.drawRoundedRect(area, 10, 10)
+            if not self._strokes:
+                names = listed(list(self._workspace.document.data.table.classes), 10, "or") or "something"
+                draw_text(painter, area, f"Draw {names} here", theme.font(theme.LARGE), theme.MUTED)
+            painter.setPen(QPen(QColor(theme.INK), 14, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin))
+            for stroke in self._strokes:
+                painter.drawPolyline(QPolygonF([stroke[0] + QPointF(0.1, 0), *stroke]))
+
+
+class RetinaView(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.pad, self.reading = Pad(workspace), Line("", theme.LARGE, bold=True)
+        self.clear = button("Clear", lambda: workspace.follow_typed(None))
+        self.setLayout(column(self.pad, row(self.reading, self.clear), margins=(0, 4, 0, 4)))
+        for signal in (workspace.probe_changed, workspace.changed):
+            signal.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        document, picture = self._workspace.document, self._workspace.typed_input
+        self.reading.setText(reading(document, picture) if picture is not None and document.retina else "")

@@ -1,0 +1,102 @@
+"""The worked table, which fills as the user steps. A click on a row goes there."""
+
+import io
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QApplication
+
+from nnsim.engine.scores import finish
+from nnsim.explain.equations import Number
+from nnsim.explain.worked_table import COUNTERS, Review, review, write_table
+from nnsim.gui import theme
+from nnsim.gui.plots.tables import RIGHT, Columns, Index, NumberTable, Role
+from nnsim.gui.stepper import Stepper
+from nnsim.gui.studies import Study
+from nnsim.gui.study_view import StudyView
+from nnsim.gui.widgets.basic import Line, button, column, row
+from nnsim.gui.workspace import Workspace
+from nnsim.model.document import Document
+from nnsim.text import counted
+
+SHOWN_ROWS, COPIED_ROWS = 100, 2000
+SHOWN_COLUMNS, COPIED_COLUMNS = 40, 200  # in one group
+
+
+class WorkedModel(Columns):
+    """On screen the epoch is left out, and the update and the example have short titles."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.review, self.decimals = Review(), 0
+        self.current: int | None = None
+
+    def texts(self, row: int) -> list[str]:
+        update, _, example, *numbers = self.review.rows[row]
+        return [str(update), str(example), *(Number(float(each), bare=True).text(self.decimals) for each in numbers)]
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if role == Role.DisplayRole:
+            column = index.column()
+            value = self.review.rows[index.row()][column + (column > 0)]
+            return str(value) if column < 2 else Number(float(value), bare=True).text(self.decimals)
+        if role == Role.BackgroundRole and index.row() == self.current:
+            return QColor(theme.ACCENT_WASH)
+        return RIGHT if role == Role.TextAlignmentRole else None
+
+
+class WorkedTableView(StudyView):
+    def __init__(self, workspace: Workspace, stepper: Stepper) -> None:
+        super().__init__(workspace)
+        self._stepper = stepper
+        self.model = WorkedModel()
+        self.table = NumberTable(self.model, "Worked table", 21)
+        self.table.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.table.clicked.connect(self._go_to)
+        self.note = Line("", theme.SMALL, theme.MUTED)
+        self.copy_button = button("Copy table", self.copy, "To paste into a spreadsheet", "small_link")
+        self.setLayout(column(self.table, row(self.note, self.copy_button), spacing=0))
+        workspace.working_changed.connect(self._mark_current)
+
+    def study(self) -> Study | None:
+        return Study(review, (SHOWN_ROWS, SHOWN_COLUMNS))
+
+    def show_finding(self, document: Document, value: Review) -> None:
+        model = self.model
+        model.review, model.decimals = value, document.view.decimals
+        model.reshape(["#", "ex.", *value.header[len(COUNTERS) :]], len(value.rows))
+        self.note.setText("Click a row to go there." if value.rows else "Each example presented adds a row.")
+        self.copy_button.setEnabled(bool(value.rows))
+        self._mark_current()
+
+    def _mark_current(self) -> None:
+        model, working = self.model, self.workspace.working
+        rows = [
+            index
+            for index, cells in enumerate(model.review.rows)
+            if cells[0] == self.workspace.document.progress.updates
+        ]
+        if working and working.trace:
+            place = working.trace.after.progress.updates, working.trace.rows[working.numbers.example] + 1
+            rows = [index for index, cells in enumerate(model.review.rows) if (cells[0], cells[2]) == place]
+        model.current = rows[-1] if rows else None
+        middle = model.rowCount() - 1 if model.current is None else model.current
+        self.table.fit_columns(
+            [model.texts(index) for index in range(max(0, middle - 6), min(middle + 6, model.rowCount()))]
+        )
+        self.table.scrollTo(model.index(middle, max(0, self.table.columnAt(self.table.width() // 2))))
+        self.table.viewport().update()
+
+    def _go_to(self, index: Index) -> None:
+        update, _, example = self.model.review.rows[index.row()][:3]
+        self.workspace.interrupted.emit()
+        self._stepper.go_to_row(int(update), int(example) - 1)
+
+    def copy(self) -> None:
+        found = finish(review(self.workspace.document, self.workspace.timeline, COPIED_ROWS, COPIED_COLUMNS))
+        text = io.StringIO()
+        write_table([found.header, *found.rows], text, "\t")
+        QApplication.clipboard().setText(text.getvalue())
+        updates = f", updates {found.rows[0][0]} to {found.rows[-1][0]}" if found.rows else ""
+        self.note.setText(f"Copied {counted(len(found.rows), 'row')}{updates}.")

@@ -1,0 +1,40 @@
+"""A view whose numbers come from the worker, which computes them only while it can be seen."""
+
+from typing import Any
+
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from nnsim.gui.studies import Study
+from nnsim.gui.workspace import Workspace
+from nnsim.model.document import Document
+
+
+class StudyView(QWidget):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.workspace = workspace
+        self._name = type(self).__name__
+        workspace.edited.connect(self.ask)
+        workspace.found.connect(self._on_finding)
+
+    def study(self) -> Study | None:
+        raise NotImplementedError
+
+    def show_finding(self, document: Document, value: Any) -> None:
+        """`document` is the one that was studied, which may be a frame or two old."""
+        raise NotImplementedError
+
+    def ask(self) -> None:
+        self.workspace.ask(self._name, self.study() if self.isVisible() else None)
+
+    def _on_finding(self, name: str) -> None:
+        if name == self._name and (finding := self.workspace.findings[name]).study == self.workspace.studies.get(name):
+            self.show_finding(finding.document, finding.value)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.workspace.findings.pop(self._name, None)
+        self.ask()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.workspace.ask(self._name, None)

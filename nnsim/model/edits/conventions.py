@@ -1,0 +1,82 @@
+"""Choosing the learning rule, and the conventions in which books differ."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from nnsim.model.document import Document
+from nnsim.model.edits import layout, neurons, weights
+
+
+def threshold_units(document: Document) -> list[int]:
+    return [key for key in document.places if document.neuron(key).activation.kind.threshold]
+
+
+def set_thresholds(document: Document, **settings: object) -> Document:
+    """Sets the `name` (and so the levels) or the `at_zero` of every threshold unit."""
+    return neurons.set_activation(document, threshold_units(document), **settings)
+
+
+def use_rule(document: Document, rule: str) -> Document:
+    """A perceptron takes its examples one at a time, unless the user then says otherwise."""
+    batch = 1 if document.training.by_gradient and rule != "gradient" else document.training.batch
+    return weights.set_training(document, rule=rule, batch=batch)
+
+
+def use_gradient_descent(document: Document) -> Document:
+    """Threshold units have no slope, so each becomes the smooth unit with its levels."""
+    for key in threshold_units(document):
+        smooth = "logistic" if document.neuron(key).activation.name == "step" else "tanh"
+        document = neurons.set_activation(document, [key], name=smooth)
+    probabilities = all(neuron.activation.name == "logistic" for neuron in document.neurons("output"))
+    return weights.set_training(document, rule="gradient", loss="cross_entropy" if probabilities else "half_squared")
+
+
+@dataclass(frozen=True)
+class Preset:
+    label: str
+    thresholds: Mapping[str, object]
+    view: Mapping[str, object]
+    perceptron: Mapping[str, object] = field(default_factory=lambda: {"rule": "perceptron", "batch": 1})
+    gradient: Mapping[str, object] = field(default_factory=lambda: {"loss": "half_squared", "batch": 1})
+
+    def apply(self, document: Document) -> Document:
+        document = layout.set_view(set_thresholds(document, **self.thresholds), **self.view)
+        return weights.set_training(document, **self.gradient if document.training.by_gradient else self.perceptron)
+
+    def holds_in(self, document: Document) -> bool:
+        return self.apply(document) is document
+
+
+_USUAL_VIEW = {"offset": "bias", "delta": "gradient", "rate": "eta"}
+
+PRESETS: dict[str, Preset] = {
+    "usual": Preset(
+        "0 and 1, fires at 0 · ½Σ(y − t)², each example",
+        {"name": "step", "at_zero": "fires"},
+        _USUAL_VIEW,
+    ),
+    "error": Preset(
+        "0 and 1, silent at 0 · Σ(t − y)², rate α, δ from t − y",
+        {"name": "step", "at_zero": "silent"},
+        {"offset": "bias", "delta": "error", "rate": "alpha"},
+        gradient={"loss": "squared", "batch": 1},
+    ),
+    "epoch": Preset(
+        "−1 and 1, fires at 0 · ½Σ(y − t)², summed over the epoch",
+        {"name": "sign", "at_zero": "fires"},
+        _USUAL_VIEW,
+        gradient={"loss": "half_squared", "batch": "all", "reduction": "sum"},
+    ),
+    "margin": Preset(
+        "−1 and 1, 0 is always a mistake · mean of Σ(y − t)²",
+        {"name": "sign", "at_zero": "fires"},
+        _USUAL_VIEW,
+        perceptron={"rule": "perceptron_margin", "batch": 1},
+        gradient={"loss": "squared", "batch": "all", "reduction": "mean"},
+    ),
+    "threshold": Preset(
+        "0 and 1, a threshold θ · ½Σ(y − t)², δ = −∂E/∂a",
+        {"name": "step", "at_zero": "fires"},
+        {"offset": "threshold", "delta": "negative", "rate": "eta"},
+    ),
+}
