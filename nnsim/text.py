@@ -67,3 +67,9 @@ def parse_whole(text: str) -> int:
     if "," in text or "." in text or not (value := parse_number(text)).is_integer():
         raise NnsimError(f"“{text.strip()}” is not a whole number. Use digits only.")
     return int(value)
+
+
+def round_up(value: float, steps: tuple[float, ...] = (1, 2, 5)) -> float:
+    """The next of 1, 2, 5, 10, 20, …."""
+    power = 10.0 ** math.floor(math.log10(min(max(value, 1e-300), 1e300)))
+    return next((step * power for step in steps if step * power >= value * (1 - 1e-9)), 10 * power)

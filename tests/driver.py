@@ -14,6 +14,11 @@ LEFT = Qt.MouseButton.LeftButton
 PLAIN = Qt.KeyboardModifier.NoModifier
 
 
+def at(plot, x, y):
+    """Where a point of a plot is in its widget."""
+    return QPointF(plot.mapFromScene(plot.to_scene((x, y))))
+
+
 def whole(point):
     return point.toPoint() if isinstance(point, QPointF) else QPoint(*point) if isinstance(point, tuple) else point
 
@@ -93,6 +98,7 @@ class Driver:
     def type(self, text, then="Return"):
         QTest.keyClicks(QApplication.focusWidget(), text)
         self.press(then)
+        QApplication.processEvents()  # a cell's editor closes, then hands the keyboard back
 
     def fill(self, field, text):
         self.click(field)

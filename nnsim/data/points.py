@@ -64,3 +64,21 @@ def erase_points(table: Table, rows: Array) -> Table:
 def with_fresh_ranges(table: Table, before: Table) -> Table:
     """For a typed change, where no pointer is on the plane and the value may be anywhere."""
     return table if table is before else replace(table, ranges=None)
+
+
+def flip_target(table: Table, row: int, column: int) -> Table:
+    targets = table.targets[row].copy()
+    targets[column] = table.low_target if targets[column] > 0 else 1
+    return set_point(table, row, table.inputs[row], targets)
+
+
+def sketch(table: Table, start: Array, end: Array, spacing: float) -> Table:
+    """For one input: the points that a stroke from (x, y) to (x, y) passes over move onto it. Gaps get a point."""
+    (left, left_y), (right, right_y) = sorted([start.tolist(), end.tolist()])
+    x, targets = table.inputs[:, 0], table.targets.copy()
+    swept = (x >= left) & (x <= right)
+    targets[swept, 0] = np.interp(x[swept], [left, right], [left_y, right_y])
+    result = _with_rows(table, table.inputs, targets, table.test)
+    if len(table) and np.abs(x - end[0]).min() < spacing:
+        return result
+    return add_point(result, end[:1], np.concatenate([end[1:], np.zeros(targets.shape[1] - 1)]))

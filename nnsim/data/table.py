@@ -48,6 +48,16 @@ class Table:
         return "classes" if one_each else "flags"
 
     @cached_property
+    def is_truth_table(self) -> bool:
+        """Whether its inputs and its targets are all yes or no."""
+        if self.image or self.scaling or not len(self) or self.task == "values" or len(self.classes) > 2:
+            return False
+        return (
+            bool(np.isin(self.inputs, (0, 1)).all() or np.isin(self.inputs, (-1, 1)).all())
+            and self.inputs.shape[1] <= 10
+        )
+
+    @cached_property
     def low_target(self) -> float:
         """How typed yes-or-no targets write "no"."""
         return -1.0 if (self.targets < 0).any() else 0.0

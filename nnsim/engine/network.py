@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -12,6 +13,8 @@ from nnsim.maths.losses import Loss
 from nnsim.model.document import Address, Document, Role
 from nnsim.model.graph import layers_in_order
 
+Fire = Callable[[str, Array], Array]  # from a layer and what arrives at it, to its spikes
+
 
 @dataclass(eq=False)
 class Link:
@@ -20,6 +23,7 @@ class Link:
     source: Stage
     weights: Array  # (from, to)
     gradient: Array
+    delay: int
 
 
 @dataclass(eq=False)
@@ -28,6 +32,7 @@ class Stage:
 
     id: str
     role: Role
+    spikes: bool
     activations: ActivationRow
     columns: Array | slice  # its neurons' places among the network's inputs or outputs
     bias: Array
@@ -77,9 +82,9 @@ class Network:
         for layer, bias_views in zip(document.layers, views[len(document.connections) :], strict=True):
             columns = _as_slice([rank.get(neuron.key, neuron.column) for neuron in layer.neurons])
             activations = ActivationRow([neuron.activation for neuron in layer.neurons])
-            stages[layer.id] = Stage(layer.id, layer.role, activations, columns, *bias_views)
+            stages[layer.id] = Stage(layer.id, layer.role, bool(layer.model), activations, columns, *bias_views)
         for connection, weight_views in zip(document.connections, views, strict=False):
-            stages[connection.target].links.append(Link(stages[connection.source], *weight_views))
+            stages[connection.target].links.append(Link(stages[connection.source], *weight_views, connection.delay))
 
         self._stages = [stages[layer.id] for layer in layers_in_order(document)]
         self._final_stages = [stage for stage in self._stages if stage.role == "output"]
@@ -87,18 +92,29 @@ class Network:
         self.output_count = len(outputs)
         self.neuron_count = len(document.places)
 
-    def forward(self, inputs: Array) -> Activity:
-        """For each layer in turn, a = b + Σ z·W over the layers that feed it, and z = h(a)."""
-        net_inputs, outputs = {}, {}
+    def forward(self, inputs: Array, previous: Mapping[str, Array] | None = None, fire: Fire | None = None) -> Activity:
+        """One step of time. For each layer in turn, a = b + Σ z·W over the layers that feed it, and z = h(a).
+
+        Delayed wires read the outputs of the step before, `previous`, which are 0 before the first.
+        A spiking layer has a state in place of h, and `fire` carries it on.
+        """
+        net_inputs: dict[str, Array] = {}
+        outputs: dict[str, Array] = {}
         for stage in self._stages:
             if stage.role == "input":
                 outputs[stage.id] = inputs[:, stage.columns]
                 continue
-            net_input = stage.bias if stage.links else np.tile(stage.bias, (len(inputs), 1))
+            net_input = stage.bias
             for link in stage.links:
-                net_input = net_input + outputs[link.source.id].dot(link.weights)
-            net_inputs[stage.id] = net_input
-            outputs[stage.id] = stage.activations.map(Activation.__call__, net_input)
+                if signals := previous if link.delay else outputs:
+                    net_input = net_input + signals[link.source.id].dot(link.weights)
+            net_inputs[stage.id] = net_input = (
+                np.tile(net_input, (len(inputs), 1)) if net_input.ndim == 1 else net_input
+            )
+            if stage.spikes and fire:
+                outputs[stage.id] = fire(stage.id, net_input)
+            else:
+                outputs[stage.id] = stage.activations.map(Activation.__call__, net_input)
         return self._finish(net_inputs, outputs, len(inputs))
 
     def _finish(self, net_inputs: dict[str, Array], outputs: dict[str, Array], examples: int) -> Activity:

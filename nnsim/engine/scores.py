@@ -10,6 +10,7 @@ import numpy as np
 from nnsim.engine.examples import Answers, Examples, split_examples
 from nnsim.engine.network import Network
 from nnsim.maths import Array
+from nnsim.maths.losses import is_probability
 from nnsim.model.document import Document
 
 T = TypeVar("T")
@@ -18,7 +19,7 @@ T = TypeVar("T")
 Sliced = Generator[None, None, T]
 
 
-def finish(work: Sliced[T]) -> T:
+def finish(work: Generator[object, None, T]) -> T:
     while True:
         try:
             next(work)
@@ -53,6 +54,8 @@ class Scorer:
         self.train, self.test = split_examples(document)
         self.answers = Answers(document)
         self._loss = document.training.measured_loss
+        probabilities = all(is_probability(neuron.activation) for neuron in document.neurons("output"))
+        self._has_loss = probabilities or not self._loss.needs_probabilities
 
     def scores(self, network: Network) -> Sliced[tuple[Score, Score]]:
         """On the training examples, and on the test examples."""
@@ -67,7 +70,9 @@ class Scorer:
             loss += float(network.loss_terms(activity, targets, self._loss).sum())
             right += int(self.answers.right(activity.y, targets).sum())
             yield
-        return Score(len(examples), loss / len(examples), right if self.answers.classifies else None)
+        return Score(
+            len(examples), loss / len(examples) if self._has_loss else None, right if self.answers.classifies else None
+        )
 
 
 @dataclass(frozen=True, eq=False)

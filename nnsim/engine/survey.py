@@ -1,20 +1,21 @@
 """What the views show of a network besides its weights: its scores, and each neuron's output over the plane."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from nnsim.engine.network import Activity, Network
 from nnsim.engine.scores import Score, Scorer, Sliced, slices
 from nnsim.maths import Array
-from nnsim.maths.losses import is_probability
 from nnsim.model.document import Document
 from nnsim.model.edits.data import inputs_fit, outputs_fit
 from nnsim.model.edits.layout import is_strip
+from nnsim.model.graph import neighbours
 
 GRID = 84  # samples along each axis of the plane
 _THUMBNAIL_STRIDE = 3
 _STRIP_STRIDE = 12
+_MOST_BASIS_CURVES = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,11 +29,12 @@ class Survey:
     thumbnails: dict[str, Array]  # by layer: (neurons, rows, columns), coarse
     outputs: Array  # (output neurons, rows, columns)
     focused: Array | None  # (rows, columns), of the neuron `focus`
+    basis: dict[int, Array] = field(default_factory=dict)  # with one input, the curves of a few last hidden neurons
 
 
 def has_plane(document: Document) -> bool:
-    """Two pixels of a picture make no plane worth showing."""
-    return not (document.retina or document.data.table.image)
+    """Two pixels of a picture make no plane worth showing, and spiking neurons have no inputs."""
+    return not (document.retina or document.data.table.image or document.spiking)
 
 
 def plane_axes(document: Document) -> tuple[int, ...]:
@@ -53,10 +55,7 @@ def network_inputs(document: Document, points: Array) -> Array:
 
 
 def can_score(document: Document) -> bool:
-    outputs = document.neurons("output")
-    probabilities = all(is_probability(neuron.activation) for neuron in outputs)
-    suits_loss = probabilities or not document.training.measured_loss.needs_probabilities
-    return suits_loss and inputs_fit(document) and outputs_fit(document)
+    return inputs_fit(document) and outputs_fit(document) and not document.spiking
 
 
 def survey(document: Document, focus: int | None = None) -> Sliced[Survey]:
@@ -71,6 +70,8 @@ def survey(document: Document, focus: int | None = None) -> Sliced[Survey]:
     coarse = {layer.id: _coarse(shape, is_strip(layer)) for layer in document.layers}
     thumbnails: dict[str, list[Array]] = {name: [] for name in coarse}
     outputs, focused = [], []
+    last_hidden = _last_hidden(document) if len(samples) == 1 else []
+    basis: dict[int, list[Array]] = {key: [] for key in last_hidden}
     for part in slices(grid[0].size, network):
         points = np.tile(document.data.table.typical_input, (len(grid[0].ravel()[part]), 1))
         for axis, values in zip(plane_axes(document), grid, strict=True):
@@ -79,6 +80,9 @@ def survey(document: Document, focus: int | None = None) -> Sliced[Survey]:
         outputs.append(activity.y)
         for name, (kept, _) in coarse.items():
             thumbnails[name].append(activity.outputs[name][kept[part]])
+        for key, parts in basis.items():
+            layer, index = document.places[key]
+            parts.append(activity.outputs[layer.id][:, index].copy())
         if focus in document.places:
             layer, index = document.places[focus]
             focused.append(activity.outputs[layer.id][:, index].copy())
@@ -91,7 +95,13 @@ def survey(document: Document, focus: int | None = None) -> Sliced[Survey]:
         {name: _field(parts, coarse[name][1]) for name, parts in thumbnails.items()},
         _field(outputs, shape),
         np.concatenate(focused).reshape(shape) if focused else None,
+        {key: np.concatenate(parts) for key, parts in basis.items()},
     )
+
+
+def _last_hidden(document: Document) -> list[int]:
+    feeding = neighbours(document, [neuron.key for neuron in document.neurons("output")], backwards=True)
+    return [key for key in feeding if document.layer_of(key).role == "hidden"][:_MOST_BASIS_CURVES]
 
 
 def _coarse(shape: tuple[int, ...], strip: bool) -> tuple[Array, tuple[int, ...]]:

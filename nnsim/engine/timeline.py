@@ -6,8 +6,10 @@ import time
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import TypeVar
 
 from nnsim.engine.scores import Sliced
+from nnsim.engine.simulation import Simulation
 from nnsim.engine.trainer import Trace, Trainer, updates_until
 from nnsim.model.document import Document
 from nnsim.model.problems import can_train
@@ -17,6 +19,8 @@ _FEWEST_CHECKPOINTS = 8
 _BYTES = 48_000_000
 _BYTES_PER_PARAMETER = 34  # its record, and two of an optimiser's moments
 _SLICE = 0.008
+
+Runner = TypeVar("Runner", bound=Trainer | Simulation)
 
 
 @dataclass(frozen=True)
@@ -68,6 +72,7 @@ class Timeline:
             return self
         kept = [*self.checkpoints, Checkpoint(document)]
         size = _BYTES_PER_PARAMETER * sum(block.size for block in document.blocks)
+        size += document.progress.clock.voltages.nbytes + document.progress.clock.spikes.nbytes
         room = max(_FEWEST_CHECKPOINTS, min(MOST_CHECKPOINTS, _BYTES // max(size, 1)))
         # The one that leaves the shortest replay goes. The newest few stay, for stepping back.
         spare = [index for index in range(1, len(kept) - room // 8) if not kept[index].edit]
@@ -89,13 +94,13 @@ class Timeline:
         nearest = self.checkpoints[self._index(updates)]
         if nearest.updates >= updates:
             return nearest.document
-        return (yield from self._trainer_at(updates)).document()
+        return (yield from _replay(runner_for(nearest.document), updates)).document()
 
     def traces(self, updates: int) -> Iterator[Trace | None]:
         """Each update from there on, through the edits and past the end. None marks a slice of replay."""
         if not can_train(self.checkpoints[self._index(updates)].document):
             return
-        trainer = yield from self._trainer_at(updates)
+        trainer = yield from _replay(Trainer(self.checkpoints[self._index(updates)].document), updates)
         while True:
             yield (trace := trainer.traced_update())
             if trace.ending == "diverged":
@@ -105,13 +110,17 @@ class Timeline:
                     return
                 trainer = Trainer(edit.document)
 
-    def _trainer_at(self, updates: int) -> Sliced[Trainer]:
-        trainer = Trainer(self.checkpoints[self._index(updates)].document)
-        while trainer.updates < updates:
-            if trainer.run(updates - trainer.updates, time.perf_counter() + _SLICE) == "diverged":
-                break
-            yield
-        return trainer
-
     def _index(self, updates: int) -> int:
         return max(0, bisect_right(self.checkpoints, updates, key=lambda checkpoint: checkpoint.updates) - 1)
+
+
+def runner_for(document: Document) -> Trainer | Simulation:
+    return Simulation(document) if document.spiking else Trainer(document)
+
+
+def _replay(runner: Runner, updates: int) -> Sliced[Runner]:
+    while runner.updates < updates:
+        if runner.run(updates - runner.updates, time.perf_counter() + _SLICE) == "diverged":
+            break
+        yield
+    return runner

@@ -39,7 +39,7 @@ def gradient_equation(numbers: TraceNumbers, address: Address) -> Equation:
     times = "" if factor == 1 else "−" if factor == -1 else f"{precise(factor)} × "
     symbols, terms = f"{times.replace(' × ', ' ')}δ", fill(times + "{delta}", delta=numbers.delta(target))
     if source is not None:
-        symbols, terms = f"{symbols} {numbers.name(source)}", [*terms, " × ", numbers.output(source)]
+        symbols, terms = f"{symbols} × {numbers.name(source)}", [*terms, " × ", numbers.output(source)]
     formula = f"∂E/∂{numbers.notation.parameter_name(address)} = {symbols}"
     return equation(formula, terms, numbers.example_gradient(address))
 
@@ -153,7 +153,7 @@ def descent_steps(numbers: TraceNumbers) -> list[Step]:
 
     result = steps(
         "Gradient",
-        "A weight into {owner} has the gradient δ × its input.",
+        "Each weight into {owner} gets its gradient from δ and its input.",
         lambda n, a: [gradient_equation(n, a)],
         MOST_ROWS,
     )

@@ -106,7 +106,9 @@ def folded_sum(parts: Sequence[tuple[float, Terms]]) -> Terms:
         return joined((terms for _, terms in parts), " + ") or ["0"]
     shown = largest([value for value, _ in parts], MOST_TERMS - 1)
     rest = Number(sum(value for index, (value, _) in enumerate(parts) if index not in shown))
-    return joined([*(parts[index][1] for index in shown), [rest, Aside(f" [{len(parts) - len(shown):,} more]")]], " + ")
+    return joined(
+        [*(parts[index][1] for index in shown), [rest, Aside(f" [from {len(parts) - len(shown):,} more]")]], " + "
+    )
 
 
 def product(*factors: Number) -> tuple[float, Terms]:

@@ -23,6 +23,8 @@ def pick(numbers: PassNumbers) -> Step:
 
 def net_input(numbers: PassNumbers, key: int, left: str, sum_symbol: str = "Σ w z") -> Equation:
     terms = folded_sum([product(numbers.weight(wire), numbers.output(wire[0])) for wire in numbers.wires_into(key)])
+    if not numbers.is_learned((None, key)) and not numbers.weight((None, key)).value:  # a book with no biases
+        return equation(f"{left} = {sum_symbol}", terms, numbers.net_input(key))
     operator = " − " if numbers.notation.uses_threshold else " + "
     formula = f"{left} = {sum_symbol}{operator}{numbers.notation.offset_symbol}"
     return equation(formula, [*terms, operator, numbers.weight((None, key))], numbers.net_input(key))
@@ -59,7 +61,7 @@ def forward_steps(numbers: PassNumbers, groups: list[list[int]]) -> list[Step]:
             sentence = f"{name} adds up its weighted inputs."
         else:
             rows.append(output(numbers, key))
-            sentence = f"{name} adds up its weighted inputs, then applies its {label} activation."
+            sentence = f"{name} adds up its inputs z times their weights w, and applies {label}."
         if len(group) > 1:
             sentence = f"All {len(group):,} neurons of this layer do the same. Here is {name}, the most active."
         steps.append(

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from nnsim.model.document import Address, Document
+from nnsim.model.edits.conventions import rate_scale
 
 
 @dataclass(frozen=True)
@@ -22,14 +23,11 @@ class Notation:
         return -1.0 if address[0] is None and self.uses_threshold else 1.0
 
     @property
-    def _doubled(self) -> bool:
-        """Whether the loss brings a 2 into every gradient."""
-        return self.document.training.by_gradient and self.document.training.loss == "squared"
-
-    @property
     def delta_scale(self) -> float:
         """The δ that is shown is this times ∂E/∂a."""
-        return {"gradient": 1.0, "negative": -1.0, "error": -0.5 if self._doubled else -1.0}[self.document.view.delta]
+        return {"gradient": 1.0, "negative": -1.0, "error": -0.5 if self.document.training.loss == "squared" else -1.0}[
+            self.document.view.delta
+        ]
 
     @property
     def rate_symbol(self) -> str:
@@ -37,8 +35,7 @@ class Notation:
 
     @property
     def rate_scale(self) -> float:
-        """The rate that is shown is this times η: α takes in the 2 of a squared error's gradient."""
-        return 2.0 if self.document.view.rate == "alpha" and self._doubled else 1.0
+        return rate_scale(self.document)
 
     @property
     def rate(self) -> float:

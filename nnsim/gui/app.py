@@ -65,7 +65,7 @@ def render_window(source: str, document: Document, size: tuple[int, int], steps:
         all(least <= side <= _LARGEST_PICTURE for least, side in zip(smallest, size, strict=True)),
         f"--size: It must be from {smallest[0]}x{smallest[1]} to {_LARGEST_PICTURE}x{_LARGEST_PICTURE}.",
     )
-    if steps:
+    if steps and not document.spiking:
         with at(source):
             require_trainable(document)
     start_qt()

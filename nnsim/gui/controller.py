@@ -7,13 +7,14 @@ from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, QTimer, Signal
 
 from nnsim import limits
 from nnsim.engine.overflow import explain_overflow
+from nnsim.engine.simulation import STEPS_PER_MS
 from nnsim.engine.trainer import updates_per_epoch, updates_until
 from nnsim.gui.stepper import Stepper
 from nnsim.gui.worker import Lease, Snapshot, Worker
 from nnsim.gui.workspace import Workspace
 from nnsim.model.document import Document
 from nnsim.model.edits import weights
-from nnsim.model.problems import Problem
+from nnsim.model.problems import NOT_TRAINED, Problem
 from nnsim.model.settings import StepSize
 
 FRAME = 1 / 30
@@ -64,7 +65,10 @@ class Controller(QObject):
 
     @property
     def speed_unit(self) -> str:
-        return "epoch" if self._step_size == "epoch" else "step" if self.animates else "update"
+        if self._workspace.document.spiking:
+            return "ms"
+        unit = "epoch" if self._step_size == "epoch" else "step" if self.animates else "update"
+        return unit if self.speed == 1 else f"{unit}s"
 
     def toggle(self) -> None:
         if self.playing:
@@ -78,8 +82,8 @@ class Controller(QObject):
 
     def pause(self, ending: str = "") -> None:
         self._workspace.release_drags()
-        self._workspace.land_training()
         self._set_state(playing=False, ending=ending)
+        self._workspace.land_training()
 
     def step(self) -> None:
         self.pause()
@@ -90,8 +94,14 @@ class Controller(QObject):
         self.stepper.back()
 
     def next_mistake(self) -> None:
-        self.pause()
-        self.stepper.next_mistake()
+        if not self.refuses_training():
+            self.pause()
+            self.stepper.next_mistake()
+
+    def refuses_training(self) -> bool:
+        if self._workspace.document.spiking:
+            self.said.emit(NOT_TRAINED)
+        return self._workspace.document.spiking
 
     def set_speed(self, speed: float) -> None:
         self.speed, self._owed = speed, 0.0
@@ -101,6 +111,8 @@ class Controller(QObject):
         self._workspace.apply("Replay from the start", weights.replay)
 
     def new_weights(self) -> None:
+        if self.refuses_training():
+            return
         seed = (self._workspace.document.training.seed + 1) % (limits.SEED + 1)
         self._workspace.apply("New random weights", lambda document: weights.reseed(document, seed))
 
@@ -168,10 +180,11 @@ class Controller(QObject):
             return 0
         self.stepper.close_working()
         document = self._workspace.document
-        to_end = updates_until(document, _next_limit(document))
+        to_end = limits.COUNT if document.spiking else updates_until(document, _next_limit(document))
         if math.isinf(self.speed):
             return to_end
-        rate = self.speed * (updates_per_epoch(document) if self._step_size == "epoch" else 1)
+        per_step = STEPS_PER_MS if document.spiking else updates_per_epoch(document)
+        rate = self.speed * (per_step if self._step_size == "epoch" else 1)
         self._owed = min(self._owed + rate * elapsed, 1 + rate * 3 * FRAME)
         return min(to_end, int(self._owed))
 
@@ -189,13 +202,15 @@ class Controller(QObject):
             workspace.report(Problem(f"nnsim could not compute this: {snapshot.error!r}", blocks=False))
             return
         # A snapshot of anything but what is on screen was overtaken by an edit or a pause.
-        if before is not workspace.document or (after is not before and not self.playing):
-            return
-        if after is not before:
+        overtaken = before is not workspace.document or (after is not before and not self.playing)
+        if after is not before and not overtaken:
             self._owed = max(0.0, self._owed - (after.progress.updates - before.progress.updates))
             workspace.show_training(after)
         for name, finding in snapshot.findings.items():
-            workspace.show_finding(name, finding)
+            if finding.study.standalone or not overtaken:
+                workspace.show_finding(name, finding)
+        if overtaken:
+            return
         if self.playing:
             self._stop_if_ended(before, after, snapshot.ending)
         if snapshot.ending == "diverged":

@@ -9,7 +9,8 @@ from nnsim.gui.canvas.view import Canvas
 from nnsim.gui.parts import Part
 from nnsim.gui.workspace import Workspace
 from nnsim.model.document import Document
-from nnsim.model.edits import clipboard, data, layout, neurons, placing
+from nnsim.model.edits import clipboard, data, layout, logic, neurons, placing
+from nnsim.model.edits.collapse import collapse_linear
 from nnsim.model.file.reading import decode
 from nnsim.model.file.writing import encode
 from nnsim.model.selection import Selection, everything
@@ -26,8 +27,7 @@ class Editing:
         if part.role is None:
             self._canvas.write_note(QPointF(24, 56 + 44 * (len(self._workspace.document.notes) % 6)))
             return
-        edit = partial(placing.place_neuron, role=part.role, near=self._workspace.selection.neurons)
-        self._workspace.add(f"Add {part.label.lower()}", placing.place_layer if part.size > 1 else edit)
+        self._workspace.add(part.command, partial(part.clicked, selected=self._workspace.selection.neurons))
 
     def delete(self) -> None:
         self._workspace.apply("Delete", partial(neurons.delete, selection=self._workspace.selection))
@@ -69,6 +69,13 @@ class Editing:
 
     def fit_to_data(self) -> None:
         self._workspace.apply("Fit to the data", data.fit_to_data)
+
+    def collapse(self) -> None:
+        self._workspace.apply("Collapse linear layers", collapse_linear)
+
+    def soften(self) -> None:
+        self._workspace.select(Selection())  # which brings the gain's slider into view
+        self._workspace.apply("Soften", logic.soften)
 
     def tidy(self) -> None:
         self._workspace.apply("Tidy layout", layout.tidy)

@@ -10,6 +10,7 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
+from nnsim.engine.trials import STARTS
 from nnsim.gui import help as help_text
 from nnsim.gui import theme
 from nnsim.gui.files import tell
@@ -98,13 +99,21 @@ class Menus:
 
     def _network(self) -> None:
         editing = self._window.editing
+        network, more = self._menu, QMenu("Add a gate or a spiking neuron", self._menu)
         for part in PARTS:
-            self._add(f"add_{part.label.lower()}", f"Add {part.label.lower()}", partial(editing.add, part), part.key)
+            self._menu = network if part.key else more
+            self._add(part.command, part.command, partial(editing.add, part), *filter(None, [part.key]))
+        self._menu = network
+        self._menu.addMenu(more)
         self._menu.addSeparator()
         self._add("more", "One more neuron in the layer", partial(editing.resize, 1), "+", "=")
         self._add("fewer", "One neuron fewer", partial(editing.resize, -1), "-")
         self._add("wire_up", "Wire up loose neurons", editing.wire_up, "W")
         self._add("tidy", "Tidy layout", editing.tidy, "Ctrl+L")
+        self._menu.addSeparator()
+        self._add("build", "Build from the truth table", lambda: self._window.side.data_table.build())
+        self._add("soften", "Soften the steps", editing.soften)
+        self._add("collapse", "Collapse linear layers", editing.collapse)
 
     def _data(self) -> None:
         self._add("data", "Choose data…", lambda: self._window.transport.open_data(), "D")
@@ -119,6 +128,10 @@ class Menus:
         self._menu.addSeparator()
         self._add("replay", "Replay from the start", controller.replay, "R", icon="replay")
         self._add("new_weights", "New random weights", controller.new_weights, "Shift+R", icon="dice-5-outline")
+        self._menu.addSeparator()
+        self._add("pin", "Pin this run's loss", self._window.comparisons.pin, "P")
+        self._add("starts", f"Try {STARTS} starts", self._window.comparisons.try_starts)
+        self._add("unpin", "Clear the other runs", self._window.comparisons.clear)
         self._menu.addSeparator()
         self._add("settings", "More settings…", lambda: self._window.transport.open_settings())
 

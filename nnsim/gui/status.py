@@ -8,6 +8,7 @@ from nnsim.text import counted
 
 _USUAL_HINT = "Space plays · drag from a neuron's rim to wire it"
 _STEPPING_HINT = "→ next · ← back · M next mistake · Space plays · click a point to present it next"
+_SPIKING_HINT = "Space runs time · → goes on by 1 ms · a positive weight excites, and a negative one inhibits"
 _ENDINGS = {
     "limit": "Stopped at the limit; Play goes on",
     "converged": "Converged",
@@ -31,6 +32,9 @@ class Status(Line):
 
     def _refresh(self) -> None:
         document, playing = self._workspace.document, self._controller.playing
+        if document.spiking:
+            self.setText(" · ".join(["Running" if playing else "Paused", self._hint or _SPIKING_HINT]))
+            return
         if not self._workspace.can_train:
             state = "Training waits for the network" if playing else "Not ready to train"
         else:

@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from nnsim.engine.overflow import explain_overflow
 from nnsim.engine.scores import Sliced
+from nnsim.engine.simulation import STEPS_PER_MS
 from nnsim.engine.trainer import Trace, updates_per_epoch
 from nnsim.explain.working import Working
 from nnsim.gui.workspace import Workspace
@@ -105,7 +106,7 @@ class Stepper(QObject):
         if working.trace is None:
             workspace.show_working(working)
         else:
-            workspace.typed_input = workspace.pointed_input = None
+            workspace.stop_following()
             workspace.visit(working.trace.after if working.is_last else working.trace.before, working, _STEPPING)
 
     def _forward(self) -> Sliced[None]:
@@ -113,6 +114,8 @@ class Stepper(QObject):
         working, size, progress = workspace.working, workspace.document.step_by, workspace.document.progress
         if working and working.trace is None:
             workspace.show_working(None if working.is_last else working.at(working.index + 1))
+        elif workspace.document.spiking:
+            yield from self._train_to(progress.updates + STEPS_PER_MS - progress.clock.steps % STEPS_PER_MS)
         elif size == "epoch":
             yield from self._train_to(workspace.timeline.start_of(progress.epoch + 1))
         elif working is None or working.is_last:
@@ -140,6 +143,8 @@ class Stepper(QObject):
             self._show(working.at(working.index - 1))
         elif working and working.trace is None:
             workspace.show_working(None)
+        elif workspace.document.spiking:
+            yield from self._arrive(progress.updates - (progress.clock.steps % STEPS_PER_MS or STEPS_PER_MS))
         elif size == "epoch":
             yield from self._arrive(workspace.timeline.start_of(progress.epoch - (not progress.offset)))
         elif working and working.trace and size == "example" and working.numbers.example:

@@ -1,6 +1,6 @@
 """Work that views ask of the worker, to be redone whenever the document changes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,8 +12,11 @@ from nnsim.model.document import Document
 
 @dataclass(frozen=True)
 class Study:
-    function: Callable[..., Sliced[Any]]  # takes the document, its timeline, then the arguments
+    """`function` takes the document, its timeline, then the arguments. Whatever it yields but None is shown early."""
+
+    function: Callable[..., Generator[Any, None, Any]]
     arguments: tuple[object, ...] = ()
+    standalone: bool = False  # it takes only its arguments, and so outlasts changes to the document
 
 
 @dataclass(frozen=True)
@@ -21,6 +24,7 @@ class Finding:
     document: Document
     study: Study
     value: Any
+    complete: bool = True
 
 
 def survey_study(document: Document, timeline: Timeline, focus: int | None) -> Sliced[Survey]:

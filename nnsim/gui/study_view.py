@@ -14,7 +14,7 @@ class StudyView(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self.workspace = workspace
-        self._name = type(self).__name__
+        self.name = type(self).__name__
         workspace.edited.connect(self.ask)
         workspace.found.connect(self._on_finding)
 
@@ -26,15 +26,15 @@ class StudyView(QWidget):
         raise NotImplementedError
 
     def ask(self) -> None:
-        self.workspace.ask(self._name, self.study() if self.isVisible() else None)
+        self.workspace.ask(self.name, self.study() if self.isVisible() else None)
 
     def _on_finding(self, name: str) -> None:
-        if name == self._name and (finding := self.workspace.findings[name]).study == self.workspace.studies.get(name):
+        if name == self.name and (finding := self.workspace.findings[name]).study == self.workspace.studies.get(name):
             self.show_finding(finding.document, finding.value)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self.workspace.findings.pop(self._name, None)
+        self.workspace.findings.pop(self.name, None)
         self.ask()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self.workspace.ask(self._name, None)
+        self.workspace.ask(self.name, None)

@@ -27,14 +27,16 @@ PROBLEM_WASH = "#fdeceb"
 NOTE = "#fff8d6"
 # After the first two, Okabe and Ito's colours, which the colour-blind can tell apart.
 CLASS_COLOURS = (NEGATIVE, POSITIVE, "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#b8a800", "#555555")
+CURVE_COLOURS = (NEGATIVE, "#56b4e9", "#cc79a7", "#009e73", ACCENT, "#8c510a", "#d55e00", "#b8a800", POSITIVE)
 CLASS_SYMBOLS = ("s", "o", "t1", "d", "t", "p", "star", "h", "+")  # pyqtgraph's names
 
 SMALL, BODY, LARGE, HUGE = 12, 13, 15, 22
-SMALLEST_WINDOW = (1000, 600)
-PLOTS_WIDTH = 410
+SMALLEST_WINDOW = (1000, 640)
+PLOTS_WIDTH = 420
 PANEL_HEIGHT = 170
 WORKING_HEIGHT = 204
 CURVES_HEIGHT = 180
+GHOSTS_HEIGHT = 250
 
 
 def resource_path(name: str) -> str:
@@ -141,6 +143,8 @@ def _style_sheet() -> str:
     QComboBox#small {{ padding: 1px 6px; border-color: transparent; color: {MUTED}; }}
     QToolButton#phase {{ color: {MUTED}; padding: 1px 3px; }}
     QToolButton#phase:checked {{ color: {ACCENT}; border-color: transparent; }}
+    QLineEdit#compact {{ padding: 1px 3px; }}
+    QSlider::handle:horizontal:disabled {{ background: {FAINT}; }}
     QLineEdit#name {{ border-color: transparent; color: {ACCENT}; padding: 1px 2px; }}
     QLineEdit#name:hover, QLineEdit#name:focus {{ border-color: {ACCENT}; }}
     QComboBox {{ combobox-popup: 0; }}
@@ -154,7 +158,7 @@ def _style_sheet() -> str:
     QToolButton#play:hover {{ background: {ACCENT}; }}
     QSlider::groove:horizontal {{ height: 4px; background: {LINE}; border-radius: 2px; }}
     QSlider::handle:horizontal {{ background: {INK}; width: 14px; margin: -5px 0; border-radius: 7px; }}
-    QTabBar::tab {{ color: {MUTED}; padding: 4px 1px; margin-right: 12px; border-bottom: 2px solid transparent; }}
+    QTabBar::tab {{ color: {MUTED}; padding: 4px 1px; margin-right: 9px; border-bottom: 2px solid transparent; }}
     QTabBar::tab:selected {{ color: {INK}; border-color: {INK}; }}
     QTableView, QHeaderView {{ border: none; background: {PAPER}; outline: none; }}
     QHeaderView::section, QTableCornerButton::section {{

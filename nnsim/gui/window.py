@@ -5,7 +5,9 @@ from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QMainWindow
 
 from nnsim.gui import theme
+from nnsim.gui.adviser import Adviser
 from nnsim.gui.canvas.view import Canvas
+from nnsim.gui.comparisons import Comparisons
 from nnsim.gui.controller import Controller
 from nnsim.gui.editing import Editing
 from nnsim.gui.files import Files
@@ -28,11 +30,13 @@ class Window(QMainWindow):
         self.files = Files(self, workspace, source)
         self.canvas = Canvas(workspace)
         self.editing = Editing(workspace, self.canvas)
+        self.comparisons = Comparisons(workspace)
+        Adviser(workspace)
         self.menus = Menus(self)
         self.transport = Transport(workspace, self.controller, self.menus.actions)
         self.parts = Palette(self.canvas, self.editing.add)
         self.panel = LowerPanel(workspace, self.controller.stepper)
-        self.side = SidePanel(workspace, self.controller.stepper)
+        self.side = SidePanel(workspace, self.controller.stepper, self.comparisons)
         self.status = Status(workspace, self.controller)
 
         self._middle = split(Qt.Orientation.Vertical, self.canvas, self.panel, self._panel_height())
@@ -47,8 +51,10 @@ class Window(QMainWindow):
         self.controller.blocked.connect(self.canvas.banner.flash)
         self.controller.said.connect(self.canvas.say)
         self.canvas.escaped.connect(self.controller.stepper.close_working)
+        self.canvas.escaped.connect(lambda: workspace.follow_typed(None))
         workspace.opened.connect(lambda: self._give_panel(self._panel_height()))
         workspace.working_changed.connect(self._make_room_for_working)
+        self.side.data_table.built.connect(self.canvas.fit)
         self.setFocusProxy(self.canvas)
         self.canvas.setFocus()
 

@@ -5,6 +5,7 @@ time between two frames, and never waits for the result.
 """
 
 import logging
+from collections.abc import Generator
 from dataclasses import dataclass, field
 from queue import Empty, SimpleQueue
 from threading import Thread
@@ -13,8 +14,8 @@ from typing import Any
 
 import numpy as np
 
-from nnsim.engine.scores import Sliced
-from nnsim.engine.timeline import Timeline
+from nnsim.engine.simulation import Simulation
+from nnsim.engine.timeline import Timeline, runner_for
 from nnsim.engine.trainer import Ending, Trainer
 from nnsim.gui.studies import Finding, Study
 from nnsim.model.document import Document
@@ -47,7 +48,7 @@ class Task:
 
     document: Document
     study: Study
-    work: Sliced[Any]
+    work: Generator[Any, None, Any]
 
 
 class Worker:
@@ -56,7 +57,7 @@ class Worker:
         self._leases: SimpleQueue[Lease | None] = SimpleQueue()
         self._snapshots: SimpleQueue[Snapshot] = SimpleQueue()
         self._published: Document | None = None
-        self._trainer: Trainer | None = None
+        self._trainer: Trainer | Simulation | None = None
         self._tasks: dict[str, Task] = {}
         self._study_credit = self._study_cost = 0.0
         self._thread = Thread(target=self._serve, name="nnsim worker", daemon=True)
@@ -85,16 +86,19 @@ class Worker:
                     snapshot = self._use(lease)
             except Exception as error:
                 logging.exception("The worker failed")
-                self._published = None
+                self._published, self._tasks = None, {}
                 snapshot = Snapshot(lease, lease.document, error=error)
             self._snapshots.put(snapshot)
 
     def _use(self, lease: Lease) -> Snapshot:
         document, ending, started = lease.document, None, perf_counter()
         if document is not self._published:
-            self._trainer, self._tasks = None, {}
+            self._trainer, self._tasks = (
+                None,
+                {name: task for name, task in self._tasks.items() if task.study.standalone},
+            )
         if lease.updates:
-            self._trainer = self._trainer or Trainer(document)
+            self._trainer = self._trainer or runner_for(document)
             reserved = min(1.2 * self._study_cost, (lease.deadline - started) * STUDY_SHARE)
             ending = self._trainer.run(lease.updates, lease.deadline - reserved)
             document = self._trainer.document()
@@ -112,14 +116,16 @@ class Worker:
             lease.timeline if document is lease.document else lease.timeline.until(lease.document.progress.updates)
         )
         for name, study in lease.studies.items():
-            if name not in tasks and (name in lease.stale or document is not lease.document):
-                tasks[name] = Task(document, study, study.function(document, timeline, *study.arguments))
+            if name not in tasks and (name in lease.stale or not (study.standalone or document is lease.document)):
+                subject = () if study.standalone else (document, timeline)
+                tasks[name] = Task(document, study, study.function(*subject, *study.arguments))
         findings, started = {}, perf_counter()
         while tasks and ((now := perf_counter()) < lease.deadline or self._study_credit > 0):
             name = next(iter(tasks))
             task = tasks.pop(name)
             try:
-                next(task.work)
+                if (early := next(task.work)) is not None:
+                    findings[name] = Finding(task.document, task.study, early, complete=False)
                 tasks[name] = task
             except StopIteration as done:
                 findings[name] = Finding(task.document, task.study, done.value)

@@ -52,6 +52,7 @@ class Workspace(QObject):
         self.studies = {"survey": Study(survey_study, (None,)), "verdict": Study(judge)}
         self.findings: dict[str, Finding] = {}
         self.problems = find_problems(document)
+        self._reported: list[Problem] = []
         self.holds_drags = False
         self._held: list[tuple[str, Edit, object]] = []
 
@@ -78,6 +79,15 @@ class Workspace(QObject):
     def verdict(self) -> Verdict | None:
         found = self.findings.get("verdict")
         return found.value if found and found.document.data is self.document.data else None
+
+    @property
+    def notices(self) -> list[Problem]:
+        """What stops training comes first, then what was reported, how the run stands, and harmless oddities."""
+        verdict, diagnosis = self.verdict, self.finding("diagnosis")
+        standing = [Problem(verdict.message, fix=verdict.fix, blocks=False)] if verdict and verdict.message else []
+        standing += [diagnosis] if diagnosis and self.document.places.keys() >= set(diagnosis.neurons) else []
+        blocking = [problem for problem in self.problems if problem.blocks]
+        return blocking + (self._reported if blocking else self._reported + standing) + self.problems[len(blocking) :]
 
     @property
     def modified(self) -> bool:
@@ -167,6 +177,9 @@ class Workspace(QObject):
             self.timeline if self.document is self.present else self.timeline.until(self.document.progress.updates)
         )
         self._now = Moment(document, document, timeline.trained(document))
+        if self._reported:
+            self._reported = []
+            self.problems_changed.emit()
         self.changed.emit()
 
     def land_training(self, gesture: object = None) -> None:
@@ -235,6 +248,11 @@ class Workspace(QObject):
         self.pointed_input = point
         self.probe_changed.emit()
 
+    def stop_following(self) -> None:
+        if self.typed_input is not None or self.pointed_input is not None:
+            self.typed_input = self.pointed_input = None
+            self.probe_changed.emit()
+
     def ask(self, name: str, study: Study | None) -> None:
         """Keeps the finding `name` up to date from now on, or with None, stops."""
         if study is None:
@@ -246,7 +264,9 @@ class Workspace(QObject):
     def stale_studies(self) -> frozenset[str]:
         def is_fresh(name: str) -> bool:
             found = self.findings.get(name)
-            return found is not None and found.document is self.document and found.study == self.studies[name]
+            if found is None or not found.complete or found.study != self.studies[name]:
+                return False
+            return found.study.standalone or found.document is self.document
 
         return frozenset(name for name in self.studies if not is_fresh(name))
 
@@ -254,14 +274,19 @@ class Workspace(QObject):
         return self.findings[name].value if name in self.findings else None
 
     def show_finding(self, name: str, finding: Finding) -> None:
+        if finding.study.standalone and finding.study != self.studies.get(name):
+            return
         self.findings[name] = finding
         self.found.emit(name)
         if name == "survey":
             self.surveyed.emit()
 
     def report(self, problem: Problem) -> None:
-        """Shows something that the document alone does not tell, until the next edit."""
-        self.problems = [problem, *find_problems(self.document)]
+        """Shows something that the document alone does not tell, until the next edit or training."""
+        if problem.blocks:
+            self.problems = [problem, *find_problems(self.document)]
+        else:
+            self._reported = [problem]
         self.problems_changed.emit()
 
     def _land(self, text: str, gesture: object) -> None:
@@ -284,7 +309,8 @@ class Workspace(QObject):
             self.typed_input = self.pointed_input = None
         self.link, self.problems = None, find_problems(document)
         if diverted:
-            self.working = None
+            self.working, self._reported = None, []
+            self.findings.pop("diagnosis", None)
         self.edited.emit()
         if diverted:
             self.diverted.emit()

@@ -46,12 +46,12 @@ def _cross_entropy_delta(h: Activation, a: Array, y: Array, t: Array) -> Array:
 
 LOSSES: dict[str, Loss] = {
     "half_squared": Loss(
-        "Half squared error, ½Σ(y − t)²",
+        "Half squared error, ½Σ(t − y)²",
         lambda h, a, y, t: (y - t) ** 2 / 2,
         lambda h, a, y, t: h.backward(y - t, a, y),
     ),
     "squared": Loss(
-        "Squared error, Σ(y − t)²",
+        "Squared error, Σ(t − y)²",
         lambda h, a, y, t: (y - t) ** 2,
         lambda h, a, y, t: h.backward(2 * (y - t), a, y),
     ),

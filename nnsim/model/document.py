@@ -15,6 +15,7 @@ from nnsim.data.source import Data
 from nnsim.maths import Array
 from nnsim.maths.activations import Activation
 from nnsim.maths.optimisers import Memory
+from nnsim.model.cells import Cell, Clock
 from nnsim.model.settings import Note, StepSize, Training, View
 
 Role = Literal["input", "hidden", "output"]
@@ -42,6 +43,9 @@ class Neuron:
     y: float = 0.0
     activation: Activation = field(default_factory=Activation)
     column: int = 0  # which input or target of the data it stands for
+    gate: str = ""  # a name in `GATES`, while its weights are to follow its wires
+    gain: float = 0.0  # if it is a softened threshold unit, what its weights were multiplied by
+    cell: Cell | None = None  # if it spikes
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +67,11 @@ class Layer:
     def keys(self) -> list[int]:
         return [neuron.key for neuron in self.neurons]
 
+    @property
+    def model(self) -> str | None:
+        """The cell model that all its neurons share, if they spike."""
+        return self.neurons[0].cell.model if self.neurons and self.neurons[0].cell else None
+
     def only(self, indices: list[int]) -> Layer:
         return replace(self, neurons=tuple(self.neurons[i] for i in indices), bias=self.bias[indices])
 
@@ -72,6 +81,7 @@ class Connection:
     source: str
     target: str
     weights: Array  # PARAMETER (source neurons, target neurons)
+    delay: int = 0  # 1 reads the source one step of time ago, which is the only way to close a loop
 
     @property
     def wired(self) -> Array:
@@ -92,6 +102,7 @@ class Progress:
     mistakes: int = 0  # a perceptron's, in this epoch
     all_mistakes: int = 0
     next_row: int | None = None  # a row of the data to present by itself, out of turn
+    clock: Clock = field(default_factory=Clock)
 
 
 @dataclass(frozen=True, eq=False)
@@ -195,7 +206,16 @@ class Document:
     @property
     def step_by(self) -> StepSize:
         """Unless the document says, a few rows are worked by calculation and many by epoch."""
-        return self.view.step_by or ("calculation" if len(self.data.table) <= _FEW_ROWS else "epoch")
+        return (
+            "epoch"
+            if self.spiking
+            else self.view.step_by or ("calculation" if len(self.data.table) <= _FEW_ROWS else "epoch")
+        )
+
+    @property
+    def spiking(self) -> bool:
+        """Whether it has spiking neurons, in which case it runs in time and is not trained."""
+        return any(layer.model for layer in self.layers)
 
     @property
     def retina(self) -> Layer | None:

@@ -7,13 +7,18 @@ import numpy as np
 
 from nnsim.errors import NnsimError
 from nnsim.maths import Array
-from nnsim.model.document import Document, Layer
+from nnsim.model.document import Connection, Document, Layer
+
+
+def _undelayed(document: Document) -> list[Connection]:
+    """Only these make one neuron wait for another within a step of time."""
+    return [connection for connection in document.connections if not connection.delay]
 
 
 def layers_in_order(document: Document) -> list[Layer]:
     """Each layer comes after all that feed it."""
     sources: dict[str, list[str]] = {layer.id: [] for layer in document.layers}
-    for connection in document.connections:
+    for connection in _undelayed(document):
         sources[connection.target].append(connection.source)
     try:
         return [document.layer_by_id[name] for name in TopologicalSorter(sources).static_order()]
@@ -25,7 +30,7 @@ def depths(document: Document) -> dict[str, int]:
     """The longest chain of connections that leads to each layer."""
     depth: dict[str, int] = {}
     for layer in layers_in_order(document):
-        before = [depth[c.source] for c in document.connections if c.target == layer.id]
+        before = [depth[c.source] for c in _undelayed(document) if c.target == layer.id]
         depth[layer.id] = 1 + max(before, default=-1 if layer.role == "input" else 0)
     return depth
 
@@ -35,7 +40,7 @@ def reached(document: Document, keys: Iterable[int], *, backwards: bool = False)
     start = list(keys)
     found = {layer.id: np.isin(layer.keys, start) for layer in document.layers}
     rank = {layer.id: index for index, layer in enumerate(layers_in_order(document))}
-    for c in sorted(document.connections, key=lambda c: rank[c.source], reverse=backwards):
+    for c in sorted(_undelayed(document), key=lambda c: rank[c.source], reverse=backwards):
         if backwards:
             found[c.source] |= c.wired[:, found[c.target]].any(axis=1)
         else:
@@ -46,7 +51,7 @@ def reached(document: Document, keys: Iterable[int], *, backwards: bool = False)
 def linked_layers(document: Document, ids: Iterable[str], *, backwards: bool = False) -> set[str]:
     """Like `reached`, for whole layers: one wire is enough to link two."""
     found = set(ids)
-    pairs = [(c.target, c.source) if backwards else (c.source, c.target) for c in document.connections]
+    pairs = [(c.target, c.source) if backwards else (c.source, c.target) for c in _undelayed(document)]
     while more := {far for near, far in pairs if near in found} - found:
         found |= more
     return found

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.random import RandomState
 
 from nnsim.maths import Array
+from nnsim.maths.cells import MODELS
 from nnsim.model.document import Connection, Document, Layer
 from nnsim.model.graph import wire_counts
 
@@ -19,7 +20,7 @@ def _draw_weights(document: Document, connection: Connection, wires_in: Array, r
     """Uniform, with variance 2/n into a rectifier (He) and 1/n into the rest (LeCun), for n wires in."""
     target = document.layer_by_id[connection.target]
     gain = np.array([2 if neuron.activation.kind.rectifier else 1 for neuron in target.neurons])
-    limit = np.sqrt(3 * gain / np.maximum(wires_in, 1))
+    limit = np.sqrt(3 * gain / np.maximum(wires_in, 1)) * (MODELS[target.model].weight if target.model else 1)
     weights: Array = random.uniform(-1, 1, connection.weights.shape) * limit * connection.wired
     return weights
 

@@ -8,8 +8,9 @@ from nnsim.errors import NnsimError
 from nnsim.maths.losses import LOSSES, is_probability
 from nnsim.model import graph
 from nnsim.model.document import Document, Edit, Neuron
-from nnsim.model.edits import conventions, data, neurons, placing, weights
+from nnsim.model.edits import conventions, data, logic, neurons, placing, weights
 from nnsim.model.selection import Selection
+from nnsim.model.settings import require
 from nnsim.text import counted, listed
 
 
@@ -27,20 +28,24 @@ class Problem:
     blocks: bool = True  # false if training can go on regardless
 
 
+NOT_TRAINED = "Spiking neurons run in time, and are not trained."
 FIT = Fix("Fit the network to the data", data.fit_to_data)
 
 
 def find_problems(document: Document) -> list[Problem]:
     """In the order in which they are best put right."""
+    if document.spiking:
+        return list(_mixed(document))
     found = [*_ends(document), *_wiring(document), *_softmax(document), *_rule(document), *_rows(document)]
     return sorted(found, key=lambda problem: not problem.blocks)
 
 
 def can_train(document: Document) -> bool:
-    return not any(problem.blocks for problem in find_problems(document))
+    return not document.spiking and not any(problem.blocks for problem in find_problems(document))
 
 
 def require_trainable(document: Document) -> None:
+    require(not document.spiking, NOT_TRAINED)
     for problem in find_problems(document):
         if problem.blocks:
             raise NnsimError(problem.message)
@@ -64,10 +69,30 @@ def _use(keys: tuple[int, ...], activation: str) -> Fix:
     return Fix(f"Use {activation}", partial(neurons.set_activation, keys=keys, name=activation))
 
 
+def _mixed(document: Document) -> Iterator[Problem]:
+    cells = frozenset(key for key in document.places if document.neuron(key).cell)
+    if len(cells) < len(document.places):
+        fix = Fix("Remove them", partial(neurons.delete, selection=Selection(cells)))
+        yield Problem(f"{NOT_TRAINED} While they are here, Play runs only them.", fix=fix, blocks=False)
+
+
 def _missing_ends(document: Document) -> Iterator[Problem]:
-    for role in ("input", "output"):
-        if not document.neurons(role):
-            yield Problem(f"The network has no {role}.", fix=Fix("Add what the data needs", data.fit_to_data))
+    fix = Fix("Add what the data needs", data.fit_to_data)
+    if not document.neurons("input"):
+        yield Problem("The network has no input.", fix=fix)
+    if not document.neurons("output"):
+        if last := tuple(key for key in placing.loose_ends(document)[1] if document.neuron(key).gate):
+            fix = Fix(
+                f"Make {listed(document.names(last))} the output{'s' * (len(last) > 1)}",
+                partial(_make_outputs, keys=last),
+            )
+        yield Problem("The network has no output.", fix=fix)
+
+
+def _make_outputs(document: Document, keys: tuple[int, ...]) -> Document:
+    for key in keys:
+        document = neurons.set_role(document, key, "output")
+    return logic.fit_truth_table(document) if document.data.table.is_truth_table else document
 
 
 def _ends(document: Document) -> Iterator[Problem]:
@@ -82,7 +107,12 @@ def _ends(document: Document) -> Iterator[Problem]:
             message = f"The data needs {counted(wanted, role)}, but the network has {len(ends):,}."
             if len(ends) == wanted:
                 message = f"One of the network's {role}s stands for a column that the data lacks."
-            yield Problem(message, _keys(ends), FIT)
+            grown = (
+                table.is_truth_table
+                and wanted < len(ends) <= logic.MOST_TABLE_INPUTS
+                and not document.training.by_gradient
+            )
+            yield Problem(message, _keys(ends), Fix("Widen the truth table", logic.fit_truth_table) if grown else FIT)
 
 
 def _wiring(document: Document) -> Iterator[Problem]:
@@ -121,7 +151,7 @@ def _perceptron_rule(document: Document) -> Iterator[Problem]:
     if smooth := _keys([neuron for neuron in document.neurons("output") if not neuron.activation.kind.threshold]):
         message = f"{_subject(document, smooth, 'is', 'are')} not step or sign, which the perceptron rule needs."
         yield Problem(message, smooth, _use(smooth, "step"))
-    hidden = _keys(document.neurons("hidden"))
+    hidden = _keys([neuron for neuron in document.neurons("hidden") if not neuron.activation.kind.threshold])
     masks = Selection(frozenset(hidden)).masks(document)
     if any(block["learned"][mask].any() for block, mask in zip(document.blocks, masks, strict=True)):
         fix = Fix("Use gradient descent", conventions.use_gradient_descent)

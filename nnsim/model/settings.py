@@ -79,6 +79,7 @@ class View(Record, frozen=True):
     delta: Literal["gradient", "negative", "error"] = "gradient"
     rate: Literal["eta", "alpha"] = "eta"
     distance: bool = False
+    tab: Literal["neuron", "activations", "hidden", "weights", "data", "anatomy"] | None = None  # to open on
 
     def __post_init__(self) -> None:
         require(0 <= self.decimals <= MOST_DECIMALS, f"The decimals must be from 0 to {MOST_DECIMALS}.")

@@ -135,7 +135,7 @@ def test_the_preset_with_alpha_drops_the_two():
     update = next(step for step in working_of(doc).steps if step.phase == "Update").equations[0]
     y = 1 / (1 + np.exp(-0.6))
     assert (update.formula, doc.training.loss) == ("w(x₁ → AND) ← w + α δ x₁", "squared")
-    assert update.result[0].value == pytest.approx(0.2 + 2 * doc.training.learning_rate * (1 - y) * y * (1 - y))
+    assert update.result[0].value == pytest.approx(0.2 + 1 * (1 - y) * y * (1 - y))
 
 
 @pytest.mark.parametrize("name", PRESETS)

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from builders import GATE_INPUTS, key, keys, layered, perceptron, values, wires
+from driver import at
 from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QApplication
 
@@ -172,7 +173,7 @@ def test_the_table_fills_goes_to_a_row_and_copies_what_trace_prints(launch):
 def test_an_input_is_followed_by_pointing_or_typing_without_training(launch):
     app = launch("circle")
     before, plane, overview = app.document, app.window.side.plane_panel.plane, app.window.panel.overview
-    app.hover(plane.to_widget(0.95, 0.95), plane.viewport())
+    app.hover(at(plane, 0.95, 0.95), plane.viewport())
     numbers = app.canvas.scene().marks.numbers
     assert numbers.output(key(before, "y")).value == pytest.approx(
         nnsim.predict(before, [0.95, 0.95]).outputs[0], abs=0.01
@@ -192,11 +193,11 @@ def test_the_boundary_and_w_are_dragged_and_a_point_is_presented(launch):
     app = launch("perceptron")
     plane = app.window.side.plane_panel.plane
     surface = plane.viewport()
-    app.drag(plane.to_widget(0, 0), plane.to_widget(-2, -1), surface)
+    app.drag(at(plane, 0, 0), at(plane, -2, -1), surface)
     assert plane.unit.line.values == pytest.approx([-2, -1, 0], abs=0.06)
-    app.drag(plane.to_widget(-0.5, 1), plane.to_widget(0.5, 1), surface)
+    app.drag(at(plane, -0.5, 1), at(plane, 0.5, 1), surface)
     assert plane.unit.line.values == pytest.approx([-2, -1, 2], abs=0.15)
-    app.click(plane.to_widget(-2, 2), surface)
+    app.click(at(plane, -2, 2), surface)
     app.step("Right")
     assert app.workspace.working.step.sentence == "Present example 3."
     app.step(*["Right"] * 5)
@@ -287,3 +288,24 @@ def test_the_retina_reads_drawn_letters_large_and_small(launch, size, corner):
     app.click(matrix.tiles[0].topLeft() + QPointF(1, 1))
     assert app.window.panel.inspector.about.text() == "x₁ → A"
     assert ("x₁", "A") in wires(app.document)
+
+
+def test_a_threshold_typed_in_a_row_can_be_frozen_and_is_then_left_alone(launch):
+    app = launch("perceptron")
+    app.click(app.centre("y"))
+    app.click_cell(0, 0)
+    for text in ("-0.2", "0.3", "-0.1"):
+        app.type(text, then="Tab")
+    assert QApplication.focusWidget() is app.canvas
+    app.click_cell(0, 0, on_lock=True)
+    plane = app.window.side.plane_panel.plane
+    app.drag(at(plane, 1, 1), at(plane, 2, 0), plane.viewport())
+    assert (plane.unit.line.values.tolist(), "frozen" in app.canvas.bubble.text()) == ([0.3, -0.1, -0.2], True)
+
+
+def test_the_table_keeps_the_current_row_in_view(launch):
+    app = launch("perceptron")
+    app.full_speed()
+    app.play_until(lambda: not app.window.controller.playing)
+    view = app.window.side.worked_table
+    assert view.table.viewport().rect().contains(view.table.visualRect(view.model.index(11, 0)))

@@ -2,6 +2,7 @@ import math
 
 import pytest
 from builders import layered, values, wires
+from driver import at
 from PySide6.QtCore import QPointF, Qt
 
 import nnsim
@@ -97,7 +98,7 @@ def test_other_data_is_fitted_in_one_click_and_shown_as_a_slice(launch):
     assert "needs 4 inputs" in app.canvas.banner.message.text()
     app.click(app.canvas.banner.fix_button)
     panel = app.window.side.plane_panel
-    app.choose(panel.axes[1], "petal width (cm)")
+    app.choose(panel.axes.menus[1], "petal width (cm)")
     assert "slice" in panel.title.text()
     assert panel.plane.points.getData()[1].tolist() == app.document.data.table.inputs[:, 3].tolist()
     app.play_until(lambda: app.document.progress.epoch >= 1)
@@ -139,18 +140,18 @@ def test_points_are_added_painted_moved_relabelled_and_erased(launch, playing):
     def table():
         return app.document.data.table
 
-    app.drag(plane.to_widget(1, 1), plane.to_widget(1.25, 0.5), surface)
+    app.drag(at(plane, 1, 1), at(plane, 1.25, 0.5), surface)
     assert table().inputs[3] == pytest.approx([1.25, 0.5], abs=0.02)
     app.click(panel.class_buttons[0])
-    app.click(plane.to_widget(0.5, 0.5), surface)
+    app.click(at(plane, 0.5, 0.5), surface)
     assert (len(table()), table().labels()[-1]) == (5, 0)
     app.click(panel.tool_buttons["relabel"])
-    app.click(plane.to_widget(0, 1), surface)
+    app.click(at(plane, 0, 1), surface)
     assert table().labels()[1] == 0
     app.click(panel.tool_buttons["add"])
-    app.drag(plane.to_widget(-0.3, -0.3), plane.to_widget(-0.3, -0.3) + QPointF(135, 0), surface)
+    app.drag(at(plane, -0.3, -0.3), at(plane, -0.3, -0.3) + QPointF(135, 0), surface)
     assert len(table()) == 16
-    app.click(plane.to_widget(0, 0), surface, button=Qt.MouseButton.RightButton)
+    app.click(at(plane, 0, 0), surface, button=Qt.MouseButton.RightButton)
     assert [0, 0] not in table().inputs.tolist()
     assert app.window.controller.playing == playing
     if not playing:

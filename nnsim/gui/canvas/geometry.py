@@ -135,8 +135,8 @@ class Geometry:
         self.cards: list[Card] = []
         for layer in document.layers:
             self._place(layer)
-        for role in ("input", "hidden", "output"):
-            self._group(role)
+        for role, model in dict.fromkeys((layer.role, layer.model) for layer in document.layers):
+            self._group(role, model)
         self.card_of = {key: card for card in self.cards for key in card.keys}
         self.bundles: list[Bundle] = []
         self.matrices: list[Matrix] = []
@@ -212,9 +212,13 @@ class Geometry:
     def _padded(self, rect: QRectF) -> QRectF:
         return rect.adjusted(-self.padding, -self.padding, self.padding, self.padding)
 
-    def _group(self, role: Role) -> None:
+    def _group(self, role: Role, model: str | None) -> None:
         columns: list[list[Neuron]] = []
-        layers = [layer for layer in self.document.layers if layer.role == role and layer.id not in self.strips]
+        layers = [
+            layer
+            for layer in self.document.layers
+            if (layer.role, layer.model) == (role, model) and layer.id not in self.strips
+        ]
         for neuron in sorted((n for layer in layers for n in layer.neurons), key=lambda n: n.x):
             if columns and neuron.x - columns[-1][0].x < layout.SAME_COLUMN:
                 columns[-1].append(neuron)
@@ -231,8 +235,15 @@ class Geometry:
         # Left to right, wires meet at the neurons' sides. Otherwise they run from centre to centre.
         span = end - start
         along = span / np.maximum(np.hypot(span[:, :1], span[:, 1:]), 1e-9)
-        along[span[:, 0] > 3 * self.radius] = (1, 0)
-        start, end = start + along * self.radius, end - along * self.radius
+        if connection.delay:  # wires may run both ways, so each keeps to its own side
+            aside = along[:, ::-1] * (0.3, -0.3)
+            start, end = start + (0.95 * along + aside) * self.radius, end + (aside - 0.95 * along) * self.radius
+            to_itself = ~span.any(axis=1)
+            start[to_itself] += np.array([1.9, -0.5]) * self.radius
+            end[to_itself] += np.array([1.9, 0.5]) * self.radius
+        else:
+            along[span[:, 0] > 3 * self.radius] = (1, 0)
+            start, end = start + along * self.radius, end - along * self.radius
         if source.id in self.strips:
             start[:, 0] = self.strips[source.id].right()
         if target.id in self.strips:

@@ -14,7 +14,7 @@ from nnsim.gui.canvas.marks import Spotlight
 from nnsim.gui.canvas.paint_neurons import draw_body
 from nnsim.gui.canvas.scene import square
 from nnsim.gui.parts import Part
-from nnsim.model.edits import layout, neurons, wires
+from nnsim.model.edits import layout, logic, neurons, wires
 
 if TYPE_CHECKING:
     from nnsim.gui.canvas.view import Canvas
@@ -93,6 +93,7 @@ class DrawWires(Gesture):
         self._possible = frozenset(wires.possible_targets(self.workspace.document, sources))
         self._targets: list[int] = []
         self._refusal: str | None = None
+        self._has_left = False
         self.spotlight = Spotlight(self._possible.union(sources), ringed=self._possible)
 
     def move(self, point: QPointF) -> None:
@@ -101,11 +102,12 @@ class DrawWires(Gesture):
         targets = hit.card.keys if hit.card else []
         if hit.neuron is not None and hit.card and not (self._whole_layer or hit.card.strip):
             targets = [hit.neuron]
+        self._has_left = self._has_left or set(targets).isdisjoint(self._sources)
+        targets = targets if self._has_left else []  # so that a twitch on the rim draws no wire to itself
         if targets != self._targets:
             self._targets = targets
             self._refusal = wires.refusal(self.workspace.document, self._sources, targets) if targets else None
-        still_at_start = set(targets) & set(self._sources) and QLineF(self.start, point).length() < 30
-        self.canvas.bubble.say("" if still_at_start else self._refusal or "", point)
+        self.canvas.bubble.say(self._refusal or "", point)
 
     def finish(self) -> None:
         if self._targets:
@@ -144,7 +146,12 @@ class Drop(Gesture):
             if self._connection:
                 self.spotlight = Spotlight(everyone, connections=frozenset([self._connection]))
                 hint = "Let go to insert the layer into these wires."
-        elif role and (neighbour := neurons.column_at(document, role, self.canvas.camera.to_canvas(point))):
+        elif (replaced := self._neuron_to_replace()) is not None:
+            self.spotlight = Spotlight(everyone, connections=all_wires, ringed=frozenset([replaced]))
+            hint = f"Let go to make this {self._part.label}."
+        elif role and (
+            neighbour := neurons.column_at(document, role, self.canvas.camera.to_canvas(point), self._part.model)
+        ):
             column = frozenset(self.canvas.shapes.card_of[neighbour.key].keys)
             self.spotlight = Spotlight(everyone, connections=all_wires, ringed=column)
         self.canvas.bubble.say(hint, point + QPointF(20, 0))
@@ -158,12 +165,15 @@ class Drop(Gesture):
             self.canvas.write_note(self.point)
             return
         if self._connection:
-            edit = partial(neurons.insert_layer, ends=self._connection)
-        elif part.size > 1:
-            edit = partial(neurons.add_layer, role=part.role, size=part.size, centre=place)
+            self.workspace.add(part.command, partial(neurons.insert_layer, ends=self._connection))
+        elif (replaced := self._neuron_to_replace()) is not None:
+            self.workspace.apply(part.command, partial(logic.make_gate, key=replaced, gate=part.gate))
         else:
-            edit = partial(neurons.add_neuron, role=part.role, point=place)
-        self.workspace.add(f"Add {part.label.lower()}", edit)
+            self.workspace.add(part.command, partial(part.dropped, point=place))
+
+    def _neuron_to_replace(self) -> int | None:
+        hit = hits.hit_at(self.canvas.shapes, self.point)
+        return hit.neuron if self._part.gate and hit.card and hit.card.role != "input" else None
 
     def paint(self, painter: QPainter) -> None:
         camera = self.canvas.camera

@@ -11,6 +11,12 @@ _BUTTONS = {
 }
 
 
+def can_flip(document: Document, key: int) -> bool:
+    table = document.data.table
+    is_input = document.layer_of(key).role == "input" and document.neuron(key).column < len(table.input_names)
+    return is_input and table.is_truth_table and len(table) > 1 and not document.spiking
+
+
 def describe(document: Document, hit: Hit, problems: list[Problem]) -> str:
     if hit.wire:
         return f"{' → '.join(document.names(hit.wire))}: click to edit its weight, then Delete cuts it"
@@ -18,6 +24,8 @@ def describe(document: Document, hit: Hit, problems: list[Problem]) -> str:
         name = document.neuron(hit.neuron).name
         if hit.part == "rim":
             return f"drag from here to wire {name} to a neuron or a layer"
+        if can_flip(document, hit.neuron):
+            return f"{name}: click to flip it, F2 renames it, Esc brings the pictures back"
         trouble = next((problem.message for problem in problems if hit.neuron in problem.neurons), None)
         return trouble or f"{name}: click to edit, drag to move, double-click to rename"
     return {

@@ -9,6 +9,7 @@ from nnsim.explain.numbers import PassNumbers, TraceNumbers
 from nnsim.explain.working import Working
 from nnsim.gui.workspace import Workspace
 from nnsim.model.document import Address, Wire
+from nnsim.model.edits.layout import dressed_like
 
 _MOST_DECIMALS = 4  # that fit on a neuron
 _MOST_LABELS = 10
@@ -46,6 +47,8 @@ def short(number: Number, numbers: PassNumbers) -> str:
 def marks_for(workspace: Workspace) -> Marks | None:
     """The pointer on the plane comes first, then the working, then a typed input."""
     document, table = workspace.document, workspace.document.data.table
+    if document.spiking:
+        return None
     if workspace.working and workspace.pointed_input is None:
         return _of_working(workspace.working)
     point = workspace.typed_input if workspace.pointed_input is None else workspace.pointed_input
@@ -56,6 +59,10 @@ def marks_for(workspace: Workspace) -> Marks | None:
 
 def _of_working(working: Working) -> Marks:
     numbers, step = working.numbers, working.step
+    if isinstance(numbers, TraceNumbers) and step.phase == "Done":  # the wires have their new weights by now
+        after = dressed_like(numbers.trace.after, numbers.document)
+        again = PassNumbers(after, follow(after, after.data.table.inputs[numbers.trace.rows[numbers.example]]))
+        return Marks(again, targets={key: short(numbers.target(key), numbers) for key in numbers.outputs})
     wires = frozenset((source, target) for source, target in step.parameters if source is not None)
     large = len(step.neurons) > 1 and step.phase in ("Forward", "Sum", "Gradient", "Combine", "Update")
     layers = {numbers.document.layer_of(key).id for key in step.neurons}
@@ -104,6 +111,7 @@ def _mark_learning(marks: Marks, working: Working, numbers: TraceNumbers) -> Non
 def _label(marks: Marks, addresses: tuple[Address, ...], text: Callable[[Address], str]) -> None:
     for source, target in addresses:
         if source is None:
-            marks.tags[target] = f"{marks.numbers.notation.offset_symbol} {text((None, target))}"
+            if marks.numbers.is_learned((None, target)) or marks.numbers.weight((None, target)).value:
+                marks.tags[target] = f"{marks.numbers.notation.offset_symbol} {text((None, target))}"
         elif len(addresses) <= _MOST_LABELS:
             marks.wires[source, target] = text((source, target))

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QFrame, QPlainTextEdit, QWidget
 from nnsim.gui import theme
 from nnsim.gui.widgets.basic import Text, button, literal, row
 from nnsim.gui.workspace import Workspace
-from nnsim.model.problems import Problem
 
 MARGIN = 8
 
@@ -56,7 +55,7 @@ class Banner(QFrame):
         self._flash_timer.timeout.connect(lambda: self.message.set_colour(theme.INK))
 
     def refresh(self) -> None:
-        problems = self._notices()
+        problems = self._workspace.notices
         self.setVisible(bool(problems and self._workspace.document.layers))
         if not problems:
             return
@@ -72,19 +71,12 @@ class Banner(QFrame):
         width = min(wanted, self._area.width() - 2 * MARGIN)
         self.setGeometry((self._area.width() - width) // 2, MARGIN, width, max(36, self.heightForWidth(width)))
 
-    def _notices(self) -> list[Problem]:
-        """What stops training comes first, then how the run stands, then harmless oddities."""
-        problems, verdict = self._workspace.problems, self._workspace.verdict
-        if verdict and verdict.message and self._workspace.can_train:
-            return [Problem(verdict.message, fix=verdict.fix, blocks=False)]
-        return problems
-
     def flash(self) -> None:
         self.message.set_colour(theme.PROBLEM)
         self._flash_timer.start()
 
     def _fix(self) -> None:
-        if fix := self._notices()[0].fix:
+        if fix := self._workspace.notices[0].fix:
             self._workspace.apply(fix.label, fix.edit)
 
 

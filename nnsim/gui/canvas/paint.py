@@ -2,7 +2,7 @@
 
 from PySide6.QtGui import QPainter
 
-from nnsim.gui.canvas import paint_marks, paint_neurons, paint_wires
+from nnsim.gui.canvas import paint_cells, paint_marks, paint_neurons, paint_wires
 from nnsim.gui.canvas.scene import Scene
 
 
@@ -12,9 +12,13 @@ def paint_scene(painter: QPainter, scene: Scene) -> None:
     paint_wires.paint_wires(painter, scene)
     paint_neurons.paint_card_labels(painter, scene)
     paint_neurons.paint_neurons(painter, scene)
+    if scene.document.spiking:
+        paint_cells.paint_cells(painter, scene)
     paint_wires.paint_wire_labels(painter, scene)
     if scene.marks:
         paint_marks.paint_numbers(painter, scene, scene.marks)
+    else:
+        paint_marks.paint_biases(painter, scene)
     if scene.signals is not None:
         paint_marks.paint_signals(painter, scene, scene.signals)
     paint_neurons.paint_notes(painter, scene)

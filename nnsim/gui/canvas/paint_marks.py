@@ -4,13 +4,17 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 
+from nnsim.explain.notation import Notation
 from nnsim.gui import colours, theme
 from nnsim.gui.canvas.marks import Marks
 from nnsim.gui.canvas.scene import Scene, draw_pill, draw_text
 from nnsim.maths import Array
 from nnsim.model.document import Layer
+from nnsim.text import trimmed
 
-_ROOM_FOR_ONE, _ROOM_FOR_TWO = 13, 22  # radii at which a neuron holds that many numbers
+_FEW_NEURONS = 8
+
+_ROOM_FOR_ONE, _ROOM_FOR_TWO = 13, 17  # radii at which a neuron holds that many numbers
 
 
 def levels(marks: Marks, layer: Layer) -> Array:
@@ -50,17 +54,26 @@ def paint_numbers(painter: QPainter, scene: Scene, marks: Marks) -> None:
                 text = marks.text(marks.numbers.output(key))
                 font = theme.fitting_font(text, 1.72 * radius, theme.LARGE + 2, bold=True)
                 draw_text(painter, box.translated(0, 0.26 * radius if summed else 0), text, font)
+            if card.role == "hidden" and radius >= _ROOM_FOR_TWO:
+                corner = box.topLeft() + QPointF(0.1 * radius, 0.1 * radius)
+                draw_text(
+                    painter,
+                    QRectF(corner - QPointF(14, 8), corner),
+                    marks.numbers.name(key)[:5],
+                    theme.font(theme.SMALL),
+                    theme.MUTED,
+                )
             if key in marks.tags and radius >= _ROOM_FOR_TWO:
                 _paint_tag(painter, QPointF(box.center().x(), box.bottom() + 5), marks.tags[key])
     painter.setOpacity(1)
 
 
-def _paint_tag(painter: QPainter, centre: QPointF, text: str) -> None:
+def _paint_tag(painter: QPainter, centre: QPointF, text: str, colour: str = theme.ACCENT) -> None:
     font = theme.font(theme.SMALL, bold=True)
     half = QPointF(QFontMetricsF(font).horizontalAdvance(text) / 2 + 6, 8.5)
     rect = QRectF(centre - half, centre + half)
-    draw_pill(painter, rect, theme.ACCENT)
-    draw_text(painter, rect, text, font, theme.ACCENT)
+    draw_pill(painter, rect, colour)
+    draw_text(painter, rect, text, font, colour)
 
 
 def paint_signals(painter: QPainter, scene: Scene, along: float) -> None:
@@ -72,3 +85,18 @@ def paint_signals(painter: QPainter, scene: Scene, along: float) -> None:
         for wire, line in zip(bundle.wires, bundle.lines, strict=True):
             if light and wire in light.wires:
                 painter.drawEllipse(line.pointAt(along), 5.5, 5.5)
+
+
+def paint_biases(painter: QPainter, scene: Scene) -> None:
+    """For a small network that is worked by hand, where they matter as much as the weights."""
+    document = scene.document
+    notation, computing = Notation(document), [*document.neurons("hidden"), *document.neurons("output")]
+    if document.step_by == "epoch" or len(computing) > _FEW_NEURONS or scene.geometry.radius < _ROOM_FOR_TWO:
+        return
+    for neuron in computing:
+        bias, box = document.parameter(None, neuron.key), scene.geometry.box(neuron.key)
+        if bias is not None and not neuron.gate and (bias["learned"] or bias["value"]):
+            value = trimmed(bias["value"] * notation.sign_of((None, neuron.key)), min(document.view.decimals, 4))
+            _paint_tag(
+                painter, QPointF(box.center().x(), box.bottom() + 5), f"{notation.offset_symbol} {value}", theme.MUTED
+            )

@@ -6,9 +6,10 @@ from PySide6.QtGui import QBrush, QColor, QFontMetricsF, QPainter, QPolygonF, QT
 
 from nnsim.gui import theme
 from nnsim.gui.canvas.geometry import BUTTON_RADIUS, NOTE_PADDING, Card
+from nnsim.gui.canvas.paint_cells import SHOWN_MS
 from nnsim.gui.canvas.paint_marks import fill_colour, levels
 from nnsim.gui.canvas.pictures import mosaic
-from nnsim.gui.canvas.scene import Scene, draw_text, square
+from nnsim.gui.canvas.scene import Scene, draw_pill, draw_text, square
 from nnsim.model.document import Document, Role
 
 _BUTTON_ICONS = {"fewer": "minus", "more": "plus", "wire": "arrow-right"}
@@ -20,7 +21,12 @@ def caption(document: Document, card: Card) -> str:
         return f"Retina, {image[1]} × {image[2]}" if card.role == "input" else " × ".join(map(str, image))
     if card.role == "input":
         return f"{count:,} inputs" if card.strip else "Inputs" if count > 1 else "Input"
-    labels = {document.neuron(key).activation.kind.label for key in card.keys}
+    members = [document.neuron(key) for key in card.keys]
+    if members[0].cell:
+        return ("LIF" if members[0].cell.model == "lif" else members[0].cell.kind.label) + (
+            f" × {count:,}" if count > 1 else ""
+        )
+    labels = {neuron.activation.kind.label for neuron in members}
     kind = labels.pop() if len(labels) == 1 else "mixed"
     if card.role == "output":
         return f"{'Outputs' if count > 1 else 'Output'} · {kind}"
@@ -117,6 +123,11 @@ def _paint_neuron(painter: QPainter, scene: Scene, key: int, role: Role) -> None
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
     draw_body(painter, box, role)
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
+    neuron = scene.document.neuron(key)
+    if neuron.gate and box.width() > 36 and not (scene.marks and key in scene.marks.tags):
+        tag = QRectF(box.center().x() - 23, box.bottom() - 6, 46, 16)
+        draw_pill(painter, tag, theme.MUTED)
+        draw_text(painter, tag, neuron.gate.upper(), theme.font(theme.SMALL))
     if scene.marks:
         return
     if key in scene.pictures.held and box.width() > 34:
@@ -135,6 +146,10 @@ def _paint_strip(painter: QPainter, scene: Scene, card: Card, layer: str) -> Non
         members = scene.marks.numbers.document.layer_by_id[layer]
         painter.setOpacity(1 if members.image else painter.opacity())
         painter.drawImage(rect, mosaic(members, levels(scene.marks, members)[:, None, None]))
+    elif scene.document.spiking:
+        members, clock = scene.document.layer_by_id[layer], scene.document.progress.clock
+        fired = np.isin(members.keys, clock.spikes[clock.spikes[:, 0] > clock.time - SHOWN_MS, 1])
+        painter.drawImage(rect, mosaic(members, fired[:, None, None].astype(float)))
     elif picture := scene.pictures.strips.get(layer):
         painter.drawImage(rect, picture)
     cell = scene.geometry.box(card.keys[0]).width()

@@ -130,7 +130,7 @@ def paint_wire_labels(painter: QPainter, scene: Scene) -> None:
     spare: list[Label] = []
     locks = []
     # Numbers that are worked by hand drop their zeros. Those that stream past keep them, so as not to jitter.
-    by_hand = scene.document.step_by != "epoch"
+    by_hand = scene.document.step_by != "epoch" or scene.document.spiking or not scene.document.training.by_gradient
     text = partial(trimmed if by_hand else fixed, decimals=min(scene.document.view.decimals, 4 if by_hand else 3))
     for bundle in geometry.bundles:
         for index, (value, _, learned, _) in enumerate(_weights(scene, bundle).tolist()):
@@ -147,6 +147,9 @@ def paint_wire_labels(painter: QPainter, scene: Scene) -> None:
                 locks.append(bundle.lines[index].pointAt(0.82))
     font = theme.font(theme.LARGE if geometry.wire_count <= 8 and geometry.radius > 30 else theme.SMALL, tabular=True)
     taken = [rect for card in geometry.cards for rect in (card.rect, card.caption_rect)]
+    taken += [
+        square(centre, 9) for card in geometry.cards if card.role == "hidden" for centre in card.buttons().values()
+    ]
     placed = [(label, label.place(font, taken, insist=True)) for label in urgent]
     placed += [
         (label, label.place(font, taken, insist=on_request and geometry.wire_count <= _CROWD)) for label in wanted
@@ -154,8 +157,10 @@ def paint_wire_labels(painter: QPainter, scene: Scene) -> None:
     placed += [(label, label.place(font, taken, insist=False)) for label in spare]
     for label, rect in reversed(placed):
         if rect:
-            painter.setOpacity(1 if _is_lit(scene, label.bundle.ends, label.bundle.wires[label.index]) else FADED)
-            draw_pill(painter, rect, label.border)
+            lit = label.border == theme.ACCENT or _is_lit(scene, label.bundle.ends, label.bundle.wires[label.index])
+            painter.setOpacity(1)
+            draw_pill(painter, rect, label.border if lit else theme.LINE)
+            painter.setOpacity(1 if lit else 0.55)
             draw_text(painter, rect, label.text, font, theme.ACCENT if label.border == theme.ACCENT else theme.INK)
     painter.setOpacity(1)
     for point in locks if len(locks) <= _MOST_LOCKS else ():

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRect, QRectF, Qt, QVariantAnimation, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QWidget
@@ -9,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from nnsim.gui import theme
 from nnsim.gui.canvas import gestures
 from nnsim.gui.canvas.geometry import NOTE_WIDTH, Camera, Card, Geometry, fitted
-from nnsim.gui.canvas.hints import describe
+from nnsim.gui.canvas.hints import can_flip, describe
 from nnsim.gui.canvas.hits import Hit, hit_at
 from nnsim.gui.canvas.marks import marks_for
 from nnsim.gui.canvas.overlays import MARGIN, Banner, Bubble, InPlaceEditor
@@ -120,8 +121,9 @@ class Canvas(QWidget):
         self._keep_in_view()
 
     def _on_finding(self, name: str) -> None:
-        if name == "verdict":
+        if name in ("verdict", "diagnosis"):
             self._on_problems()
+            self.update()
 
     def _on_step(self) -> None:
         """Values travel along the wires, and errors travel back."""
@@ -239,6 +241,15 @@ class Canvas(QWidget):
             self._resize(hit.card, 1 if hit.button == "more" else -1)
         elif button == Qt.MouseButton.LeftButton and not adding:
             self.workspace.select(hit.selection())
+            if hit.neuron is not None and can_flip(self.workspace.document, hit.neuron):
+                self._flip(self.workspace.document.neuron(hit.neuron).column)
+
+    def _flip(self, column: int) -> None:
+        table, typed = self.workspace.document.data.table, self.workspace.typed_input
+        low = min(float(table.inputs.min()), 0.0)
+        point = np.full(len(table.input_names), low) if typed is None else typed.copy()
+        point[column] = low if point[column] > 0 else 1
+        self.workspace.follow_typed(point)
 
     def _resize(self, card: Card, by: int) -> None:
         self.workspace.resize(card.keys, len(card.keys) + by)
@@ -257,7 +268,12 @@ class Canvas(QWidget):
         hit = self._hit_at(event.position())
         if event.button() == Qt.MouseButton.LeftButton and hit.note is not None:
             self.write_note(self.shapes.notes[hit.note].topLeft(), hit.note)
-        elif event.button() == Qt.MouseButton.LeftButton and hit.part == "neuron" and hit.neuron is not None:
+        elif (
+            event.button() == Qt.MouseButton.LeftButton
+            and hit.part == "neuron"
+            and hit.neuron is not None
+            and not can_flip(self.workspace.document, hit.neuron)
+        ):
             self.rename(hit.neuron)
         else:
             self.mousePressEvent(event)
@@ -268,7 +284,7 @@ class Canvas(QWidget):
             self.setCursor(_CURSORS.get(hit.part, Qt.CursorShape.OpenHandCursor))
             self.workspace.point_at(hit.neuron)
             self.workspace.link_to(hit.wire or (None if hit.neuron is None else (None, hit.neuron)))
-            self.hinted.emit(describe(self.workspace.document, hit, self.workspace.problems))
+            self.hinted.emit(describe(self.workspace.document, hit, self.workspace.notices))
             self.update()
 
     def leaveEvent(self, event: QEvent) -> None:
@@ -311,7 +327,7 @@ class Canvas(QWidget):
             self._pictures,
             workspace.selection,
             self._pointer,
-            workspace.problems,
+            workspace.notices,
             spotlight,
             marks,
             workspace.link,

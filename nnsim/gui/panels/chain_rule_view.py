@@ -48,4 +48,4 @@ class ChainRuleView(StudyView):
 
     def show_finding(self, document: Document, value: tuple[str, list[Equation]]) -> None:
         self.caption.setText(value[0])
-        self.equations.show_equations(value[1], document.view.decimals)
+        self.equations.show_equations(value[1], max(6, document.view.decimals))

@@ -18,7 +18,7 @@ _OF_UNITS = {
 _OF_VIEW = {
     "offset": ("Offset", {"bias": "Bias b", "threshold": "Threshold θ"}),
     "delta": ("δ stands for", {"gradient": "∂E/∂a", "negative": "−∂E/∂a", "error": "(t − y) h′(a)"}),
-    "rate": ("Rate", {"eta": "η", "alpha": "α, with the 2"}),
+    "rate": ("Rate", {"eta": "η", "alpha": "α, the 2 left out"}),
 }
 
 
@@ -36,7 +36,7 @@ class ConventionsBox(QWidget):
         for index, (name, (caption, options)) in enumerate((_OF_UNITS | _OF_VIEW).items()):
             self.choices[name] = Choice(options, partial(self._set, name))
             grid.addWidget(captioned(caption, self.choices[name]), 1 + index // 3, index % 3)
-        self.choices["rate"].setToolTip("With Σ(y − t)², α = 2η takes in the 2 of the gradient")
+        self.choices["rate"].setToolTip("With Σ(t − y)², α = 2η takes in the 2 of the gradient")
         self.distance = check_box("Distance to origin", partial(self._set, "distance"), "Of a single unit's boundary")
         grid.addWidget(self.distance, 2, 2)
         workspace.edited.connect(self._refresh)
@@ -56,6 +56,7 @@ class ConventionsBox(QWidget):
         for name in _OF_UNITS:
             values = {getattr(document.neuron(key).activation, name) for key in threshold_units(document)}
             self.choices[name].setEnabled(bool(values))
+            self.choices[name].setPlaceholderText("mixed" if values else "no step units")
             self.choices[name].show_value(values.pop() if len(values) == 1 else None)
         for name in _OF_VIEW:
             self.choices[name].show_value(getattr(document.view, name))

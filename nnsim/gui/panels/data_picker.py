@@ -16,12 +16,14 @@ from nnsim.gui.canvas.scene import square
 from nnsim.gui.widgets.basic import Popup, Text, captioned, column, literal, row, tool_button
 from nnsim.gui.widgets.fields import Field, check_box
 from nnsim.gui.workspace import Workspace
-from nnsim.model.edits import data, weights
+from nnsim.model.edits import data, logic, weights
+from nnsim.model.edits.layout import set_view
 from nnsim.model.problems import Fix, Problem
 from nnsim.text import parse_number, parse_whole, precise
 
-OWN, TYPED = "own", "typed"
-_LABELS = {OWN: "Draw my own", TYPED: "Type rows"}
+OWN, TYPED, TRUTH = "own", "typed", "truth"
+_LABELS = {OWN: "Draw my own", TYPED: "Type rows", TRUTH: "Truth table"}
+_ICONS = {OWN: "draw", TYPED: "table-edit", TRUTH: "gate-xor"}
 _SIDE = 64
 
 
@@ -88,7 +90,7 @@ class DataPicker(Popup):
                 _thumbnail(replace(named_set(name), size=min(SETS[name].size, 6 if name == "letters" else 400)).table())
             )
         else:
-            result.setIcon(theme.icon("draw" if name == OWN else "table-edit", theme.FAINT))
+            result.setIcon(theme.icon(_ICONS[name], theme.FAINT))
         result.setText(_LABELS.get(name) or SETS[name].label)
         result.setFont(theme.font(theme.SMALL))
         result.setFixedWidth(92)
@@ -98,10 +100,13 @@ class DataPicker(Popup):
 
     def _choose(self, name: str) -> None:
         workspace, document = self._workspace, self._workspace.document
-        if not (isinstance(document.data.source, NamedSet) and document.data.source.name == name):
+        if name == TRUTH:
+            workspace.apply("Choose data", logic.fit_truth_table)
+        elif not (isinstance(document.data.source, NamedSet) and document.data.source.name == name):
             ends = len(document.neurons("input")) or 2, len(document.neurons("output"))
             source = named_set(name) if name in SETS else blank_table() if name == OWN else one_row(*ends)
-            workspace.apply("Choose data", partial(data.choose_data, source=source))
+            size = "calculation" if name == TYPED else document.step_by  # typed rows are for working by hand
+            workspace.apply("Choose data", lambda old: set_view(data.choose_data(old, source), step_by=size))
             if document.progress.updates and not workspace.problems:
                 again = Fix("Start again", partial(weights.reseed, seed=document.training.seed))
                 workspace.report(Problem("These weights were learned on other data.", fix=again, blocks=False))

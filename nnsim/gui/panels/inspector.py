@@ -7,13 +7,14 @@ from PySide6.QtWidgets import QWidget
 
 from nnsim.gui import theme
 from nnsim.gui.panels.activation_curve import ActivationCurve
+from nnsim.gui.panels.cell_box import CellBox
 from nnsim.gui.panels.chain_rule_view import ChainRuleView
 from nnsim.gui.panels.weight_table import WeightTable
 from nnsim.gui.widgets.basic import Line, Text, boxed, button, captioned, column, row
 from nnsim.gui.widgets.fields import Choice, Field
 from nnsim.gui.workspace import Workspace
 from nnsim.maths.activations import ACTIVATIONS
-from nnsim.model.document import Document, Neuron
+from nnsim.model.document import Document, Neuron, Role
 from nnsim.model.edits import neurons, weights
 from nnsim.text import counted, listed, parse_whole, precise, trimmed
 
@@ -47,6 +48,7 @@ class Inspector(QWidget):
         self.size_field.setAccessibleName("Neurons in the layer")
         self._size_box = boxed(row(6, self.size_field, Text("neurons", colour=theme.MUTED), 6))
         self.about = Line("", theme.SMALL, theme.MUTED)
+        self.role = button("", self._trade_places, "Outputs are what the targets are compared with", "link")
         self.randomise = button("Randomise", self._randomise, "New random values for these weights, unless frozen")
         self.zero = button("Zero", self._zero, "Set these weights to 0, unless frozen")
         self.freeze = button("Freeze", self._freeze, "Training leaves frozen weights alone")
@@ -67,12 +69,21 @@ class Inspector(QWidget):
         self._activation_box = boxed(row(chooser, column(self._curve, None)))
         self.table = WeightTable(workspace)
         top = row(
-            self.heading, self.name, self._size_box, self.about, self.randomise, self.zero, self.freeze, spacing=5
+            self.heading,
+            self.name,
+            self._size_box,
+            self.about,
+            self.role,
+            self.randomise,
+            self.zero,
+            self.freeze,
+            spacing=5,
         )
         self.chain_rule = ChainRuleView(workspace)
-        body = row(self._activation_box, self.table, self.chain_rule)
-        body.setStretch(1, 1)
-        body.setStretch(2, 20)
+        self.cell_box = CellBox(workspace)
+        body = row(self._activation_box, self.cell_box, self.table, self.chain_rule)
+        body.setStretch(2, 1)
+        body.setStretch(3, 20)
         layout = column(top, body, spacing=2, margins=(18, 4, 14, 0))
         layout.setStretch(1, 1)
         self.setLayout(layout)
@@ -86,10 +97,17 @@ class Inspector(QWidget):
     def _refresh(self) -> None:
         document, selection = self._workspace.document, self._workspace.selection
         self.table.refresh()
-        self.chain_rule.setVisible(len(selection.wires) == 1 and not selection.neurons)
+        self.chain_rule.setVisible(len(selection.wires) == 1 and not (selection.neurons or document.spiking))
         if selection.neurons or selection.wires:
             self._show_heading(document, self._keys())
-            self._show_activation([document.neuron(k) for k in self._keys() if document.layer_of(k).role != "input"])
+            members = [document.neuron(key) for key in self._keys() if document.layer_of(key).role != "input"]
+            self._show_activation([neuron for neuron in members if not neuron.cell])
+            self.cell_box.show_cells([neuron.cell for neuron in members if neuron.cell])
+            self.role.setVisible(len(members) == len(selection.neurons) == 1 and not members[0].cell)
+            is_output = any(document.layer_of(neuron.key).role == "output" for neuron in members)
+            self.role.setText("Make hidden" if is_output else "Make an output")
+            for of_training in (self.randomise, self.freeze):
+                of_training.setVisible(not document.spiking)
             learned = [
                 block["learned"][mask] for block, mask in zip(document.blocks, selection.masks(document), strict=True)
             ]
@@ -107,6 +125,12 @@ class Inspector(QWidget):
             neuron, role = document.neuron(keys[0]), document.layer_of(keys[0]).role
             heading = _ROLE_NAMES[role]
             about = describe_input(document, neuron) if role == "input" else ""
+            if neuron.cell or neuron.gate:
+                about = (
+                    neuron.cell.kind.label
+                    if neuron.cell
+                    else f"{neuron.gate.upper()} gate: its weights follow its wires"
+                )
             self.name.show_value(neuron.name)
             self.name.setFixedWidth(max(60, min(170, self.name.fontMetrics().horizontalAdvance(neuron.name) + 16)))
         elif keys:
@@ -136,6 +160,11 @@ class Inspector(QWidget):
     def _rename(self, name: str) -> None:
         for key in self._keys()[:1]:
             self._workspace.apply("Rename", partial(neurons.rename, key=key, name=name))
+
+    def _trade_places(self) -> None:
+        (key,) = self._keys()
+        role: Role = "hidden" if self._workspace.document.layer_of(key).role == "output" else "output"
+        self._workspace.apply(self.role.text(), partial(neurons.set_role, key=key, role=role))
 
     def _resize(self, size: int) -> None:
         self._workspace.resize(self._keys(), size)

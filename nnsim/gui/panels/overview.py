@@ -5,8 +5,9 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from nnsim.engine.survey import follow
+from nnsim.engine.survey import follow, has_plane
 from nnsim.gui import theme
+from nnsim.gui.panels.softener import Softener
 from nnsim.gui.stepper import Stepper
 from nnsim.gui.widgets.basic import Line, Text, boxed, button, column, row
 from nnsim.gui.widgets.fields import Field
@@ -32,7 +33,7 @@ class Overview(QWidget):
         super().__init__()
         self._workspace = workspace
         self._title, self._summary = Line("", theme.LARGE, bold=True), Line()
-        self._advice = Line(colour=theme.MUTED)
+        self._advice, self.softener = Line(colour=theme.MUTED), Softener(workspace)
         self.fields = [Field(partial(self._set, place), width=72) for place in range(_MOST_FIELDS)]
         self._names = [Text("", theme.SMALL, theme.MUTED) for _ in self.fields]
         self._boxes = [
@@ -49,7 +50,15 @@ class Overview(QWidget):
         self._trial = boxed(row(column(16, Text("Try an input")), *self._boxes, column(16, after), spacing=8))
         self._trial.layout().setStretch(_MOST_FIELDS + 1, 1)  # type: ignore[union-attr]
         self.setLayout(
-            column(self._title, self._summary, self._advice, self._trial, None, spacing=4, margins=(18, 10, 14, 0))
+            column(
+                row(self._title, self.softener),
+                self._summary,
+                self._advice,
+                self._trial,
+                None,
+                spacing=4,
+                margins=(18, 10, 14, 0),
+            )
         )
         for signal in (workspace.edited, workspace.probe_changed):
             signal.connect(self._refresh)
@@ -79,7 +88,12 @@ class Overview(QWidget):
         self._advice.setText(
             advice if document.step_by == "epoch" else f"Press → to step through the working. {advice}"
         )
-        self._trial.setVisible(bool(document.neurons("output")) and inputs_fit(document) and not document.retina)
+        if document.spiking:
+            self._summary.setText("A spike makes the voltage at the far end of a wire jump by the wire's weight.")
+            self._advice.setText("Click a neuron to change its type, its current or its weights.")
+        elif document.data.table.is_truth_table:
+            self._advice.setText(f"Click an input to flip it. {self._advice.text()}")
+        self._trial.setVisible(bool(document.neurons("output")) and inputs_fit(document) and has_plane(document))
         few = len(names) <= _MOST_FIELDS
         for place, (box, name, field) in enumerate(zip(self._boxes, self._names, self.fields, strict=True)):
             box.setVisible(few and place < len(names))

@@ -8,8 +8,9 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QFrame
 
 from nnsim.gui import theme
 from nnsim.gui.canvas.gestures import Drop
+from nnsim.gui.canvas.paint_cells import draw_spike
 from nnsim.gui.canvas.paint_neurons import draw_body
-from nnsim.gui.canvas.scene import draw_text, square
+from nnsim.gui.canvas.scene import draw_pill, draw_text, square
 from nnsim.gui.canvas.view import Canvas
 from nnsim.gui.parts import PARTS, Part
 from nnsim.gui.widgets.basic import column
@@ -24,11 +25,11 @@ class PaletteItem(QAbstractButton):
         self._pressed_at = QPointF()
         self._dragging = False
         self.setText(part.label)
-        self.setToolTip(f"{part.tip}\nDrag it to the canvas, click, or press {part.key}.")
+        self.setToolTip(f"{part.tip}\nDrag it to the canvas, or click{f', or press {part.key}' if part.key else ''}.")
         self.setCursor(Qt.CursorShape.OpenHandCursor)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
-        self.setFixedSize(QSize(64, 62))
+        self.setFixedSize(QSize(66, 23 if part.gate else 56))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed_at = event.position()
@@ -53,7 +54,7 @@ class PaletteItem(QAbstractButton):
         super().mouseReleaseEvent(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        role, centre = self._part.role, QPointF(self.width() / 2, 23)
+        role, centre = self._part.role, QPointF(self.width() / 2, 20)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if self.underMouse() or self.hasFocus():
@@ -62,14 +63,22 @@ class PaletteItem(QAbstractButton):
                 painter.drawRoundedRect(self.rect(), 8, 8)
             painter.setPen(theme.pen(theme.INK, 1.5))
             painter.setBrush(Qt.BrushStyle.NoBrush)
-            if role is None:
+            if self._part.gate:
+                chip = QRectF(self.rect()).adjusted(8.5, 2.5, -8.5, -2.5)
+                draw_pill(painter, chip, theme.MUTED)
+                draw_text(painter, chip, self.text(), theme.font(theme.SMALL))
+                return
+            if self._part.model:
+                draw_body(painter, square(centre, 13), "hidden")
+                draw_spike(painter, square(centre, 8), self._part.model)
+            elif role is None:
                 draw_text(painter, square(centre, 14), "T", theme.font(theme.HUGE, bold=True))
             elif self._part.size > 1:
                 for offset in (-11, 0, 11):
                     draw_body(painter, square(centre + QPointF(0, offset), 4.5), role)
             else:
                 draw_body(painter, square(centre, 9.5 if role == "output" else 11.5), role)
-            draw_text(painter, QRectF(0, 42, self.width(), 16), self.text(), theme.font(theme.SMALL), theme.MUTED)
+            draw_text(painter, QRectF(0, 37, self.width(), 16), self.text(), theme.font(theme.SMALL), theme.MUTED)
 
 
 class Palette(QFrame):
@@ -79,4 +88,4 @@ class Palette(QFrame):
         self.items = {part.label: PaletteItem(part, canvas) for part in PARTS}
         for part in PARTS:
             self.items[part.label].clicked.connect(lambda _=False, part=part: on_click(part))
-        self.setLayout(column(*self.items.values(), None, spacing=2, margins=(4, 10, 4, 4)))
+        self.setLayout(column(*self.items.values(), None, spacing=1, margins=(3, 8, 3, 2)))

@@ -8,6 +8,7 @@ from nnsim.gui import theme
 from nnsim.gui.stepper import Stepper
 from nnsim.gui.widgets.basic import plain_tip
 from nnsim.gui.workspace import Workspace
+from nnsim.text import trimmed
 
 _INSET, _LABEL = 22, 190
 _SNAP = 4  # pixels within which the handle goes to an edit
@@ -24,6 +25,8 @@ class TimelineBar(QWidget):
 
     @property
     def caption(self) -> str:
+        if self._workspace.document.spiking:
+            return f"{trimmed(self._workspace.document.progress.clock.time, 2)} ms"
         now, last = self._workspace.document.progress.updates, self._workspace.timeline.last
         return f"update {now:,}" if now >= last else f"{now:,} of {last:,}"
 

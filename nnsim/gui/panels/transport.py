@@ -21,6 +21,7 @@ from nnsim.maths.optimisers import OPTIMISERS
 from nnsim.model.edits.conventions import use_rule
 from nnsim.model.edits.layout import set_view
 from nnsim.model.edits.weights import set_training
+from nnsim.model.problems import NOT_TRAINED
 from nnsim.model.settings import StepSize
 from nnsim.text import precise
 
@@ -46,7 +47,7 @@ class Transport(QFrame):
         self.speed.setMaximum(len(SPEEDS) - 1)
         self.speed.setPageStep(1)
         self.speed.setAccessibleName("Speed")
-        self.speed.setFixedSize(124, 26)
+        self.speed.setFixedSize(132, 26)
         self.speed.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.speed.valueChanged.connect(lambda index: controller.set_speed(SPEEDS[index]))
         self._speed_caption = Line("", theme.SMALL, theme.MUTED)
@@ -65,16 +66,27 @@ class Transport(QFrame):
         self.learning_rate = Field(self._set_rate)
         self._rate_caption = Text("", theme.SMALL, theme.MUTED)
         self.more = button("More settings…", self.open_settings, style="link")
-        self.setLayout(
+        self._clock_caption = Text("", theme.SMALL, theme.MUTED)
+        self._step_box = captioned("Step by", self.step_by, "How far → and ← go")
+        self._training_box = boxed(
             row(
-                row(*[*self.buttons.values()][:3], self.play, *[*self.buttons.values()][3:], spacing=1),
-                captioned("Step by", self.step_by, "How far → and ← go"),
-                column(None, boxed(column(self._speed_caption, self.speed, spacing=1)), None, spacing=0),
-                captioned("Epoch", self.epoch, "How many times the network has seen all the training data"),
                 captioned("Data", self.data, "Choose what to learn"),
                 captioned("Rule", self.rule, "How the weights are changed"),
                 captioned("Learning rate", self.learning_rate, "The size of each change", self._rate_caption),
                 column(15, self.more),
+                spacing=10,
+            )
+        )
+        self.not_trained = Text(NOT_TRAINED, colour=theme.MUTED)
+        buttons = list(self.buttons.values())
+        self.setLayout(
+            row(
+                row(*buttons[:3], self.play, *buttons[3:], spacing=1),
+                self._step_box,
+                column(None, boxed(column(self._speed_caption, self.speed, spacing=1)), None, spacing=0),
+                captioned("Epoch", self.epoch, label=self._clock_caption),
+                self._training_box,
+                self.not_trained,
                 None,
                 spacing=10,
                 margins=(10, 4, 10, 5),
@@ -96,10 +108,12 @@ class Transport(QFrame):
         return MoreSettings(self, self._workspace)
 
     def open_data(self) -> None:
-        self.data_picker.open_under(self.data)
+        if not self._controller.refuses_training():
+            self.data_picker.open_under(self.data)
 
     def open_settings(self) -> None:
-        self.more_settings.open_under(self.more)
+        if not self._controller.refuses_training():
+            self.more_settings.open_under(self.more)
 
     def _show_settings(self) -> None:
         document = self._workspace.document
@@ -109,7 +123,13 @@ class Transport(QFrame):
         self.rule.show_value(training.optimizer if training.by_gradient else training.rule)
         self.learning_rate.show_value(precise(notation.rate))
         self._rate_caption.setText(f"Learning rate {notation.rate_symbol}")
-        self.buttons["mistake"].setVisible(document.step_by != "epoch" or not training.by_gradient)
+        self.buttons["mistake"].setVisible(
+            not document.spiking and (document.step_by != "epoch" or not training.by_gradient)
+        )
+        for of_training in (self._step_box, self._training_box, self.buttons["new_weights"]):
+            of_training.setVisible(not document.spiking)
+        self.not_trained.setVisible(document.spiking)
+        self._clock_caption.setText("Time (ms)" if document.spiking else "Epoch")
         self._show_state()
 
     def _set_step_size(self, size: StepSize) -> None:
@@ -125,11 +145,12 @@ class Transport(QFrame):
         change_training(self._workspace, "learning_rate")(shown / Notation(self._workspace.document).rate_scale)
 
     def _show_progress(self) -> None:
-        self.epoch.setText(f"{self._workspace.document.progress.epoch:,}")
+        document = self._workspace.document
+        self.epoch.setText(f"{int(document.progress.clock.time) if document.spiking else document.progress.epoch:,}")
 
     def _show_state(self) -> None:
         speed = self._controller.speed
-        unit = self._controller.speed_unit + ("" if speed == 1 else "s")
+        unit = self._controller.speed_unit
         self.play.setIcon(theme.icon("pause" if self._controller.playing else "play", theme.PAPER))
         self.speed.setValue(SPEEDS.index(speed))
         self._speed_caption.setText("Speed: full" if math.isinf(speed) else f"Speed: {speed:g} {unit}/s")

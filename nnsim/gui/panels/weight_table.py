@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 from nnsim.explain.notation import Notation
 from nnsim.gui import theme
 from nnsim.gui.widgets.basic import plain_tip
-from nnsim.gui.widgets.cell_editor import CellEditor
+from nnsim.gui.widgets.cell_editor import CellEditor, TypedTable
 from nnsim.gui.workspace import Workspace
 from nnsim.model import graph
 from nnsim.model.document import Document
@@ -51,7 +51,8 @@ class WeightModel(QAbstractTableModel):
         if outgoing:
             rows, columns = chosen, [*graph.neighbours(document, chosen)]
         elif rows:
-            columns = [None, *graph.neighbours(document, rows, backwards=True)]
+            columns = [] if all(document.neuron(key).cell for key in rows) else [None]
+            columns += graph.neighbours(document, rows, backwards=True)
         else:
             rows = sorted({target for _, target in selection.wires})
             columns = [*sorted({source for source, _ in selection.wires})]
@@ -133,7 +134,7 @@ class WeightDelegate(CellEditor):
         self._model = model
 
     def box(self, cell: QRect) -> QRect:
-        return _box(cell)
+        return _box(cell).adjusted(0, 0, 1 - _LOCK_WIDTH, 0)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         if (record := self._model.record(index)) is None:
@@ -153,7 +154,7 @@ class WeightDelegate(CellEditor):
         painter.restore()
 
 
-class WeightTable(QTableView):
+class WeightTable(TypedTable):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace, self.weights = workspace, WeightModel(workspace)

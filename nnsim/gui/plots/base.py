@@ -6,12 +6,13 @@ from collections.abc import Iterable
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QPen
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QImage, QPainter, QPen
+from PySide6.QtWidgets import QGraphicsView
 
 from nnsim.gui import theme
 from nnsim.maths import Array
-from nnsim.text import MINUS
+from nnsim.text import MINUS, round_up
 
 LEFT_AXIS, BOTTOM_AXIS = 38, 20
 
@@ -42,12 +43,6 @@ def _tick(value: float) -> str:
     return f"{value + 0.0:g}".replace("-", MINUS)
 
 
-def round_up(value: float, steps: tuple[float, ...] = (1, 2, 5)) -> float:
-    """The next of 1, 2, 5, 10, 20, …. Ranges grow in these steps, because moving an axis is slow."""
-    power = 10.0 ** math.floor(math.log10(min(max(value, 1e-300), 1e300)))
-    return next((step * power for step in steps if step * power >= value * (1 - 1e-9)), 10 * power)
-
-
 class Plot(pg.PlotWidget):  # type: ignore[misc]
     def __init__(self, name: str) -> None:
         across, up = Axis("bottom"), Axis("left")
@@ -66,6 +61,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         across.setHeight(BOTTOM_AXIS)
 
     def show_ranges(self, across: Iterable[float], up: Iterable[float]) -> None:
+        """Callers grow their ranges in steps, because moving an axis is slow."""
         ranges = tuple(across), tuple(up)
         if ranges != self._ranges:
             self._ranges = ranges
@@ -78,9 +74,54 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.box.addItem(line, ignoreBounds=True)
         return line
 
+    def add_points(self, **style: object) -> pg.ScatterPlotItem:
+        points = pg.ScatterPlotItem(pxMode=True, antialias=True, **style)
+        self.box.addItem(points, ignoreBounds=True)
+        return points
+
+    def repaint_whole(self) -> None:
+        """For a plot that paints under or over its items, where Qt cannot know what changed."""
+        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.FullViewportUpdate)
+        self.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)
+
+    def contains(self, position: QPointF) -> bool:
+        return bool(self.box.sceneBoundingRect().contains(self.mapToScene(position.toPoint())))
+
+    def to_plane(self, position: QPointF) -> Array:
+        point = self.box.mapSceneToView(self.mapToScene(position.toPoint()))
+        (left, right), (bottom, top) = self.box.viewRange()
+        return np.array([min(max(point.x(), left), right), min(max(point.y(), bottom), top)])
+
+    def to_scene(self, place: Array) -> QPointF:
+        point: QPointF = self.box.mapViewToScene(QPointF(*place))
+        return point
+
 
 def within(values: Array, low: float, high: float) -> Array:
     """Keeps lines near the view: Qt takes very long to draw one that runs far outside it."""
     span = high - low
     clipped: Array = np.clip(values, low - 5 * span, high + 5 * span)
     return clipped
+
+
+class Picture(pg.GraphicsObject):  # type: ignore[misc]
+    """An image stretched smoothly over a rectangle of the plane."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._image, self._rect = QImage(), QRectF()
+
+    def show_image(self, image: QImage, rect: QRectF) -> None:
+        if rect != self._rect:
+            self.prepareGeometryChange()
+        self._image, self._rect = image, rect
+        self.update()
+
+    def boundingRect(self) -> QRectF:
+        return self._rect
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        area = painter.transform().mapRect(self._rect)
+        painter.resetTransform()
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        painter.drawImage(area, self._image)

@@ -1,20 +1,24 @@
 """Loss, accuracy or mistakes against the epoch, with their present values."""
 
+from itertools import zip_longest
 from typing import Literal
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLabel, QWidget
 
 from nnsim.engine.scores import Score
+from nnsim.engine.trials import STARTS
 from nnsim.gui import theme
-from nnsim.gui.plots.base import Plot, round_up, within
-from nnsim.gui.widgets.basic import Line, Text, column, row
+from nnsim.gui.comparisons import Comparisons
+from nnsim.gui.plots.base import Plot, within
+from nnsim.gui.widgets.basic import Line, Text, button, column, row
+from nnsim.gui.widgets.live_view import LiveView
 from nnsim.gui.workspace import Workspace
+from nnsim.maths import Array
 from nnsim.model.document import HISTORY_COLUMNS
-from nnsim.text import counted, fixed, percent
+from nnsim.text import counted, fixed, percent, round_up
 
 _COUNTED = 20  # with so few points, "3 of 4" says more than "75%"
 _FINE_STEPS = (1, 1.2, 2, 3, 4, 6, 8)
@@ -29,7 +33,7 @@ def describe_accuracy(train: Score, test: Score) -> str:
     return f"{percent(score.accuracy)} of {kind} right"
 
 
-class ByEpoch(QWidget):
+class ByEpoch(LiveView):
     def __init__(self, workspace: Workspace, name: str, *key: QWidget) -> None:
         super().__init__()
         self.workspace = workspace
@@ -37,37 +41,33 @@ class ByEpoch(QWidget):
         self.plot.setMinimumHeight(70)
         self.advice = Text("Press Play to see it learn.", colour=theme.MUTED)
         self.advice.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.plot.setLayout(column(self.advice, 20))
-        self.setLayout(column(self.plot, row(*key, Text("epoch", theme.SMALL, theme.MUTED), spacing=12), spacing=0))
-        workspace.found.connect(self.refresh)
+        self.over_plot = column(None, self.advice, None, 20)
+        self.plot.setLayout(self.over_plot)
+        self.setLayout(column(self.plot, row(*key, Text("epoch", theme.SMALL, theme.MUTED), spacing=7), spacing=0))
+        self.follow(workspace.found)
 
-    def refresh(self) -> None:
-        if self.isVisible():
-            self.advice.setVisible(not self.workspace.document.progress.updates and self.workspace.can_train)
-            self.draw()
-
-    def draw(self) -> None:
-        raise NotImplementedError
-
-    def showEvent(self, event: QShowEvent) -> None:
-        self.refresh()
+    def show_advice(self, otherwise_empty: bool = True) -> None:
+        self.advice.setVisible(
+            otherwise_empty and not self.workspace.document.progress.updates and self.workspace.can_train
+        )
 
 
 class Curves(ByEpoch):
-    def __init__(self, workspace: Workspace, measure: Literal["loss", "accuracy"]) -> None:
+    def __init__(self, workspace: Workspace, measure: Literal["loss", "accuracy"], *tools: QWidget) -> None:
         train_value, test_value = Text(), Line(colour=theme.TEST)
-        train_value.setIndent(38)
-        super().__init__(workspace, measure.title(), train_value, test_value)
+        super().__init__(workspace, measure.title(), train_value, test_value, *tools)
         self._measure, self.train_value, self.test_value = measure, train_value, test_value
         self.train_line = self.plot.add_line(theme.pen(theme.INK, 2))
         self.test_line = self.plot.add_line(theme.pen(theme.TEST, 2))
         self._drawn: object = None
+        self.beside: list[Array] = []  # other curves, as (epochs, 2), that the axes must take in
 
     def draw(self) -> None:
         survey, measure = self.workspace.survey, self._measure
         if survey is None or survey is self._drawn:
             return
         self._drawn = survey
+        self.show_advice(not self.beside)
         now = [getattr(score, measure) for score in (survey.train, survey.test)]
         for label, name, value in zip((self.train_value, self.test_value), ("train", "test"), now, strict=True):
             label.setText(
@@ -77,11 +77,54 @@ class Curves(ByEpoch):
         columns = [HISTORY_COLUMNS.index(name) for name in ("epoch", f"train_{measure}", f"test_{measure}")]
         latest = np.array([progress.epoch + progress.offset / max(survey.train.examples, 1), *now], float)
         epochs, *curves = np.vstack([progress.history[:, columns], latest]).T
-        finite = np.concatenate(curves)[np.isfinite(np.concatenate(curves))]
+        # Of other runs only the start counts, or one that blew up would flatten the rest.
+        heights = np.concatenate([*curves, *(other[:3, 1] for other in self.beside)])
+        finite, last = (
+            heights[np.isfinite(heights)],
+            max([epochs[-1], *(other[:, 0].max(initial=0) for other in self.beside)]),
+        )
         top = 1.04 if measure == "accuracy" else round_up(float(finite.max(initial=0)) or 1, _FINE_STEPS)
-        self.plot.show_ranges((0, round_up(max(epochs[-1], 10))), (-0.02 * top, top))
+        self.plot.show_ranges((0, round_up(max(last, 10))), (-0.02 * top, top))
         for line, values in zip((self.train_line, self.test_line), curves, strict=True):
             line.setData(epochs, within(values, 0, top), connect="finite")
+
+
+class Losses(Curves):
+    """With the runs that it is being compared with."""
+
+    def __init__(self, workspace: Workspace, comparisons: Comparisons) -> None:
+        pin = button(
+            "Pin", comparisons.pin, "Keep this run's loss as a ghost curve, to compare with the next", "small_link"
+        )
+        starts = button(f"Try {STARTS} starts", comparisons.try_starts, "Train from other random weights", "small_link")
+        super().__init__(workspace, "loss", pin, starts)
+        self._comparisons, self.pin, self.starts = comparisons, pin, starts
+        self.ghost_lines: list[pg.PlotCurveItem] = []
+        self.key = QLabel()  # rich text of our own, which holds nothing that the user wrote
+        self.key.setFont(theme.font(theme.SMALL))
+        self.key.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self.clear = button("Clear", comparisons.clear, "Remove the other runs", "small_link")
+        self.clear.hide()
+        self.over_plot.insertLayout(0, row(None, self.key, column(self.clear, None), 12))
+        comparisons.changed.connect(self._show_ghosts)
+
+    def _show_ghosts(self) -> None:
+        ghosts, under_way = self._comparisons.ghosts, self._comparisons.under_way
+        while len(self.ghost_lines) < len(ghosts):
+            self.ghost_lines.append(self.plot.add_line(theme.pen(theme.FAINT)))
+            self.ghost_lines[-1].setZValue(-1)
+        self.beside, self._drawn = [ghost.curve for ghost in ghosts], None
+        self.refresh()
+        for line, ghost in zip_longest(self.ghost_lines, ghosts):
+            line.setVisible(ghost is not None)
+            if ghost:
+                line.setPen(theme.pen(ghost.colour, 1.8 if ghost.label else 1))
+                line.setData(
+                    ghost.curve[:, 0], within(ghost.curve[:, 1], *self.plot.box.viewRange()[1]), connect="finite"
+                )
+        entries = [f"{ghost.label} <b style='color: {ghost.colour}'>—</b>" for ghost in ghosts if ghost.label]
+        self.key.setText("<br>".join([*entries, *filter(None, [under_way])]))
+        self.clear.setVisible(bool(ghosts or under_way))
 
 
 class Mistakes(ByEpoch):
@@ -94,6 +137,7 @@ class Mistakes(ByEpoch):
         self.plot.up.smallest_step = self.plot.across.smallest_step = 1
 
     def draw(self) -> None:
+        self.show_advice()
         progress, verdict = self.workspace.document.progress, self.workspace.verdict
         self.total.setText((verdict and verdict.bound) or f"{counted(progress.all_mistakes, 'mistake')} in all")
         rows = progress.history[:, [0, HISTORY_COLUMNS.index("mistakes")]]

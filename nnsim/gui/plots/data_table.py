@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QAbstractItemView
 
@@ -21,7 +21,9 @@ from nnsim.gui.widgets.basic import Line, button, column, row
 from nnsim.gui.widgets.cell_editor import CellEditor
 from nnsim.gui.workspace import Workspace
 from nnsim.model.document import Document
+from nnsim.model.edits import synthesis
 from nnsim.model.edits.data import change_points
+from nnsim.model.problems import Problem
 from nnsim.model.settings import require, require_known
 from nnsim.text import parse_number, precise, trimmed
 
@@ -75,6 +77,12 @@ class DataModel(Columns):
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if role in (Role.DisplayRole, Role.EditRole):
             return self.text(index.row(), index.column(), in_full=role == Role.EditRole)
+        if (
+            role == Role.FontRole
+            and (typed := self._workspace.typed_input) is not None
+            and np.array_equal(self.table.inputs[index.row()], typed)
+        ):
+            return theme.font(bold=True, tabular=True)
         if role == Role.BackgroundRole and self.text(index.row(), len(self.titles) - 1) == "✗":
             return QColor(theme.PROBLEM_WASH)
         if role == Role.ForegroundRole and not 0 < index.column() <= self.typed_columns:
@@ -91,6 +99,8 @@ class DataModel(Columns):
 
 
 class DataTable(StudyView):
+    built = Signal()
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.model = DataModel(workspace)
@@ -101,7 +111,18 @@ class DataTable(StudyView):
         self.note = Line("Click a number to type over it.", theme.SMALL, theme.MUTED)
         self.add_button = button("Add row", self._add_row, style="small_link")
         self.delete_button = button("Delete row", self._delete_row, "The row last clicked, or the last", "small_link")
-        self.setLayout(column(self.table, row(self.note, self.add_button, self.delete_button, spacing=0), spacing=0))
+        self.build_button = button(
+            "Build from the truth table", self.build, "Replaces the network with one that is right on every row"
+        )
+        workspace.probe_changed.connect(self.table.viewport().update)
+        self.setLayout(
+            column(
+                self.table,
+                row(self.build_button, None),
+                row(self.note, self.add_button, self.delete_button, spacing=0),
+                spacing=0,
+            )
+        )
         workspace.edited.connect(self._refresh)
 
     def study(self) -> Study | None:
@@ -131,10 +152,27 @@ class DataTable(StudyView):
                 [[model.text(each, column) for column in columns] for each in [*rows, *range(len(table))[-1:]]], 24
             )
         self.delete_button.setEnabled(len(table) > 0)
+        self.build_button.setVisible(table.is_truth_table)
+        self.note.setText("Click a target to flip it." if self._flips else "Click a number to type over it.")
         self.table.viewport().update()
 
     def _on_press(self, index: Index) -> None:
-        self.table.edit(index)
+        target = index.column() - 1 - len(self.model.table.input_names)
+        if self._flips and target >= 0:
+            flip = partial(points.flip_target, row=index.row(), column=target)
+            self.workspace.apply("Flip target", partial(change_points, change=flip))
+        else:
+            self.table.edit(index)
+
+    @property
+    def _flips(self) -> bool:
+        return self.model.table.is_truth_table and len(self.model.table) > 1
+
+    def build(self) -> None:
+        self.workspace.interrupted.emit()
+        if self.workspace.apply("Build from the truth table", synthesis.build_from_truth_table):
+            self.workspace.report(Problem(synthesis.describe(self.workspace.document), blocks=False))
+            self.built.emit()
 
     def _add_row(self) -> None:
         def add(table: Table) -> Table:

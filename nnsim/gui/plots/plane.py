@@ -1,15 +1,14 @@
 """The plane of inputs: decision regions with the points on them or, for one input, the fitted curve."""
 
 import numpy as np
-import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QResizeEvent
-from PySide6.QtWidgets import QGraphicsItem, QGraphicsView
+from PySide6.QtCore import QEvent, QRectF, Qt
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QResizeEvent
+from PySide6.QtWidgets import QGraphicsItem
 
 from nnsim.engine.survey import has_plane, plane_axes
 from nnsim.gui import colours, theme
 from nnsim.gui.plots import regions
-from nnsim.gui.plots.base import BOTTOM_AXIS, LEFT_AXIS, Plot, within
+from nnsim.gui.plots.base import BOTTOM_AXIS, LEFT_AXIS, Picture, Plot, within
 from nnsim.gui.plots.point_marks import paint_point_marks
 from nnsim.gui.plots.point_tools import PointTools
 from nnsim.gui.plots.unit_overlay import UnitOverlay
@@ -20,29 +19,6 @@ MOST_POINTS = 5000  # an even sample of more is drawn
 _LABEL = 16
 
 
-class Picture(pg.GraphicsObject):  # type: ignore[misc]
-    """An image stretched smoothly over a rectangle of the plane."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._image, self._rect = QImage(), QRectF()
-
-    def show_image(self, image: QImage, rect: QRectF) -> None:
-        if rect != self._rect:
-            self.prepareGeometryChange()
-        self._image, self._rect = image, rect
-        self.update()
-
-    def boundingRect(self) -> QRectF:
-        return self._rect
-
-    def paint(self, painter: QPainter, *_: object) -> None:
-        area = painter.transform().mapRect(self._rect)
-        painter.resetTransform()
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        painter.drawImage(area, self._image)
-
-
 class Plane(Plot):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__("The plane of inputs")
@@ -51,17 +27,16 @@ class Plane(Plot):
         self._picture = Picture()
         self.box.addItem(self._picture, ignoreBounds=True)
         self.boundary = self.add_line(theme.pen(theme.tint(theme.INK, 0.75), 1))
-        self.points = pg.ScatterPlotItem(pxMode=True, antialias=True)
+        self.basis = self.add_line(theme.pen(theme.tint(theme.NEGATIVE, 0.8), 1.3))
+        self.points = self.add_points()
         self.points.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
-        self.box.addItem(self.points, ignoreBounds=True)
         self.curve = self.add_line(theme.pen(theme.POSITIVE, 2.5))
         self.focus_curve = self.add_line(theme.pen(theme.ACCENT, 2.5))
         self.up.setWidth(LEFT_AXIS + _LABEL)
         self.across.setHeight(BOTTOM_AXIS + _LABEL)
         self._points_of: object = None
-        self.unit = UnitOverlay(workspace, self._to_scene, self.viewport())
-        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.FullViewportUpdate)
-        self.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)
+        self.unit = UnitOverlay(workspace, self.to_scene, self.viewport())
+        self.repaint_whole()
         self.setMinimumSize(220, 200)
         workspace.changed.connect(self._show_points)
         workspace.working_changed.connect(self._show_all)
@@ -73,18 +48,6 @@ class Plane(Plot):
 
     def pixel_size(self) -> Array:
         return np.array(self.box.viewPixelSize())
-
-    def to_plane(self, position: QPointF) -> Array:
-        point = self.box.mapSceneToView(self.mapToScene(position.toPoint()))
-        (left, right), (bottom, top) = self.box.viewRange()
-        return np.array([min(max(point.x(), left), right), min(max(point.y(), bottom), top)])
-
-    def to_widget(self, x: float, y: float) -> QPointF:
-        return QPointF(self.mapFromScene(self.box.mapViewToScene(QPointF(x, y))))
-
-    def _to_scene(self, place: Array) -> QPointF:
-        point: QPointF = self.box.mapViewToScene(QPointF(*place))
-        return point
 
     @property
     def _has_sharp_sides(self) -> bool:
@@ -99,7 +62,7 @@ class Plane(Plot):
         painter.setClipRect(self.box.sceneBoundingRect())
         if self.unit.line and self._workspace.hover is None:
             self.unit.paint(painter)
-        paint_point_marks(painter, self._workspace, self.tools.answer, self._to_scene)
+        paint_point_marks(painter, self._workspace, self.tools.answer, self.to_scene)
 
     def _show_all(self) -> None:
         self._show_points()
@@ -134,13 +97,11 @@ class Plane(Plot):
         self._picture.show_image(colours.to_image(drawing.pixels), QRectF(left, bottom, right - left, top - bottom))
         for line, points in (
             (self.boundary, drawing.boundary),
+            (self.basis, drawing.basis),
             (self.curve, drawing.curve),
             (self.focus_curve, drawing.focus_curve),
         ):
             line.setData(points[:, 0], within(points[:, 1], bottom, top), connect="finite")
-
-    def _is_on_plane(self, event: QMouseEvent) -> bool:
-        return bool(self.box.sceneBoundingRect().contains(self.mapToScene(event.position().toPoint())))
 
     def _grip_at(self, place: Array) -> str | None:
         """A point under the pointer comes before the boundary, but not before the arrow's tip."""
@@ -152,7 +113,7 @@ class Plane(Plot):
         )
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if not self._is_on_plane(event):
+        if not self.contains(event.position()):
             return
         place = self.to_plane(event.position())
         self.window().setFocus()
@@ -171,7 +132,7 @@ class Plane(Plot):
         self.tools.move(place)
         if event.buttons() == Qt.MouseButton.NoButton:
             self._workspace.follow_pointed(
-                self.tools.input_at(document.data.table, place) if self._is_on_plane(event) else None
+                self.tools.input_at(document.data.table, place) if self.contains(event.position()) else None
             )
             usual = Qt.CursorShape.ArrowCursor if self.tools.tool == "move" else Qt.CursorShape.CrossCursor
             self.viewport().setCursor(Qt.CursorShape.OpenHandCursor if self._grip_at(place) else usual)

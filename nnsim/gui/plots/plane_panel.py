@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QButtonGroup, QToolButton, QWidget
 
 from nnsim.engine.survey import has_plane
 from nnsim.gui import theme
+from nnsim.gui.plots.axis_choices import AxisChoices
 from nnsim.gui.plots.plane import MOST_POINTS, Plane
 from nnsim.gui.plots.point_tools import Tool
 from nnsim.gui.widgets.basic import Line, Text, boxed, column, literal, plain_tip, row, tool_button
-from nnsim.gui.widgets.fields import Choice
 from nnsim.gui.workspace import Workspace
 from nnsim.model.edits.layout import set_view
 from nnsim.text import MINUS
@@ -21,6 +21,7 @@ _TOOLS: dict[Tool, tuple[str, str]] = {
     "move": ("cursor-default-outline", "Move: drag a point"),
     "add": ("brush", "Add: click for one point, or drag to paint many"),
     "relabel": ("tag-outline", "Relabel: click or sweep points to give them the chosen class"),
+    "sketch": ("gesture", "Sketch: draw the curve to be fitted, and the points move onto it"),
     "erase": ("eraser", "Erase: click or sweep points. The right button always erases."),
 }
 _MOST_CLASSES = 10
@@ -52,17 +53,9 @@ class PlanePanel(QWidget):
         test_mark = Text()
         test_mark.setPixmap(class_icon(None).pixmap(14, 14))
         self._test_key = boxed(row(test_mark, Text("test", theme.SMALL, theme.MUTED), spacing=3))
-        self.axes = [Choice({}, partial(self._set_axis, which)) for which in (0, 1)]
-        for choice, name in zip(self.axes, ("Input across", "Input up"), strict=True):
-            choice.setAccessibleName(name)
-            choice.setToolTip(name)
-            choice.setMinimumWidth(80)
-        across, up = (Text(arrow, colour=theme.MUTED) for arrow in "→↑")
-        self._axes_box = boxed(row(across, self.axes[0], 4, up, self.axes[1], None, spacing=4))
+        self.axes = AxisChoices[int]("Input", self._set_axes)
         key = row(*self.class_buttons, 6, self._test_key, None, spacing=0)
-        layout = column(
-            row(self.title, *self.tool_buttons.values(), spacing=1), self._axes_box, self.plane, key, spacing=0
-        )
+        layout = column(row(self.title, *self.tool_buttons.values(), spacing=1), self.axes, self.plane, key, spacing=0)
         layout.setStretch(2, 1)
         key.insertStretch(0, 1)
         self.setLayout(layout)
@@ -106,12 +99,8 @@ class PlanePanel(QWidget):
         self.plane.tools.label = label
         self._choose_tool("relabel" if self.plane.tools.tool == "relabel" else "add")
 
-    def _set_axis(self, which: int, column_number: int) -> None:
-        axes = list(self._workspace.document.view.axes)
-        if axes[1 - which] == column_number:
-            axes[1 - which] = axes[which]
-        axes[which] = column_number
-        self._workspace.apply("Change axes", partial(set_view, axes=tuple(axes)))
+    def _set_axes(self, columns: list[int]) -> None:
+        self._workspace.apply("Change axes", partial(set_view, axes=tuple(columns)))
 
     def _refresh(self) -> None:
         document, tools = self._workspace.document, self.plane.tools
@@ -124,22 +113,33 @@ class PlanePanel(QWidget):
                 class_button.setText(literal(name[: 42 // len(names)]))
                 class_button.setToolTip(plain_tip(f"Add points of class {name}"))
         tools.label = min(tools.label, max(1, len(names) - 1))
-        self.tool_buttons["relabel"].setEnabled(bool(names))
-        lost_its_use = tools.tool == "relabel" and not names
+        applies: dict[Tool, bool] = {
+            "relabel": bool(names),
+            "sketch": len(table.input_names) == 1 and not table.classes,
+        }
+        for tool, wanted in applies.items():
+            self.tool_buttons[tool].setVisible(wanted)
+        lost_its_use = not applies.get(tools.tool, True)
         self._choose_tool("add" if not len(table) else "move" if lost_its_use else tools.tool)
         self._test_key.setVisible(bool(table.test.any()))
-        self._axes_box.setVisible(len(table.input_names) > 2 and has_plane(document))
-        for choice, axis in zip(self.axes, document.view.axes, strict=True):
-            choice.set_options(dict(enumerate(table.input_names)))
-            choice.show_value(axis)
+        self.axes.setVisible(len(table.input_names) > 2 and has_plane(document))
+        self.axes.chosen[:] = document.view.axes
+        self.axes.offer(dict(enumerate(table.input_names)))
         self._show_title()
 
     def _show_title(self) -> None:
         document, hover = self._workspace.document, self._workspace.hover
         table = document.data.table
         title = "Drag the line or the tip of w to set the weights" if self.plane.unit.line else ""
+        basis = self._workspace.survey.basis if self._workspace.survey else {}
+        if basis:
+            title = "Orange: each hidden neuron × its weight"
         if hover is not None:
-            title = f"Output of {document.neuron(hover).name}"
+            title = (
+                f"{document.neuron(hover).name} × its weight"
+                if hover in basis
+                else f"Output of {document.neuron(hover).name}"
+            )
         elif table.task != "classes" and len(table.target_names) > 1:
             title = f"For {table.target_names[self.plane.tools.answer]}; select another output to see its own"
         if len(table.input_names) > 2:

@@ -16,7 +16,7 @@ from nnsim.maths import Array
 from nnsim.model.edits.data import change_points
 from nnsim.model.edits.weights import present_next
 
-Tool = Literal["move", "add", "relabel", "erase"]
+Tool = Literal["move", "add", "relabel", "erase", "sketch"]
 REACH = 11  # pixels within which a point is touched
 PAINT_SPACING = 13
 
@@ -63,6 +63,10 @@ class PointTools:
                 self._last = np.full(2, np.inf)  # once it has begun to move, it follows every pixel
                 self._use(place)
             return
+        if self._active == "sketch":
+            self._use(place)
+            self._last = place
+            return
         # A quick stroke skips pixels, so the tool is used at even steps along it.
         spacing = PAINT_SPACING if self._active == "add" else REACH / 2
         step = (place - self._last) * spacing / max(distance, 1)
@@ -105,6 +109,10 @@ class PointTools:
             "relabel": (
                 "Relabel points",
                 lambda table: points.relabel_points(table, self.rows_near(table, place), self.label, self.answer),
+            ),
+            "sketch": (
+                "Sketch the curve",
+                partial(points.sketch, start=self._last, end=place, spacing=PAINT_SPACING * self._pixel_size()[0]),
             ),
             "erase": ("Erase points", lambda table: points.erase_points(table, self.rows_near(table, place))),
         }

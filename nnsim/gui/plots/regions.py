@@ -29,6 +29,7 @@ class Drawing:
 
     pixels: Array = field(default_factory=lambda: colours.signed_pixels(np.zeros((1, 1))))
     boundary: Array = field(default_factory=_no_line)
+    basis: Array = field(default_factory=_no_line)
     curve: Array = field(default_factory=_no_line)
     focus_curve: Array = field(default_factory=_no_line)
 
@@ -47,7 +48,9 @@ def draw(survey: Survey, answer: int) -> Drawing:
     if len(samples) == 1:
         curve = np.column_stack([samples[0], outputs[answer, 0]]) if usable else _no_line()
         focus = _no_line() if survey.focused is None else np.column_stack([samples[0], survey.focused[0]])
-        return Drawing(curve=curve, focus_curve=focus)
+        basis = _weighted_basis(survey, document.neurons("output")[answer].key) if usable else {}
+        focus = basis.get(survey.focus, focus) if survey.focus is not None else focus
+        return Drawing(basis=_joined(list(basis.values())), curve=curve, focus_curve=focus)
     if survey.focus is not None and survey.focused is not None:
         scaled = colours.on_scale(survey.focused[None], [document.neuron(survey.focus)])[0]
         return Drawing(colours.signed_pixels(scaled, STRENGTH))
@@ -62,22 +65,36 @@ def draw(survey: Survey, answer: int) -> Drawing:
     return Drawing(colours.signed_pixels(lead, STRENGTH), zero_line(samples, lead))
 
 
+def _weighted_basis(survey: Survey, output: int) -> dict[int, Array]:
+    """What each last hidden neuron adds to the output's net input."""
+    x, weights = (
+        plane_samples(survey.document)[0],
+        {key: survey.document.parameter(key, output) for key in survey.basis},
+    )
+    return {key: np.column_stack([x, w["value"] * survey.basis[key]]) for key, w in weights.items() if w is not None}
+
+
+def _joined(lines: list[Array]) -> Array:
+    return np.vstack([_no_line(), *(part for line in lines for part in (line, np.full((1, 2), np.nan)))])
+
+
 def _competing(samples: list[Array], outputs: Array) -> Drawing:
     second, first = np.sort(outputs, axis=0)[-2:]
     winners = outputs.argmax(axis=0)
-    lines = [_no_line()]
-    for label in np.unique(winners)[:-1]:
-        lines += [
-            zero_line(samples, outputs[label] - np.where(winners == label, second, first)),
-            np.full((1, 2), np.nan),
-        ]
-    return Drawing(colours.class_pixels(winners, first - second, STRENGTH), np.vstack(lines))
+    leads = (outputs[label] - np.where(winners == label, second, first) for label in np.unique(winners)[:-1])
+    return Drawing(
+        colours.class_pixels(winners, first - second, STRENGTH), _joined([zero_line(samples, lead) for lead in leads])
+    )
 
 
 def zero_line(samples: list[Array], values: Array) -> Array:
-    generator = contour_generator(samples[0], samples[1][::-1], values, line_type=LineType.ChunkCombinedNan)
-    line: Any = generator.lines(0)[0][0]
-    return _no_line() if line is None else line
+    return contour_lines(samples[0], samples[1][::-1], values, np.zeros(1))[:-1]
+
+
+def contour_lines(across: Array, up: Array, values: Array, levels: Array) -> Array:
+    generator = contour_generator(across, up, values, line_type=LineType.ChunkCombinedNan)
+    lines: list[Any] = [generator.lines(level)[0][0] for level in levels]
+    return _joined([line for line in lines if line is not None])
 
 
 def _largest_target(table: Table, answer: int) -> float:

@@ -3,79 +3,125 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSplitter
+from PySide6.QtWidgets import QSplitter, QWidget
 
+from nnsim.data.sets import NamedSet
 from nnsim.engine.survey import has_plane
 from nnsim.gui import theme
-from nnsim.gui.plots.curves import Curves, Mistakes, describe_accuracy
+from nnsim.gui.comparisons import Comparisons
+from nnsim.gui.plots.activations_view import ActivationsView
+from nnsim.gui.plots.curves import Curves, Losses, Mistakes, describe_accuracy
 from nnsim.gui.plots.data_table import DataTable
+from nnsim.gui.plots.hidden_view import HiddenView
+from nnsim.gui.plots.neuron_view import NeuronView
 from nnsim.gui.plots.plane_panel import PlanePanel
 from nnsim.gui.plots.retina import RetinaView
+from nnsim.gui.plots.spikes import FiringRate, Raster, Voltages, anatomy
 from nnsim.gui.plots.weight_space import WeightSpace
 from nnsim.gui.plots.worked_table_view import WorkedTableView
 from nnsim.gui.stepper import Stepper
 from nnsim.gui.widgets.basic import Line, split
-from nnsim.gui.widgets.tabs import Tabs
+from nnsim.gui.widgets.tabs import Tab, Tabs
 from nnsim.gui.workspace import Workspace
 from nnsim.model.document import Document
 
 
+def _is_trained(document: Document) -> bool:
+    return not document.spiking
+
+
+def _has_neurons(document: Document) -> bool:
+    return has_plane(document) and len(document.places) > len(document.neurons("input"))
+
+
+def _plane_title(document: Document) -> str:
+    table = document.data.table
+    return "Curve" if len(table.input_names) == 1 else "Output" if table.task == "values" else "Boundary"
+
+
 class SidePanel:
-    def __init__(self, workspace: Workspace, stepper: Stepper) -> None:
+    def __init__(self, workspace: Workspace, stepper: Stepper, comparisons: Comparisons) -> None:
         self._workspace = workspace
         self.plane_panel, self.retina = PlanePanel(workspace), RetinaView(workspace)
-        self.weight_space, self.data_table = WeightSpace(workspace), DataTable(workspace)
-        self.loss, self.accuracy = Curves(workspace, "loss"), Curves(workspace, "accuracy")
+        self.neuron, self.activations = NeuronView(workspace), ActivationsView(comparisons)
+        self.hidden, self.weight_space = HiddenView(workspace), WeightSpace(workspace, comparisons)
+        self.data_table = DataTable(workspace)
+        self.voltages, self.firing_rate, self.raster = Voltages(workspace), FiringRate(workspace), Raster(workspace)
+        self.loss, self.accuracy = Losses(workspace, comparisons), Curves(workspace, "accuracy")
         self.mistakes, self.worked_table = Mistakes(workspace), WorkedTableView(workspace, stepper)
         self.score = Line(bold=True)
         self.score.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
 
-        def title(text: str, applies: Callable[[Document], object]) -> Callable[[], str | None]:
-            return lambda: text if applies(workspace.document) else None
+        def tab(view: QWidget, title: str | Callable[[Document], str], applies: Callable[[Document], object]) -> Tab:
+            def current_title() -> str | None:
+                document = workspace.document
+                return None if not applies(document) else title if isinstance(title, str) else title(document)
+
+            return view, current_title
 
         self.upper = Tabs(
             {
-                "plane": (self.plane_panel, self._plane_title),
-                "draw": (self.retina, title("Draw", lambda document: document.retina)),
-                "weights": (self.weight_space, title("Weight space", lambda document: document.connections)),
-                "data": (self.data_table, title("Data", lambda document: not document.data.table.image)),
+                "plane": tab(self.plane_panel, _plane_title, has_plane),
+                "draw": tab(self.retina, "Draw", lambda d: d.retina and _is_trained(d)),
+                "voltage": tab(self.voltages, "Voltage", lambda d: d.spiking),
+                "rate": tab(self.firing_rate, "Firing rate", lambda d: d.spiking),
+                "neuron": tab(self.neuron, "Neuron", _has_neurons),
+                "activations": tab(self.activations, "Activations", _has_neurons),
+                "hidden": tab(self.hidden, "Hidden", lambda d: has_plane(d) and len(d.neurons("hidden")) > 1),
+                "weights": tab(
+                    self.weight_space,
+                    lambda d: "Surface" if d.training.by_gradient else "Path",
+                    lambda d: d.connections and _is_trained(d),
+                ),
+                "data": tab(
+                    self.data_table,
+                    lambda d: "Truth table" if d.data.table.is_truth_table and len(d.data.table) > 1 else "Data",
+                    has_plane,
+                ),
+                "anatomy": tab(
+                    anatomy(), "Anatomy", lambda d: d.spiking or len(d.places) - len(d.neurons("input")) == 1
+                ),
             }
         )
         self.lower = Tabs(
             {
-                "loss": (self.loss, title("Loss", lambda document: document.training.by_gradient)),
-                "mistakes": (self.mistakes, title("Mistakes", lambda document: not document.training.by_gradient)),
-                "accuracy": (self.accuracy, title("Accuracy", lambda document: document.data.table.task != "values")),
-                "table": (self.worked_table, title("Table", lambda document: True)),
+                "loss": tab(self.loss, "Loss", lambda d: _is_trained(d) and d.training.by_gradient),
+                "mistakes": tab(self.mistakes, "Mistakes", lambda d: _is_trained(d) and not d.training.by_gradient),
+                "accuracy": tab(self.accuracy, "Accuracy", lambda d: _is_trained(d) and d.data.table.task != "values"),
+                "table": tab(self.worked_table, "Table", _is_trained),
+                "spikes": tab(self.raster, "Spikes", lambda d: d.spiking),
             },
             self.score,
         )
         self.widget: QSplitter = split(Qt.Orientation.Vertical, self.upper, self.lower, theme.CURVES_HEIGHT)
+        comparisons.changed.connect(lambda: self._make_room_for_ghosts(comparisons))
         workspace.opened.connect(self._on_open)
         workspace.edited.connect(self.upper.refresh)
         workspace.edited.connect(self.lower.refresh)
         workspace.edited.connect(self._follow_data)
         workspace.surveyed.connect(self._show_score)
-        self._rows = len(workspace.document.data.table)
+        self._table = workspace.document.data.table
         self._on_open()
 
-    def _plane_title(self) -> str | None:
-        document = self._workspace.document
-        table = document.data.table
-        if not has_plane(document):
-            return None
-        return "Fitted curve" if len(table.input_names) == 1 else "Output" if table.task == "values" else "Boundary"
+    def _make_room_for_ghosts(self, comparisons: Comparisons) -> None:
+        if comparisons.ghosts or comparisons.under_way:
+            self.lower.show_first_of("loss")
+            if self.lower.height() < theme.GHOSTS_HEIGHT:
+                self.widget.setSizes([sum(self.widget.sizes()) - theme.GHOSTS_HEIGHT, theme.GHOSTS_HEIGHT])
 
     def _on_open(self) -> None:
         document = self._workspace.document
-        self.upper.show_first_of(*["data"] * (len(document.data.table) == 1))
+        self._table = document.data.table
+        self.upper.show_first_of(document.view.tab or ("data" if len(document.data.table) == 1 else "plane"))
         self.lower.show_first_of(*["table"] * (document.step_by != "epoch" and not document.retina))
 
     def _follow_data(self) -> None:
-        """Data that is about to be typed opens the table, and data that is about to be drawn the plane."""
-        before, self._rows = self._rows, len(self._workspace.document.data.table)
-        if self._rows != before and (self._rows == 0 or (self._rows == 1 and before > 2)):
-            self.upper.show_first_of("data" if self._rows else "plane")
+        """A table to be filled in opens as a table, and a plane to be drawn on as a plane."""
+        before, self._table = self._table, self._workspace.document.data.table
+        if self._table is not before and not isinstance(self._workspace.document.data.source, NamedSet):
+            blank = self._table.ranges is None and not self._table.targets.any() and before.targets.any()
+            if blank or (self._table.is_truth_table and not before.is_truth_table and self._table.ranges is None):
+                self.upper.show_first_of("data" if len(self._table) else "plane")
 
     def _show_score(self) -> None:
         if survey := self._workspace.survey:

@@ -3,9 +3,10 @@
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView
 
 from nnsim.gui import theme
+from nnsim.gui.widgets.cell_editor import TypedTable
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -39,7 +40,7 @@ class Columns(QAbstractTableModel):
         return self.titles[section] if role == Role.DisplayRole and orientation == Qt.Orientation.Horizontal else None
 
 
-class NumberTable(QTableView):
+class NumberTable(TypedTable):
     def __init__(self, model: Columns, name: str, row_height: int) -> None:
         super().__init__()
         self._model = model

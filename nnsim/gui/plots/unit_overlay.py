@@ -6,12 +6,13 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QEasingCurve, QLineF, QObject, QPointF, Qt, QVariantAnimation
-from PySide6.QtGui import QColor, QPainter, QPolygonF
+from PySide6.QtGui import QPainter, QPolygonF
 from PySide6.QtWidgets import QWidget
 
 from nnsim.gui import theme
 from nnsim.gui.plots import unit_line
 from nnsim.gui.plots.unit_line import UnitLine
+from nnsim.gui.widgets.drawing import draw_arrow
 from nnsim.gui.workspace import Workspace
 from nnsim.maths import Array
 from nnsim.model.edits.layout import dressed_like
@@ -20,18 +21,6 @@ from nnsim.text import trimmed
 
 TURN_MS = 450
 _GRIP = 8
-
-
-def draw_arrow(painter: QPainter, line: QLineF, colour: str, width: float) -> None:
-    if line.length() < 2:
-        return
-    along = (line.p2() - line.p1()) / line.length()
-    across, neck = QPointF(-along.y(), along.x()) * (2.5 + width), line.p2() - along * min(7 + 2 * width, line.length())
-    painter.setPen(theme.pen(colour, width))
-    painter.drawLine(line.p1(), neck)
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(QColor(colour))
-    painter.drawPolygon(QPolygonF([line.p2(), neck + across, neck - across]))
 
 
 class UnitOverlay(QObject):
@@ -119,7 +108,6 @@ class UnitOverlay(QObject):
                 self._label(painter, self._clear_spot(line, tip), "before", theme.MUTED)
             old_tip = self._to_pixel(self._base + self._scale * self.ghost[:2])
             draw_arrow(painter, QLineF(base, old_tip), theme.MUTED, 1.4)
-            draw_arrow(painter, QLineF(old_tip, tip), theme.POSITIVE, 2.2)
             document = self._workspace.document
             name = "Δw" if document.training.by_gradient or document.training.batch != 1 else "η e x"
             if QLineF(old_tip, tip).length() > 30:
@@ -133,6 +121,10 @@ class UnitOverlay(QObject):
         painter.setPen(theme.pen(theme.ACCENT, 1.5))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawEllipse(tip, 4, 4)
+        if self.ghost is not None:
+            draw_arrow(
+                painter, QLineF(self._to_pixel(self._base + self._scale * self.ghost[:2]), tip), theme.POSITIVE, 2.2
+            )
         scale = "w" if self._scale == 1 else f"{self._scale:g} w" if self._scale > 1 else f"w / {1 / self._scale:g}"
         self._label(
             painter,
@@ -143,7 +135,7 @@ class UnitOverlay(QObject):
                 self._to_pixel(self._base + self._scale * (values if self.ghost is None else self.ghost)[:2]),
             )
             if values[:2].any()
-            else tip + QPointF(30, -14),
+            else tip + QPointF(30, 18),
             scale if values[:2].any() else "w = 0",
             theme.ACCENT,
         )
@@ -197,12 +189,16 @@ class UnitOverlay(QObject):
         else:
             values, grain = {addresses[2]: -w @ place}, pixel * math.hypot(*w)
         decimals = -math.floor(math.log10(max(4 * grain, 1e-12)))
-        present = {
-            address: round(float(value), decimals) + 0.0
-            for address, value in values.items()
-            if self._workspace.document.parameter(*address) is not None
+        records = {address: self._workspace.document.parameter(*address) for address in values}
+        free = {
+            each: round(float(values[each]), decimals) + 0.0
+            for each, record in records.items()
+            if record is not None and record["learned"]
         }
-        self._workspace.drag("Drag the boundary", partial(set_parameters, values=present), self._held[1])
+        if free:
+            self._workspace.drag("Drag the boundary", partial(set_parameters, values=free), self._held[1])
+        else:
+            self._workspace.refused.emit(f"The {'weights are' if len(values) > 1 else 'offset is'} frozen.")
 
     def let_go(self) -> bool:
         held, self._held = self._held, None

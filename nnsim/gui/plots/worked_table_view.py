@@ -85,6 +85,7 @@ class WorkedTableView(StudyView):
         self.table.fit_columns(
             [model.texts(index) for index in range(max(0, middle - 6), min(middle + 6, model.rowCount()))]
         )
+        self.table.doItemsLayout()  # or the scroll bar would not know of the new rows yet
         self.table.scrollTo(model.index(middle, max(0, self.table.columnAt(self.table.width() // 2))))
         self.table.viewport().update()
 

@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable
 
 from PySide6.QtCore import QPoint, QSize, Qt
-from PySide6.QtGui import QAction, QColor, QPainter, QPaintEvent, QPalette
+from PySide6.QtGui import QAction, QColor, QIcon, QPainter, QPaintEvent, QPalette, QPixmap
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
@@ -145,3 +145,12 @@ def split(orientation: Qt.Orientation, growing: QWidget, steady: QWidget, steady
     splitter.setStretchFactor(0, 1)
     splitter.setSizes([1, steady_size])
     return splitter
+
+
+def swatch(colour: str) -> QIcon:
+    """A stroke of a curve's colour, for its key."""
+    picture = QPixmap(32, 32)
+    picture.fill(Qt.GlobalColor.transparent)
+    with QPainter(picture) as painter:
+        painter.fillRect(0, 12, 32, 8, QColor(colour))
+    return QIcon(picture)

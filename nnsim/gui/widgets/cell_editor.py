@@ -1,7 +1,14 @@
 """Typing in a table's cell, while training changes the numbers around it."""
 
 from PySide6.QtCore import QAbstractItemModel, QModelIndex, QPersistentModelIndex, QRect, Qt
-from PySide6.QtWidgets import QAbstractItemView, QLineEdit, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QLineEdit,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+    QWidget,
+)
 
 Index = QModelIndex | QPersistentModelIndex
 
@@ -36,3 +43,11 @@ class CellEditor(QStyledItemDelegate):
         """After Enter or Esc the keyboard goes back to the canvas, so that Space plays and → steps."""
         if self._view.hasFocus() and self._view.state() != QAbstractItemView.State.EditingState:
             self._view.window().setFocus()
+
+
+class TypedTable(QTableView):
+    def moveCursor(self, action: QAbstractItemView.CursorAction, modifiers: Qt.KeyboardModifier) -> QModelIndex:
+        """Tab after the last number ends the typing. It does not come round to the first."""
+        now, moved = self.currentIndex(), super().moveCursor(action, modifiers)
+        came_round = (moved.row(), moved.column()) <= (now.row(), now.column())
+        return QModelIndex() if action == QAbstractItemView.CursorAction.MoveNext and came_round else moved

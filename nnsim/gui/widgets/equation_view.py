@@ -120,7 +120,7 @@ class EquationView(QWidget):
                 if piece.about is not None and piece.about == self._link:
                     painter.setPen(theme.pen(theme.ACCENT, 1.5))
                     painter.setBrush(QColor(theme.PAPER))
-                    painter.drawRoundedRect(piece.rect.adjusted(-3, 1, 3, -1), 5, 5)
+                    painter.drawRoundedRect(piece.rect.adjusted(-2, 2, 2, -2), 5, 5)
                 painter.setFont(piece.font)
                 painter.setPen(theme.pen(piece.colour))
                 painter.drawText(

@@ -5,19 +5,22 @@ from collections.abc import Callable, Mapping
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
+from nnsim.gui import theme
 from nnsim.gui.widgets.basic import column, row
+
+Tab = tuple[QWidget, Callable[[], str | None]]  # a view, and what gives its title, or None to hide it
 
 
 class Tabs(QWidget):
-    def __init__(
-        self, views: Mapping[str, tuple[QWidget, Callable[[], str | None]]], corner: QWidget | None = None
-    ) -> None:
-        """Each view comes with a function that gives its tab's title, or None to hide it."""
+    def __init__(self, views: Mapping[str, Tab], corner: QWidget | None = None) -> None:
         super().__init__()
         self._views, self.names = dict(views), list(views)
         self.bar = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
+        self.bar.setElideMode(Qt.TextElideMode.ElideRight)
+        self.bar.setFont(theme.font(theme.SMALL))
         self.bar.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._stack = QStackedWidget()
+        self._stack.setMinimumSize(300, 100)  # not the largest of its views' needs
         for view, _ in views.values():
             self.bar.addTab("")
             self._stack.addWidget(view)

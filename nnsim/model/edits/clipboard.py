@@ -34,11 +34,11 @@ def paste(document: Document, part: Document, offset: Point) -> Document:
     ids = {}
     for layer in part.layers:
         ids[layer.id] = unused_id(document.layers, layer.role)
-        fresh = neurons.new_neurons(document, layer.role, Activation(), len(layer))
+        fresh = neurons.new_neurons(document, layer.role, Activation(), len(layer), layer.neurons[0].cell)
         taken = set(document.names(document.places))
         keep_names = layer.role == "hidden" and taken.isdisjoint(part.names(layer.keys))
         copies = tuple(
-            replace(new, name=old.name if keep_names else new.name, activation=old.activation)
+            replace(old, key=new.key, column=new.column, name=old.name if keep_names else new.name)
             for old, new in zip(layer.neurons, fresh, strict=True)
         )
         copy = replace(layer, id=ids[layer.id], neurons=copies)

@@ -31,6 +31,12 @@ def use_gradient_descent(document: Document) -> Document:
     return weights.set_training(document, rule="gradient", loss="cross_entropy" if probabilities else "half_squared")
 
 
+def rate_scale(document: Document) -> float:
+    """The rate that is shown is this times η: α takes in the 2 of a squared error's gradient."""
+    doubled = document.training.by_gradient and document.training.loss == "squared"
+    return 2.0 if doubled and document.view.rate == "alpha" else 1.0
+
+
 @dataclass(frozen=True)
 class Preset:
     label: str
@@ -40,8 +46,11 @@ class Preset:
     gradient: Mapping[str, object] = field(default_factory=lambda: {"loss": "half_squared", "batch": 1})
 
     def apply(self, document: Document) -> Document:
-        document = layout.set_view(set_thresholds(document, **self.thresholds), **self.view)
-        return weights.set_training(document, **self.gradient if document.training.by_gradient else self.perceptron)
+        """The rate that is shown stays as it was typed, whether it now means η or α."""
+        result = layout.set_view(set_thresholds(document, **self.thresholds), **self.view)
+        result = weights.set_training(result, **self.gradient if document.training.by_gradient else self.perceptron)
+        rate = document.training.learning_rate * rate_scale(document) / rate_scale(result)
+        return weights.set_training(result, learning_rate=rate)
 
     def holds_in(self, document: Document) -> bool:
         return self.apply(document) is document
@@ -51,7 +60,7 @@ _USUAL_VIEW = {"offset": "bias", "delta": "gradient", "rate": "eta"}
 
 PRESETS: dict[str, Preset] = {
     "usual": Preset(
-        "0 and 1, fires at 0 · ½Σ(y − t)², each example",
+        "0 and 1, fires at 0 · ½Σ(t − y)², each example",
         {"name": "step", "at_zero": "fires"},
         _USUAL_VIEW,
     ),
@@ -62,20 +71,20 @@ PRESETS: dict[str, Preset] = {
         gradient={"loss": "squared", "batch": 1},
     ),
     "epoch": Preset(
-        "−1 and 1, fires at 0 · ½Σ(y − t)², summed over the epoch",
+        "−1 and 1, fires at 0 · ½Σ(t − y)², summed over the epoch",
         {"name": "sign", "at_zero": "fires"},
         _USUAL_VIEW,
         gradient={"loss": "half_squared", "batch": "all", "reduction": "sum"},
     ),
     "margin": Preset(
-        "−1 and 1, 0 is always a mistake · mean of Σ(y − t)²",
+        "−1 and 1, 0 is always a mistake · mean of Σ(t − y)²",
         {"name": "sign", "at_zero": "fires"},
         _USUAL_VIEW,
         perceptron={"rule": "perceptron_margin", "batch": 1},
         gradient={"loss": "squared", "batch": "all", "reduction": "mean"},
     ),
     "threshold": Preset(
-        "0 and 1, a threshold θ · ½Σ(y − t)², δ = −∂E/∂a",
+        "0 and 1, a threshold θ · ½Σ(t − y)², δ = −∂E/∂a",
         {"name": "step", "at_zero": "fires"},
         {"offset": "threshold", "delta": "negative", "rate": "eta"},
     ),

@@ -25,7 +25,7 @@ def choose_data(document: Document, source: NamedSet | Table) -> Document:
         return document
     table = Data(source).table
     features = tuple(name for name in document.data.features if name in features_for(table))
-    result = _with_data(layout.set_view(document, step_by=document.step_by), Data(source, features))
+    result = _with_data(layout.keep_step_size(document), Data(source, features))
     if max(document.view.axes) >= len(table.input_names):
         result = layout.set_view(result, axes=(0, 1))
     return _follow_names(document, result)
@@ -47,8 +47,7 @@ def change_points(document: Document, change: Callable[[Table], Table]) -> Docum
     table = change(document.data.table)
     if table is document.data.table:
         return document
-    # The step size must not change by itself as the points grow many.
-    return _with_data(layout.set_view(document, step_by=document.step_by), Data(table, document.data.features))
+    return _with_data(layout.keep_step_size(document), Data(table, document.data.features))
 
 
 def set_feature(document: Document, name: str, wanted: bool) -> Document:
@@ -105,6 +104,12 @@ def fit_to_data(document: Document) -> Document:
         return document
     probabilities = is_probability(activation) and (table.targets >= 0).all()
     return weights.set_training(document, loss="cross_entropy" if probabilities else "half_squared")
+
+
+def fit_ends(document: Document) -> Document:
+    """Exactly the inputs and outputs that the data has, whatever they compute."""
+    document = _fit(document, "input", len(document.data.input_names))
+    return _fit(document, "output", document.data.table.output_count)
 
 
 def _fit(document: Document, role: Role, size: int) -> Document:

@@ -93,11 +93,18 @@ def set_view(document: Document, **settings: object) -> Document:
     return document if view == document.view else replace(document, view=view)
 
 
+def keep_step_size(document: Document) -> Document:
+    """Left to its default, it would change by itself with the number of rows."""
+    return set_view(document, step_by=document.view.step_by or document.step_by)
+
+
 def computes_the_same(one: Document, other: Document) -> bool:
     """Whether the two differ only in how they look."""
 
     def facts(document: Document) -> list[object]:
-        return [(n.key, n.activation, n.column) for layer in document.layers for n in layer.neurons]
+        return [
+            (n.key, n.activation, n.column, n.gate, n.gain, n.cell) for layer in document.layers for n in layer.neurons
+        ]
 
     return (one.data, one.training, one.progress, facts(one)) == (
         other.data,

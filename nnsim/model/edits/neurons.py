@@ -10,6 +10,7 @@ import numpy as np
 from nnsim.maths import Array
 from nnsim.maths.activations import Activation
 from nnsim.model import graph
+from nnsim.model.cells import Cell
 from nnsim.model.document import PARAMETER, Document, Layer, Neuron, Role, parameters
 from nnsim.model.edits import layout, wires
 from nnsim.model.edits.layout import Point
@@ -21,8 +22,8 @@ from nnsim.text import subscript
 NEW_LAYER_SIZE = 4
 
 
-def new_bias(role: Role, size: int) -> Array:
-    return np.zeros(size, PARAMETER) if role == "input" else parameters(np.zeros(size))
+def new_bias(role: Role, size: int, cell: Cell | None = None) -> Array:
+    return np.zeros(size, PARAMETER) if role == "input" or cell else parameters(np.zeros(size))
 
 
 def suitable_output(document: Document) -> Activation:
@@ -43,20 +44,33 @@ def data_names(document: Document, role: Role, outputs: int = 0) -> tuple[str, .
     return document.data.input_names if role == "input" else ()
 
 
-def unused_names(document: Document, role: Role) -> Iterator[str]:
+def unused_names(document: Document, role: Role, letter: str) -> Iterator[str]:
     taken = set(document.names(document.places))
     first = 1 if role == "hidden" else 1 + len(document.neurons(role))
-    return (name for number in count(first) if (name := LETTERS[role] + subscript(number)) not in taken)
+    return (name for number in count(first) if (name := letter + subscript(number)) not in taken)
 
 
-def new_neurons(document: Document, role: Role, activation: Activation, size: int) -> tuple[Neuron, ...]:
+def new_neurons(
+    document: Document, role: Role, activation: Activation, size: int, cell: Cell | None = None
+) -> tuple[Neuron, ...]:
     """Neurons with unused keys and names. Inputs and outputs take the first free data columns."""
     check_size([*map(len, document.layers), size], 0)
     taken = {neuron.column for neuron in document.neurons(role)}
     columns = [0] * size if role == "hidden" else islice((c for c in count() if c not in taken), size)
-    known, spare = data_names(document, role, len(taken) + size), unused_names(document, role)
+    known, spare = (
+        data_names(document, role, len(taken) + size),
+        unused_names(document, role, "n" if cell else LETTERS[role]),
+    )
     return tuple(
-        Neuron(key, known[column] if column < len(known) else next(spare), 0, 0, activation, column)
+        Neuron(
+            key,
+            known[column] if column < len(known) else next(spare),
+            0,
+            0,
+            Activation() if cell else activation,
+            column,
+            cell=cell,
+        )
         for key, column in enumerate(columns, start=1 + max(document.places, default=-1))
     )
 
@@ -65,26 +79,27 @@ def added(before: Document, after: Document) -> list[int]:
     return [key for key in after.places if key not in before.places]
 
 
-def add_layer(document: Document, role: Role, size: int, centre: Point) -> Document:
+def add_layer(document: Document, role: Role, size: int, centre: Point, cell: Cell | None = None) -> Document:
     activation = {"input": Activation(), "hidden": Activation("tanh"), "output": suitable_output(document)}
-    neurons = new_neurons(document, role, activation[role], size)
-    layer = Layer(unused_id(document.layers, role), role, neurons, new_bias(role, size))
+    neurons = new_neurons(document, role, activation[role], size, cell)
+    layer = Layer(unused_id(document.layers, role), role, neurons, new_bias(role, size, cell))
     return layout.stack(regroup(document, [*document.layers, layer]), layer.keys, centre)
 
 
-def column_at(document: Document, role: Role, point: Point) -> Neuron | None:
-    """The nearest neuron of this role that stands above or below `point`."""
-    near = [n for n in document.neurons(role) if abs(n.x - point[0]) < layout.SAME_COLUMN]
+def column_at(document: Document, role: Role, point: Point, model: str | None = None) -> Neuron | None:
+    """The nearest neuron of this role and cell model that stands above or below `point`."""
+    alike = [neuron for neuron in document.neurons(role) if document.layer_of(neuron.key).model == model]
+    near = [neuron for neuron in alike if abs(neuron.x - point[0]) < layout.SAME_COLUMN]
     return min(near, key=lambda neuron: abs(neuron.y - point[1]), default=None)
 
 
-def add_neuron(document: Document, role: Role, point: Point) -> Document:
+def add_neuron(document: Document, role: Role, point: Point, cell: Cell | None = None) -> Document:
     """One unwired neuron. Dropped in a column, it joins that column's layer and lines up with it."""
-    neighbour = column_at(document, role, point)
+    neighbour = column_at(document, role, point, cell.model if cell else None)
     if neighbour is None:
-        return add_layer(document, role, 1, point)
+        return add_layer(document, role, 1, point, cell)
     layer = document.layer_of(neighbour.key)
-    result = _extend(document, layer, neighbour.activation, 1)
+    result = _extend(document, layer, neighbour.activation, 1, cell)
     result = layout.move(result, {added(document, result)[0]: (neighbour.x, point[1])})
     layer = result.layer_by_id[layer.id]
     if layout.is_strip(layer) or abs(neighbour.y - point[1]) < 2 * layout.RADIUS + 4:
@@ -93,11 +108,11 @@ def add_neuron(document: Document, role: Role, point: Point) -> Document:
     return result
 
 
-def _extend(document: Document, layer: Layer, activation: Activation, extra: int) -> Document:
+def _extend(document: Document, layer: Layer, activation: Activation, extra: int, cell: Cell | None) -> Document:
     longer = replace(
         layer,
-        neurons=layer.neurons + new_neurons(document, layer.role, activation, extra),
-        bias=np.concatenate([layer.bias, new_bias(layer.role, extra)]),
+        neurons=layer.neurons + new_neurons(document, layer.role, activation, extra, cell),
+        bias=np.concatenate([layer.bias, new_bias(layer.role, extra, cell)]),
     )
     return regroup(document, [longer if other is layer else other for other in document.layers])
 
@@ -111,7 +126,8 @@ def resize(document: Document, keys: Sequence[int], size: int) -> Document:
     if size < len(keys):
         return layout.stack(delete(document, Selection(frozenset(keys[size:]))), keys[:size], centre)
     layer = document.layer_of(keys[-1])
-    result = _extend(document, layer, document.neuron(keys[-1]).activation, size - len(keys))
+    last = document.neuron(keys[-1])
+    result = _extend(document, layer, last.activation, size - len(keys), last.cell)
     new = added(document, result)
     result = wires.connect(result, graph.usual_neighbours(document, layer, backwards=True), new)
     result = wires.connect(result, new, graph.usual_neighbours(document, layer))
@@ -121,6 +137,7 @@ def resize(document: Document, keys: Sequence[int], size: int) -> Document:
 def insert_layer(document: Document, ends: tuple[str, str], size: int = NEW_LAYER_SIZE) -> Document:
     """Puts a new layer in place of the connection between two layers, fully wired to both."""
     connection = document.connection_by_ends[ends]
+    require(not connection.delay, "Spiking neurons run in time, and can be wired only to each other.")
     source, target = document.ends(connection)
     (left, left_y), (right, right_y) = (layout.centre_of(document, end.keys) for end in (source, target))
     room = max(0.0, 1.6 * layout.COLUMN_GAP - (right - left)) if right > left else 0.0
@@ -155,8 +172,30 @@ def rename(document: Document, key: int, name: str) -> Document:
 
 def set_activation(document: Document, keys: Collection[int], **settings: Any) -> Document:
     """Sets the `name`, `beta` or `at_zero` of the activation of all of `keys` that are not inputs."""
-    keys = [key for key in keys if document.layer_of(key).role != "input"]
+    keys = [key for key in keys if document.layer_of(key).role != "input" and not document.neuron(key).cell]
     if settings.get("name") == "softmax":
         outputs_only = all(document.layer_of(key).role == "output" for key in keys)
         require(outputs_only, "Softmax shares out the outputs, so only output neurons can have it.")
-    return document.with_neurons(keys, lambda n: replace(n, activation=replace(n.activation, **settings)))
+
+    def change(neuron: Neuron) -> Neuron:
+        activation = replace(neuron.activation, **settings)
+        same_kind = activation.name == neuron.activation.name
+        return (
+            replace(neuron, activation=activation)
+            if same_kind
+            else replace(neuron, activation=activation, gate="", gain=0.0)
+        )
+
+    return document.with_neurons(keys, change)
+
+
+def set_role(document: Document, key: int, role: Role) -> Document:
+    """Makes a hidden neuron an output, or the reverse. It keeps its name, its place and its wires."""
+    layer, index = document.places[key]
+    if layer.role == role:
+        return document
+    require("input" not in (layer.role, role) and not layer.model, "Only hidden neurons and outputs can trade places.")
+    column = new_neurons(document, role, Activation(), 1)[0].column
+    moved = replace(layer.only([index]), id=unused_id(document.layers, role), role=role)
+    result = regroup(document, [*(without(each, [key]) for each in document.layers), moved])
+    return result.with_neurons([key], lambda neuron: replace(neuron, column=column))

@@ -1,6 +1,6 @@
 """Edits that choose for the user: where a clicked palette item goes, and what a loose neuron is wired to."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from nnsim.model import graph
 from nnsim.model.document import Document, Neuron, Role
@@ -24,7 +24,7 @@ def _new_column(document: Document, role: Role) -> tuple[Document, Point]:
 
 def place_neuron(document: Document, role: Role, near: Collection[int] = ()) -> Document:
     """Adds a neuron under one of `near` that has this role, or else under the last of its role."""
-    peers = document.neurons(role)
+    peers = [neuron for neuron in document.neurons(role) if not neuron.cell]
     peers = [neuron for neuron in peers if neuron.key in near] or peers
     if not peers:
         document, point = _new_column(document, role)
@@ -33,6 +33,11 @@ def place_neuron(document: Document, role: Role, near: Collection[int] = ()) -> 
     lowest = max(layer.neurons, key=lambda neuron: neuron.y)
     result = neurons.add_neuron(document, role, (lowest.x, lowest.y + layout.pitch(1)))
     return layout.stack(result, result.layer_by_id[layer.id].keys, layout.centre_of(document, layer.keys))
+
+
+def place_alone(document: Document, add: Callable[[Document, Point], Document]) -> Document:
+    """Lets `add` put something in a column of its own, before the outputs."""
+    return add(*_new_column(document, "hidden"))
 
 
 def place_layer(document: Document) -> Document:
@@ -49,7 +54,7 @@ def place_layer(document: Document) -> Document:
 def loose_ends(document: Document) -> tuple[list[int], list[int]]:
     """The neurons that lack a wire in, and those that lack a wire out."""
     wires_in, wires_out = graph.wire_counts(document)
-    places = document.places.items()
+    places = [(key, place) for key, place in document.places.items() if not place[0].model]
     return (
         [key for key, (layer, i) in places if layer.role != "input" and not wires_in[layer.id][i]],
         [key for key, (layer, i) in places if layer.role != "output" and not wires_out[layer.id][i]],
@@ -77,7 +82,7 @@ def _next_column(document: Document, keys: set[int], backwards: bool) -> list[in
         return x - neuron.x if backwards else neuron.x - x
 
     looping = graph.reached(document, keys, backwards=not backwards)
-    hidden = [n for n in document.neurons("hidden") if n.key not in looping]
+    hidden = [n for n in document.neurons("hidden") if n.key not in looping and not n.cell]
     hidden = [n for n in hidden if distance(n) >= layout.SAME_COLUMN]
     if not hidden:
         return [n.key for n in document.neurons("input" if backwards else "output") if n.key not in looping]

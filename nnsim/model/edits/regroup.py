@@ -8,7 +8,9 @@ import numpy as np
 
 from nnsim import limits
 from nnsim.maths import Array
+from nnsim.model.cells import Clock
 from nnsim.model.document import PARAMETER, Connection, Document, Layer, Role
+from nnsim.model.gates import tune_gates
 from nnsim.model.settings import require
 
 LETTERS: dict[Role, str] = {"input": "x", "hidden": "h", "output": "y"}
@@ -55,12 +57,19 @@ def regroup(document: Document, layers: Iterable[Layer]) -> Document:
             shape = len(result.layer_by_id[source]), len(result.layer_by_id[target])
             blocks[source, target] = np.zeros(shape, PARAMETER)
         blocks[source, target][np.ix_(rows, columns)] = connection.weights[np.ix_(old_rows, old_columns)]
-    return with_connections(result, blocks)
+    return tune_gates(document, with_connections(result, blocks))
 
 
 def with_connections(document: Document, blocks: dict[tuple[str, str], Array]) -> Document:
-    connections = [Connection(*ends, weights) for ends, weights in blocks.items() if weights["present"].any()]
-    return replace(document, connections=tuple(connections)).with_fresh_optimiser()
+    connections = [
+        Connection(source, target, weights, delay=1 if document.layer_by_id[target].model else 0)
+        for (source, target), weights in blocks.items()
+        if weights["present"].any()
+    ]
+    progress = document.progress
+    if not document.spiking:  # steps of time were counted among the updates
+        progress = replace(progress, updates=max(0, progress.updates - progress.clock.steps), clock=Clock())
+    return replace(document, connections=tuple(connections), progress=progress).with_fresh_optimiser()
 
 
 def _moves(old: Layer, document: Document) -> dict[str, tuple[list[int], list[int]]]:

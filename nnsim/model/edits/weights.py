@@ -38,7 +38,8 @@ def _put(document: Document, masks: list[Array], field: str, values: list[Array]
 def set_values(document: Document, masks: list[Array], values: list[Array] | float) -> Document:
     """Values set before training begins are also the start that a replay returns to."""
     document = _put(document, masks, "value", values)
-    return document if document.progress.updates else _put(document, masks, "start", values)
+    trained = document.progress.updates and not document.spiking
+    return document if trained else _put(document, masks, "start", values)
 
 
 def set_learned(document: Document, masks: list[Array], learned: bool) -> Document:
@@ -66,6 +67,12 @@ def replay(document: Document) -> Document:
     starts = [block["start"] for block in document.blocks]
     document = _put(document, _learned(document, everything(document)), "value", starts)
     return replace(document, progress=Progress())
+
+
+def restart(document: Document) -> Document:
+    """Back to epoch 0, with the present weights as the start."""
+    document = replace(document, progress=Progress())
+    return set_values(document, everything(document).masks(document), [block["value"] for block in document.blocks])
 
 
 def reseed(document: Document, seed: int) -> Document:

@@ -7,9 +7,11 @@ import numpy as np
 from numpy.random import RandomState
 
 from nnsim.errors import NnsimError
+from nnsim.maths.cells import MODELS
 from nnsim.model import graph
 from nnsim.model.document import PARAMETER, Document, Layer, Wire
 from nnsim.model.edits.regroup import check_pairs, regroup, unused_id, with_connections
+from nnsim.model.gates import tune_gates
 from nnsim.model.initial import draw_blocks
 
 # A new wire into a trained neuron starts this much weaker, so that what was learned survives it.
@@ -18,12 +20,15 @@ GENTLE_START = 0.1
 
 def refusal(document: Document, sources: Collection[int], targets: Collection[int]) -> str | None:
     """Why every source cannot be wired to every target, if there is a reason."""
-    if not set(sources).isdisjoint(targets):
+    spiking = {bool(document.neuron(key).cell) for key in (*sources, *targets)}
+    if len(spiking) > 1:
+        return "Spiking neurons run in time, and can be wired only to each other."
+    if not (any(spiking) or set(sources).isdisjoint(targets)):
         return "A neuron cannot feed itself."
     for key in targets:
         if document.layer_of(key).role == "input":
             return f"{document.neuron(key).name} is an input: wires start there."
-    for key in graph.reached(document, targets).intersection(sources):
+    for key in () if any(spiking) else graph.reached(document, targets).intersection(sources):
         return f"That would make a loop: the signal already flows from there to {document.neuron(key).name}."
     for key in sources:
         if document.neuron(key).activation.name == "softmax":
@@ -37,14 +42,18 @@ def possible_targets(document: Document, sources: Collection[int]) -> set[int]:
     """The neurons that `sources` could get a new wire to."""
     if any(document.neuron(key).activation.name == "softmax" for key in sources):
         return set()
-    before = graph.reached(document, sources, backwards=True)
+    spiking = {bool(document.neuron(key).cell) for key in sources}
+    before = set() if any(spiking) else graph.reached(document, sources, backwards=True)
     wires = {layer.id: np.zeros(len(layer), int) for layer in document.layers}
     for c in document.connections:
         wires[c.target] += c.wired[np.isin(document.layer_by_id[c.source].keys, list(sources))].sum(axis=0)
     return {
         key
         for key, (layer, index) in document.places.items()
-        if layer.role != "input" and key not in before and wires[layer.id][index] < len(sources)
+        if layer.role != "input"
+        and spiking == {bool(layer.model)}
+        and key not in before
+        and wires[layer.id][index] < len(sources)
     }
 
 
@@ -54,7 +63,8 @@ def connect(document: Document, sources: Collection[int], targets: Collection[in
         return document
     if reason := refusal(document, sources, targets):
         raise NnsimError(reason)
-    document = _split_for(document, sources, targets)
+    if not document.neuron(min(targets)).cell:
+        document = _relay_gates(_split_for(document, sources, targets), sources, targets)
     rows, columns = _by_layer(document, sources), _by_layer(document, targets)
     pairs = [(source, target) for source in rows for target in columns]
     check_pairs(document.layers, [*document.connection_by_ends, *pairs])
@@ -65,7 +75,7 @@ def connect(document: Document, sources: Collection[int], targets: Collection[in
         block["present"][np.ix_(rows[source], columns[target])] = True
         blocks[source, target] = block
     random = RandomState([document.training.seed, min(sources), min(targets), len(sources), len(targets)])
-    return _start_new_wires(document, with_connections(document, blocks), random)
+    return tune_gates(document, _start_new_wires(document, with_connections(document, blocks), random))
 
 
 def cut(document: Document, wires: Iterable[Wire]) -> Document:
@@ -73,7 +83,16 @@ def cut(document: Document, wires: Iterable[Wire]) -> Document:
     for wire in wires:
         (source, row), (target, column) = (document.places[key] for key in wire)
         blocks[source.id, target.id][row, column] = np.zeros((), PARAMETER)
-    return with_connections(document, blocks)
+    return tune_gates(document, with_connections(document, blocks))
+
+
+def _relay_gates(document: Document, sources: Collection[int], targets: Collection[int]) -> Document:
+    """A bare step unit that gates are wired into passes their answer on, as an OR."""
+    if not all(document.neuron(key).gate for key in sources):
+        return document
+    steps = [key for key in targets if document.neuron(key).activation.name == "step"]
+    bare = [key for key in steps if not graph.neighbours(document, [key], backwards=True)]
+    return document.with_neurons(bare, lambda neuron: replace(neuron, gate=neuron.gate or "or"))
 
 
 def _by_layer(document: Document, keys: Iterable[int]) -> dict[str, list[int]]:
@@ -116,7 +135,10 @@ def _start_new_wires(before: Document, after: Document, random: RandomState) -> 
         old = before.connection_by_ends.get((connection.source, connection.target))
         new = connection.wired & ~old.wired if old else connection.wired
         block, values = connection.weights.copy(), next(drawn)
-        strength = np.where(had_wires[connection.target] & (before.progress.updates > 0), GENTLE_START, 1)
+        gentle = before.progress.updates > 0 and not connection.delay
+        strength = np.where(had_wires[connection.target] & gentle, GENTLE_START, 1)
+        if model := after.layer_by_id[connection.target].model:
+            values = np.full(block.shape, MODELS[model].weight)
         block["value"][new], block["start"][new] = (values * strength)[new], values[new]
         block["learned"][new] = True
         blocks.append(block)

@@ -16,12 +16,14 @@ from nnsim.errors import NnsimError
 from nnsim.maths.activations import ACTIVATIONS, Activation
 from nnsim.maths.optimisers import OPTIMISERS, Memory
 from nnsim.model import graph
+from nnsim.model.cells import Clock
 from nnsim.model.document import HISTORY_COLUMNS, Connection, Document, Layer, Neuron, Progress, parameters
 from nnsim.model.edits import layout, neurons
 from nnsim.model.edits.regroup import LETTERS, check_pairs, check_size
 from nnsim.model.file.checks import at, matrix, one_each
 from nnsim.model.file.data_section import read_data
 from nnsim.model.file.schema import VERSION, ConnectionEntry, FileEntry, LayerEntry, ProgressEntry
+from nnsim.model.gates import GATES
 from nnsim.model.initial import draw_blocks
 from nnsim.model.settings import require, require_known
 from nnsim.text import subscript
@@ -104,21 +106,38 @@ def _read_layer(document: Document, entry: LayerEntry, outputs: int) -> Layer:
     bias["learned"] = one_each(entry.learn_bias, size, "learn_bias")
     if entry.start_bias is not None:
         bias["start"] = one_each(entry.start_bias, size, "start_bias")
-    if role == "input":
-        require(set(kinds) == {"linear"} and not bias["value"].any(), "An input has no activation or bias.")
-        bias = neurons.new_bias(role, size)
+    cells, gates, gains = (one_each(getattr(entry, key), size, key) for key in ("cell", "gate", "gain"))
+    for gate in filter(None, gates):
+        require_known(gate, GATES, "gate")
+    if role == "input" or cells[0]:
+        plain = set(kinds) == {"linear"} and not (bias["value"].any() or any(gates) or any(gains))
+        require(plain, f"{'A spiking neuron' if cells[0] else 'An input'} has no activation or bias.")
+        bias = neurons.new_bias(role, size, cells[0])
+    if cells[0]:
+        require(
+            role == "hidden" and len({cell.model for cell in cells}) == 1,
+            "A spiking layer is hidden, and of one model.",
+        )
     require(role != "hidden" or entry.columns is None, "A hidden layer has no data columns.")
     before = len(document.neurons(role))
     numbers = one_each(entry.columns or list(range(before, before + size)), size, "columns")
     known = neurons.data_names(document, role, outputs)
-    usual = [known[n] if n < len(known) else LETTERS[role] + subscript(n + 1) for n in numbers]
+    usual = [known[n] if n < len(known) else ("n" if cells[0] else LETTERS[role]) + subscript(n + 1) for n in numbers]
     names = one_each(entry.names or usual, size, "names")
     places = entry.positions or [(0.0, 0.0)]
     points = one_each(places[0] if len(places) == 1 else places, size, "positions")
     first_key = len(document.places)
     members = tuple(
         Neuron(
-            first_key + i, names[i], points[i][0], points[i][1], activations[i], 0 if role == "hidden" else numbers[i]
+            first_key + i,
+            names[i],
+            points[i][0],
+            points[i][1],
+            activations[i],
+            0 if role == "hidden" else numbers[i],
+            gates[i],
+            gains[i],
+            cells[i],
         )
         for i in range(size)
     )
@@ -135,6 +154,10 @@ def _read_connections(document: Document, entries: list[ConnectionEntry]) -> Doc
             for end in (entry.source, entry.target):
                 require_known(end, document.layer_by_id, "layer")
             require(document.layer_by_id[entry.target].role != "input", "No wire can lead into an input.")
+            spiking = {bool(document.layer_by_id[end].model) for end in (entry.source, entry.target)}
+            require(
+                spiking == {bool(entry.delay)}, "A “delay” of 1 is for wires between spiking neurons, and they need it."
+            )
         places[entry.source, entry.target] = place
     with at("connections"):
         check_pairs(document.layers, places)
@@ -160,7 +183,7 @@ def _read_connection(document: Document, entry: ConnectionEntry) -> Connection:
     if entry.start_weights is not None:
         weights["start"] = matrix(entry.start_weights, shape, "start_weights")
     weights[np.isnan(values)] = np.zeros((), weights.dtype)
-    return Connection(entry.source, entry.target, weights)
+    return Connection(entry.source, entry.target, weights, entry.delay)
 
 
 def _read_progress(document: Document, entry: ProgressEntry) -> Progress:
@@ -179,7 +202,26 @@ def _read_progress(document: Document, entry: ProgressEntry) -> Progress:
     trained_on = entry.next_row is None or entry.next_row in np.flatnonzero(~document.data.table.test)
     require(trained_on, "“next_row” must be a training row. They count from 0.")
     mistakes = entry.mistakes, entry.all_mistakes
-    return Progress(entry.updates, entry.epoch, entry.offset, memory, history, *mistakes, entry.next_row)
+    return Progress(
+        entry.updates,
+        entry.epoch,
+        entry.offset,
+        memory,
+        history,
+        *mistakes,
+        entry.next_row,
+        _read_clock(document, entry),
+    )
+
+
+def _read_clock(document: Document, entry: ProgressEntry) -> Clock:
+    """A cell whose state is null has not run yet."""
+    if entry.cells is None:
+        return Clock(entry.time_steps)
+    keys = np.array([key for key in document.places if document.neuron(key).cell], int)
+    state = matrix(entry.cells, (len(keys), 3), "cells")
+    known = ~np.isnan(state).any(axis=1)
+    return Clock(entry.time_steps, tuple(keys[known].tolist()), state[known].T)
 
 
 def _lay_out(document: Document, entries: list[LayerEntry]) -> Document:

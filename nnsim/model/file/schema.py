@@ -7,6 +7,7 @@ from msgspec import Meta, field
 
 from nnsim import limits
 from nnsim.maths.activations import AtZero
+from nnsim.model.cells import Cell
 from nnsim.model.document import Role
 from nnsim.model.settings import Note, Record, Training, View
 
@@ -14,6 +15,7 @@ VERSION = 1
 
 Count = Annotated[int, Meta(ge=0, le=limits.COUNT)]
 Coordinate = Annotated[float, Meta(ge=-limits.COORDINATE, le=limits.COORDINATE)]
+Gain = Annotated[float, Meta(ge=0, le=1000)]
 Rows = list[list[float]]
 
 
@@ -30,6 +32,9 @@ class LayerEntry(Record, frozen=True, omit_defaults=True):
     names: list[str] | None = None
     columns: list[Annotated[int, Meta(ge=0, le=limits.NEURONS)]] | None = None
     positions: list[tuple[Coordinate, Coordinate]] | None = None
+    gate: str | list[str] = ""
+    gain: Gain | list[Gain] = 0.0
+    cell: Cell | list[Cell] | None = None
 
     @property
     def size(self) -> int:
@@ -40,7 +45,7 @@ class ConnectionEntry(Record, frozen=True, omit_defaults=True):
     source: str = field(name="from")
     target: str = field(name="to")
     kind: Literal["dense"] = "dense"
-    delay: Literal[0] = 0
+    delay: Literal[0, 1] = 0
     weights: list[list[float | None]] | None = None
     learn_weights: bool | list[list[bool]] = True
     start_weights: Rows | None = None
@@ -78,6 +83,8 @@ class ProgressEntry(Record, frozen=True, omit_defaults=True):
     mistakes: Count = 0
     all_mistakes: Count = 0
     next_row: Count | None = None
+    time_steps: Count = 0
+    cells: list[list[float | None]] | None = None
 
 
 class FileEntry(Record, frozen=True, omit_defaults=True):

@@ -13,7 +13,7 @@ import numpy as np
 
 from nnsim.errors import NnsimError
 from nnsim.maths import Array
-from nnsim.model.document import Connection, Document, Layer, Progress
+from nnsim.model.document import Connection, Document, Layer
 from nnsim.model.file.data_section import write_data
 from nnsim.model.file.schema import ConnectionEntry, FileEntry, LayerEntry, ProgressEntry
 
@@ -51,7 +51,7 @@ def encode(document: Document) -> bytes:
         connections=[_connection_entry(connection) for connection in document.connections],
         data=write_data(document.data),
         training=document.training,
-        progress=_progress_entry(document.progress),
+        progress=_progress_entry(document),
         notes=list(document.notes),
         view=document.view,
     )
@@ -87,10 +87,16 @@ def _layer_entry(layer: Layer) -> LayerEntry:
     )
     if layer.role == "input":
         return entry
+    if layer.model:
+        return msgspec.structs.replace(
+            entry, cell=_one_if_alike([neuron.cell for neuron in layer.neurons if neuron.cell])
+        )
     settings: dict[str, Any] = {
         "activation": [activation.name for activation in activations],
         "beta": [float(activation.beta) for activation in activations],
         "at_zero": [activation.at_zero for activation in activations],
+        "gate": [neuron.gate for neuron in layer.neurons],
+        "gain": [float(neuron.gain) for neuron in layer.neurons],
         "learn_bias": layer.bias["learned"].tolist(),
     }
     settings = {key: _one_if_alike(values, getattr(usual, key)) for key, values in settings.items()}
@@ -105,13 +111,17 @@ def _connection_entry(connection: Connection) -> ConnectionEntry:
     return ConnectionEntry(
         connection.source,
         connection.target,
+        delay=1 if connection.delay else 0,
         weights=_with_nulls(weights["value"], connection.wired),
         learn_weights=bool(learned.all()) if alike else weights["learned"].tolist(),
         start_weights=_start(weights),
     )
 
 
-def _progress_entry(progress: Progress) -> ProgressEntry | None:
+def _progress_entry(document: Document) -> ProgressEntry | None:
+    progress, clock = document.progress, document.progress.clock
+    states = dict(zip(clock.keys, clock.state.T.tolist(), strict=True))
+    cells = [states.get(key, [None] * 3) for key in document.places if document.neuron(key).cell]
     entry = ProgressEntry(
         progress.updates,
         progress.epoch,
@@ -122,6 +132,8 @@ def _progress_entry(progress: Progress) -> ProgressEntry | None:
         progress.mistakes,
         progress.all_mistakes,
         progress.next_row,
+        clock.steps,
+        cells if clock.steps else None,
     )
     return None if entry == ProgressEntry() else entry
 

@@ -1,0 +1,181 @@
+"""Why training is failing, if it is: one finding, with its evidence and a remedy."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from nnsim import limits
+from nnsim.engine.network import Network
+from nnsim.engine.scores import Scorer, Sliced, finish
+from nnsim.engine.trainer import Trainer, updates_per_epoch
+from nnsim.maths import Array
+from nnsim.model.document import Document, Layer
+from nnsim.model.edits import neurons, placing, weights
+from nnsim.model.edits.collapse import linear_neurons
+from nnsim.model.problems import Fix, Problem, can_train
+from nnsim.model.selection import Selection
+from nnsim.text import fixed, listed, trimmed
+
+_SAMPLE = 1000  # examples on which neurons are watched
+_POOR = 0.2  # of the loss that a constant answer gets
+_PROBES = 12
+
+
+def diagnose(document: Document) -> Sliced[Problem | None]:
+    if not (document.progress.updates and document.training.by_gradient and can_train(document)):
+        return None
+    case = Case(document)
+    yield
+    for finding in (case.out_of_range, case.identical, case.overfitting):
+        if problem := next(finding(), None):
+            return problem
+    if not case.is_poor:
+        return None
+    if problem := next(case.linear(), None) or (yield from case.oscillating()):
+        return problem
+    return next(case.dead(), None) or next(case.saturated(), None) or next(case.plateau(), None)
+
+
+def _advice(message: str, remedy: str, edit: partial[Document], keys: list[int] | None = None) -> Problem:
+    return Problem(message, tuple(keys or ()), Fix(remedy, edit), blocks=False)
+
+
+class Case:
+    def __init__(self, document: Document) -> None:
+        self.document, self.train = document, Scorer(document).train
+        self.activity = Network(document).forward(self.train.inputs[:: 1 + len(self.train) // _SAMPLE])
+        history = document.progress.history
+        self.epochs, self.losses, self.test_losses = history[np.isfinite(history[:, 1]), :3].T
+        self.hidden = [layer for layer in document.layers if layer.role == "hidden"]
+        self.baseline = self._constant_loss()
+        self.is_poor = (
+            document.progress.epoch >= 10 and len(self.losses) > 4 and self.losses[-4:].mean() > _POOR * self.baseline
+        )
+
+    def _constant_loss(self) -> float:
+        """That of always answering with the mean target."""
+        targets, loss = self.train.targets, self.document.training.loss
+        if loss != "cross_entropy":
+            return float(targets.var(axis=0).sum()) / (2 if loss == "half_squared" else 1)
+        mean = np.clip(targets.mean(axis=0), 1e-9, 1 - 1e-9)
+        softmax = np.array([neuron.activation.name == "softmax" for neuron in self.document.neurons("output")])
+        return float(-(mean * np.log(mean) + ~softmax * (1 - mean) * np.log(1 - mean)).sum())
+
+    def _gain(self, share: float) -> float:
+        """By what part of itself the loss fell over that latest share of the run, smoothed over a few epochs."""
+        since = self.losses[self.epochs >= (1 - share) * self.epochs[-1]]
+        few = max(1, len(since) // 4)
+        return float(1 - since[-few:].mean() / max(since[:few].mean(), 1e-300))
+
+    def _names(self, keys: list[int]) -> str:
+        return listed(self.document.names(keys))
+
+    def out_of_range(self) -> Iterator[Problem]:
+        for neuron, targets in zip(self.document.neurons("output"), self.train.targets.T, strict=True):
+            low, high = neuron.activation.kind.levels or (-np.inf, np.inf)
+            if max(low - targets.min(), targets.max() - high) > 0.02:
+                message = f"The targets run from {trimmed(targets.min(), 2)} to {trimmed(targets.max(), 2)}, "
+                message += f"but {neuron.name} can only give {trimmed(low)} to {trimmed(high)}."
+                name = "tanh" if self.document.data.table.task != "values" else "linear"
+                yield _advice(
+                    message, f"Use {name}", partial(neurons.set_activation, keys=[neuron.key], name=name), [neuron.key]
+                )
+
+    def identical(self) -> Iterator[Problem]:
+        for layer in self.hidden:
+            parts = [layer.bias[:, None]]
+            parts += [c.weights.T for c in self.document.connections if c.target == layer.id]
+            parts += [c.weights for c in self.document.connections if c.source == layer.id]
+            twins: dict[object, list[int]] = {}
+            for neuron, own in zip(layer.neurons, np.hstack(parts), strict=True):
+                if own["learned"][1:].any():
+                    twins.setdefault((neuron.activation, (own["value"].round(10) + 0.0).tobytes()), []).append(
+                        neuron.key
+                    )
+            for keys in (keys for keys in twins.values() if len(keys) > 1):
+                message = f"{self._names(keys)} have the same weights, so they get the same updates and stay alike."
+                yield _advice(message, "Randomise them", partial(_redraw, keys=keys), keys)
+
+    def overfitting(self) -> Iterator[Problem]:
+        if len(self.losses) < 20 or not np.isfinite(self.test_losses).all() or self.document.training.l2:
+            return
+        best, now = int(self.test_losses.argmin()), self.test_losses[-5:].min()
+        if (
+            now > 1.4 * self.test_losses[best] + 0.1 * self.baseline
+            and self.losses[-5:].max() < 0.6 * self.losses[best]
+        ):
+            message = f"Overfitting: since epoch {self.epochs[best]:,.0f} the test loss has risen from "
+            message += f"{fixed(self.test_losses[best])} to {fixed(self.test_losses[-1])} while the training loss fell."
+            yield _advice(message, "Add an L2 penalty", partial(weights.set_training, l2=0.003))
+
+    def linear(self) -> Iterator[Problem]:
+        keys = linear_neurons(self.document)
+        if keys and len(keys) == sum(map(len, self.hidden)) and self._gain(0.5) < 0.05:
+            message = f"The loss stays at {fixed(self.losses[-1])}: linear hidden neurons act as just one layer."
+            yield _advice(message, "Use tanh", partial(neurons.set_activation, keys=keys, name="tanh"), keys)
+
+    def oscillating(self) -> Sliced[Problem | None]:
+        """The record may skip epochs, and so miss a swing. A copy is trained a little further to see."""
+        if self._gain(0.5) > 0.1:
+            return None
+        trainer, losses = Trainer(self.document), []
+        for _ in range(_PROBES + 1):
+            losses.append(finish(trainer.scorer.score(trainer.network, trainer.scorer.train)).finite_loss or 0.0)
+            trainer.run(min(updates_per_epoch(self.document), 5))
+            yield
+        changes = np.diff(losses) / max(float(np.mean(losses)), 1e-300)
+        if (changes > 0.02).sum() < _PROBES / 4 or np.abs(changes).mean() < 0.12:
+            return None
+        rate = self.document.training.learning_rate
+        message = f"The loss swings from {fixed(min(losses))} to {fixed(max(losses))}: the rate overshoots."
+        return _advice(
+            message, "Lower the rate", partial(weights.set_training, learning_rate=float(f"{rate / 10:.12g}"))
+        )
+
+    def _flat(self, layer: Layer, wanted: Array, share: float) -> list[int]:
+        """Those of the `wanted` neurons whose slope is next to nothing on at least that share of the examples."""
+        net_inputs, outputs = self.activity.net_inputs[layer.id].T, self.activity.outputs[layer.id].T
+        return [
+            neuron.key
+            for neuron, chosen, a, z in zip(layer.neurons, wanted, net_inputs, outputs, strict=True)
+            if chosen and (np.abs(neuron.activation.slope(a, z)) < 0.005).mean() >= share
+        ]
+
+    def dead(self) -> Iterator[Problem]:
+        for layer in (layer for layer in self.document.layers if layer.role != "input" and self._gain(0.5) < 0.05):
+            keys = self._flat(layer, np.array([neuron.activation.name == "relu" for neuron in layer.neurons]), 1)
+            if len(keys) >= len(layer) / 3:
+                message = f"Dead ReLU: for every example, the output and slope of {self._names(keys)} are 0."
+                yield _advice(message, "Revive with leaky ReLU", partial(_revive, keys=keys), keys)
+
+    def saturated(self) -> Iterator[Problem]:
+        # Cross-entropy cancels an output's slope, so only under the others does its saturation matter.
+        roles = ("hidden",) if self.document.training.loss == "cross_entropy" else ("hidden", "output")
+        for layer in (layer for layer in self.document.layers if layer.role in roles and self._gain(0.5) < 0.05):
+            keys = self._flat(layer, np.array([bool(neuron.activation.kind.levels) for neuron in layer.neurons]), 0.9)
+            if len(keys) >= len(layer) / 2:
+                message = f"Saturated: for nine examples in ten, the slope of {self._names(keys)} is under 0.005."
+                yield _advice(message, "Give them small weights", partial(_redraw, keys=keys), keys)
+
+    def plateau(self) -> Iterator[Problem]:
+        if self.document.progress.epoch < 60 or abs(self._gain(0.5)) > 0.01:
+            return
+        message = f"The loss has stayed near {fixed(self.losses[-1])} since epoch {self.epochs[-1] // 2:,.0f}: "
+        if self.hidden:
+            seed = (self.document.training.seed + 1) % (limits.SEED + 1)
+            yield _advice(
+                message + "a plateau or a local minimum.", "Try another start", partial(weights.reseed, seed=seed)
+            )
+        else:
+            yield _advice(
+                message + "with no hidden layer it may do no better.", "Add a layer", partial(placing.place_layer)
+            )
+
+
+def _redraw(document: Document, keys: list[int]) -> Document:
+    return weights.randomise(document, Selection(frozenset(keys)), document.progress.updates % limits.SEED)
+
+
+def _revive(document: Document, keys: list[int]) -> Document:
+    return _redraw(neurons.set_activation(document, keys, name="leaky_relu"), keys)

@@ -1,0 +1,29 @@
+"""Keeps the diagnosis of the training up to date, though not at every frame: it may train a copy to find out."""
+
+from time import perf_counter
+
+from PySide6.QtCore import QObject
+
+from nnsim.explain.diagnosis import diagnose
+from nnsim.gui.studies import Study
+from nnsim.gui.workspace import Workspace
+
+_INTERVAL = 0.5
+
+
+class Adviser(QObject):
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._workspace, self._asked = workspace, 0.0
+        workspace.changed.connect(self._on_change)
+        for signal in (workspace.edited, workspace.history_changed):
+            signal.connect(self._ask)
+        self._ask()
+
+    def _on_change(self) -> None:
+        if perf_counter() > self._asked + _INTERVAL and "diagnosis" not in self._workspace.stale_studies():
+            self._ask()
+
+    def _ask(self) -> None:
+        self._asked = perf_counter()
+        self._workspace.ask("diagnosis", Study(diagnose, (self._workspace.document,), standalone=True))

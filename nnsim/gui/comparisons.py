@@ -1,0 +1,146 @@
+"""Other runs to set beside this one: pinned, from other starts, or with other activations."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from PySide6.QtCore import QObject, Signal
+
+from nnsim.engine import trials
+from nnsim.engine.trials import Trial, Variants
+from nnsim.explain.notation import Notation
+from nnsim.gui import theme
+from nnsim.gui.studies import Study
+from nnsim.gui.workspace import Workspace
+from nnsim.maths import Array
+from nnsim.maths.activations import ACTIVATIONS
+from nnsim.maths.optimisers import OPTIMISERS
+from nnsim.model.document import Document
+from nnsim.model.edits.layout import dressed_like
+from nnsim.model.problems import NOT_TRAINED, Fix, Problem
+from nnsim.text import counted, fixed, listed, precise
+
+_MOST_PINS = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Ghost:
+    label: str  # empty for one of many that need no key
+    colour: str
+    curve: Array  # (epochs, 2): the epoch and the training loss
+
+
+def activation_colour(name: str) -> str:
+    return theme.CURVE_COLOURS[list(ACTIVATIONS).index(name) % len(theme.CURVE_COLOURS)]
+
+
+def _curve(document: Document) -> Array:
+    return document.progress.history[:, :2]
+
+
+class Comparisons(QObject):
+    changed = Signal()
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._workspace = workspace
+        self._pins: list[Ghost] = []
+        self.trials: list[Trial] = []
+        self._variants: Variants = ()
+        self._pinned = 0
+        workspace.opened.connect(self.clear)
+        workspace.diverted.connect(self._abandon)
+        workspace.found.connect(self._on_finding)
+
+    @property
+    def of_starts(self) -> bool:
+        return bool(self._variants) and self._variants[0][0] not in ACTIVATIONS
+
+    @property
+    def under_way(self) -> str:
+        return f"Trying {len(self.trials) + 1} of {len(self._variants)}…" if "trials" in self._workspace.studies else ""
+
+    @property
+    def ghosts(self) -> list[Ghost]:
+        if self.of_starts:
+            return [*(Ghost("", theme.FAINT, _curve(trial.document)) for trial in self.trials), *self._pins]
+        tried = (Ghost(ACTIVATIONS[t.label].label, activation_colour(t.label), _curve(t.document)) for t in self.trials)
+        return [*tried, *self._pins]
+
+    def pin(self) -> None:
+        document = self._workspace.document
+        if not len(document.progress.history):
+            self._workspace.refused.emit("Train first: there is no run to pin yet.")
+            return
+        settings, notation = document.training, Notation(document)
+        momentum = f", μ {precise(settings.momentum)}" if settings.momentum and settings.optimizer == "sgd" else ""
+        method = OPTIMISERS[settings.optimizer].label.removeprefix("Gradient ")
+        label = f"{method}, {notation.rate_symbol} {precise(notation.rate)}{momentum}, seed {settings.seed}"
+        self._pins = [*self._pins, Ghost(label, theme.CURVE_COLOURS[self._pinned % _MOST_PINS], _curve(document))][
+            -_MOST_PINS:
+        ]
+        self._pinned += 1
+        self.changed.emit()
+
+    def try_starts(self) -> None:
+        if self._may_try():
+            self._begin(trials.other_starts(self._workspace.document))
+
+    def try_activations(self, names: Sequence[str], beta: float) -> None:
+        names = [name for name in names if not ACTIVATIONS[name].threshold]
+        if not self._workspace.document.neurons("hidden"):
+            self._workspace.refused.emit("Add a hidden layer first: it is the one whose activation is varied.")
+        elif not names:
+            self._workspace.refused.emit("Tick some activations that have a slope.")
+        elif self._may_try():
+            self._begin(trials.other_activations(self._workspace.document, names, beta))
+
+    def clear(self) -> None:
+        self._workspace.ask("trials", None)
+        self._pins, self.trials, self._variants, self._pinned = [], [], (), 0
+        self.changed.emit()
+
+    def _may_try(self) -> bool:
+        workspace = self._workspace
+        reason = next((problem.message for problem in workspace.problems if problem.blocks), "")
+        if workspace.document.spiking or not workspace.document.training.by_gradient:
+            reason = NOT_TRAINED if workspace.document.spiking else "Runs are compared under gradient descent."
+        if reason:
+            workspace.refused.emit(reason)
+        return not reason
+
+    def _begin(self, variants: Variants) -> None:
+        self._workspace.interrupted.emit()
+        self._variants, self.trials = variants, []
+        self._workspace.ask("trials", Study(trials.run_trials, (variants,), standalone=True))
+        self.changed.emit()
+
+    def _abandon(self) -> None:
+        """After an edit, the best of the trials could not be kept without undoing it."""
+        if self.under_way:
+            self._workspace.ask("trials", None)
+            self.changed.emit()
+
+    def _on_finding(self, name: str) -> None:
+        if name != "trials":
+            return
+        finding = self._workspace.findings[name]
+        self.trials = finding.value
+        if finding.complete:
+            self._workspace.ask("trials", None)
+            if self.of_starts:
+                self._workspace.report(_summary(self.trials))
+        self.changed.emit()
+
+
+def _summary(found: list[Trial]) -> Problem:
+    groups = trials.group_by_loss(found)
+    best = groups[0][0]
+    ends = listed([f"{len(group)} at {fixed(group[0].loss)}" for group in groups], 5)
+    message = (
+        f"After {counted(trials.trial_epochs(best.document), 'epoch')}, the losses of {len(found)} starts: {ends}."
+    )
+
+    def keep(document: Document) -> Document:
+        return dressed_like(best.document, document)
+
+    return Problem(message, fix=Fix("Keep the best", keep), blocks=False)

@@ -1,0 +1,48 @@
+"""Linear layers multiply out to one."""
+
+import numpy as np
+
+from nnsim.model.document import PARAMETER, Document, Layer
+from nnsim.model.edits import layout, neurons
+from nnsim.model.edits.regroup import check_pairs, with_connections
+from nnsim.model.selection import Selection
+from nnsim.model.settings import require
+
+
+def linear_neurons(document: Document) -> list[int]:
+    return [n.key for n in document.neurons("hidden") if n.activation.name == "linear" and not n.cell]
+
+
+def collapse_linear(document: Document) -> Document:
+    """Removes every linear hidden neuron, and wires around it so that the network computes the same."""
+    keys = linear_neurons(document)
+    require(keys, "There are no linear hidden neurons to collapse.")
+    for name in {document.layer_of(key).id: None for key in keys}:
+        layer = document.layer_by_id[name]
+        document = _bypass(document, layer, np.flatnonzero(np.isin(layer.keys, keys)).tolist())
+    return layout.tidy(document)
+
+
+def _bypass(document: Document, layer: Layer, linear: list[int]) -> Document:
+    """(xU + b)V = x(UV) + bV, so each source gets UV to each target, and each target's bias gains bV."""
+    into = [c for c in document.connections if c.target == layer.id]
+    out_of = [c for c in document.connections if c.source == layer.id]
+    check_pairs(document.layers, [*document.connection_by_ends, *((a.source, b.target) for a in into for b in out_of)])
+    blocks = {ends: connection.weights.copy() for ends, connection in document.connection_by_ends.items()}
+    biases = {each.id: each.bias.copy() for each in document.layers}
+    for after in out_of:
+        second = after.weights[linear]
+        for field in ("value", "start"):
+            biases[after.target][field] += layer.bias[field][linear] @ second[field]
+        for before in into:
+            first = before.weights[:, linear]
+            block = blocks.setdefault((before.source, after.target), np.zeros((len(first), second.shape[1]), PARAMETER))
+            for field in ("value", "start"):
+                block[field] += first[field] @ second[field]
+            new = (first["present"] @ second["present"]) & ~block["present"]
+            block["present"] |= new
+            block["learned"] |= new
+    document = with_connections(
+        document.with_blocks([*(c.weights for c in document.connections), *biases.values()]), blocks
+    )
+    return neurons.delete(document, Selection(frozenset(layer.keys[index] for index in linear)))
