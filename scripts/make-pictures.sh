@@ -9,5 +9,5 @@ picture() {
 picture training circle --epochs 150
 picture perceptron perceptron --steps 20
 picture backpropagation backpropagation --steps 9
-picture surface gradient-descent --steps 80
+picture surface gradient-descent --steps 400
 picture spikes spiking-neuron --steps 122

@@ -32,7 +32,7 @@ def test_the_surface_sharpens_and_is_the_written_loss(doc):
 
 def test_the_arrow_is_the_finite_difference_gradient(doc):
     expected = [
-        (written_loss(doc, -2 + dw, 3 + dv) - written_loss(doc, -2 - dw, 3 - dv)) / 2e-6 for dw, dv in 1e-6 * np.eye(2)
+        (written_loss(doc, 3 + dw, -2 + dv) - written_loss(doc, 3 - dw, -2 - dv)) / 2e-6 for dw, dv in 1e-6 * np.eye(2)
     ]
     assert finish(slope_at(doc, axes_of(doc))) == pytest.approx(expected)
 

@@ -175,11 +175,11 @@ def test_a_click_on_the_surface_starts_there(launch):
     app = launch("gradient-descent")
     view = app.window.side.weight_space
     assert view.surface.shown.losses.shape == (81, 81)
-    app.click(at(view.plot, -3, -3), view.plot.viewport())
+    app.click(at(view.plot, -1, -3), view.plot.viewport())
     app.full_speed()
     app.play_until(lambda: not app.window.controller.playing)
     path = np.array(view.path.getData()).T
-    assert (path[0], path[-1].tolist()) == (pytest.approx([-3, -3], abs=0.05), values(app.document)[:2])
+    assert (path[0], path[-1].tolist()) == (pytest.approx([-1, -3], abs=0.05), values(app.document)[:2])
     assert ("slice" in view.note.text(), "local minimum" in app.canvas.banner.message.text()) == (False, True)
 
 
@@ -203,7 +203,7 @@ def test_twenty_starts_and_a_pinned_run(launch):
     app.click(loss.pin)
     app.click(loss.starts)
     app.settle()
-    assert (len(loss.ghost_lines), "η 0.2" in loss.key.text()) == (21, True)
+    assert (len(loss.ghost_lines), "η 0.1" in loss.key.text()) == (21, True)
     assert len(app.window.side.weight_space.ends.getData()[0]) == 20
     app.click(app.canvas.banner.fix_button)
     assert nnsim.train(app.document, updates=0).train_loss == min(trial.loss for trial in app.window.comparisons.trials)

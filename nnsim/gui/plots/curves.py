@@ -79,6 +79,8 @@ class Curves(ByEpoch):
         epochs, *curves = np.vstack([progress.history[:, columns], latest]).T
         # Of other runs only the start counts, or one that blew up would flatten the rest.
         heights = np.concatenate([*curves, *(other[:3, 1] for other in self.beside)])
+        if len(self.beside) >= STARTS:  # it is their ends that matter, so a few wild starts may run off the top
+            heights = np.array([np.median(np.nan_to_num([other[:1, 1].sum() for other in self.beside]))])
         finite, last = (
             heights[np.isfinite(heights)],
             max([epochs[-1], *(other[:, 0].max(initial=0) for other in self.beside)]),
