@@ -22,6 +22,7 @@ wheel-test: .venv/test.stamp
 benchmark: .venv/test.stamp
 	$(SCREEN) $(BIN)/python benchmarks/frames.py
 	$(BIN)/python benchmarks/timeline.py
+	$(BIN)/python benchmarks/importing.py
 
 pictures: .venv/run.stamp
 	sh scripts/make-pictures.sh

@@ -2,11 +2,11 @@
 
 import json
 import math
-import resource
 import sys
 import time
 
 import numpy as np
+from memory import peak_megabytes
 from PySide6.QtCore import QEvent, QObject, QTimer
 
 import nnsim
@@ -39,10 +39,6 @@ class PaintClock(QObject):
         if event.type() == QEvent.Type.Paint:
             self.frames.append((time.perf_counter(), self.window.workspace.document.progress.updates))
         return False
-
-
-def peak_megabytes():
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 
 
 def main():

@@ -4,7 +4,8 @@ import json
 import time
 
 import numpy as np
-from frames import NETWORK, peak_megabytes
+from frames import NETWORK
+from memory import peak_megabytes
 from threadpoolctl import threadpool_limits
 
 from nnsim.engine.scores import finish

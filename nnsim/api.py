@@ -1,6 +1,6 @@
 """What the commands do, as Python functions."""
 
-import math
+import csv
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, fields
@@ -10,6 +10,7 @@ from typing import Any, Literal
 import numpy as np
 from threadpoolctl import ThreadpoolController, threadpool_limits
 
+from nnsim.data.preparation import parse_input
 from nnsim.engine.examples import Answers
 from nnsim.engine.overflow import explain_overflow
 from nnsim.engine.scores import finish
@@ -25,7 +26,7 @@ from nnsim.model.file.writing import write_file
 from nnsim.model.lessons import read_source
 from nnsim.model.problems import require_computable
 from nnsim.model.settings import require
-from nnsim.text import counted, listed, parse_number
+from nnsim.text import counted, listed
 
 Source = Document | str | Path
 _REPORT_INTERVAL = 0.1
@@ -134,28 +135,28 @@ def trace(source: Source, *, updates: int | None = None) -> Iterator[list[Cell]]
     return rows()
 
 
-def predict(source: Source, example: str | Sequence[float]) -> Prediction:
-    """The outputs for one example, given in the data's own units as numbers or as text with commas."""
+def predict(source: Source, example: str | Sequence[float | str]) -> Prediction:
+    """The outputs for one example, given in the data's own units and labels, as a list or as text with commas."""
     document = load(source)
     require_computable(document)
     require(inputs_fit(document), "The network's inputs do not match the data's.")
     table = document.data.table
-    values = _numbers(example)
-    if len(values) != len(table.input_names):
-        wanted = f"{counted(len(table.input_names), 'number')} ({listed(list(table.input_names))})"
-        raise NnsimError(f"The input should be {wanted} with commas between, but has {len(values)}.")
+    parts = (
+        next(csv.reader([" ".join(example.splitlines())], skipinitialspace=True))
+        if isinstance(example, str)
+        else list(map(str, example))
+    )
+    if len(parts) != len(table.input_names):
+        wanted = counted(len(table.input_names), "value" if table.categories else "number")
+        names = listed(list(table.input_names), 12)
+        raise NnsimError(f"The input should be {wanted} ({names}) with commas between, but has {len(parts)}.")
+    values = [parse_input(table, column, part) for column, part in enumerate(parts)]
     with threadpool_limits(1, "blas"):
         activity = follow(document, np.array(values))
     require(np.isfinite(activity.y).all(), "The output overflows for this input.")
     label = None
     if table.task == "classes" and outputs_fit(document):
         label = table.class_names[Answers(document).labels(activity)[0]]
-    return Prediction(activity.y[0].tolist(), label)
-
-
-def _numbers(example: str | Sequence[float]) -> list[float]:
-    if isinstance(example, str):
-        return [parse_number(part) for part in example.split(",")]
-    values = [float(value) for value in example]
-    require(all(map(math.isfinite, values)), "Every input must be a finite number.")
-    return values
+    return Prediction(
+        (table.in_target_units(activity.y[0]) if outputs_fit(document) else activity.y[0]).tolist(), label
+    )

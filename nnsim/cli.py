@@ -4,17 +4,25 @@ import io
 import json
 import re
 import sys
-from dataclasses import asdict
+from collections.abc import Callable
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 import click
 from tqdm import tqdm
 
-from nnsim import api
+from nnsim import api, limits
+from nnsim.data.importing.grid import read_content
+from nnsim.data.importing.options import DECIMAL_MARKS, ENCODINGS, SEPARATORS, Options
+from nnsim.data.importing.plan import Plan, read_plan
+from nnsim.data.importing.prepare import prepare, summary
+from nnsim.data.preparation import preparation
 from nnsim.engine.overflow import explain_overflow
 from nnsim.errors import DivergedError, NnsimError
 from nnsim.explain.worked_table import write_table
+from nnsim.model.document import Document
+from nnsim.model.edits.fitting_network import network_for
 from nnsim.model.file.checks import at
 from nnsim.model.lessons import lesson_names, read_lesson
 from nnsim.model.settings import require
@@ -23,6 +31,26 @@ from nnsim.text import counted, fixed, percent, precise
 COUNT = click.IntRange(min=0)
 OUTPUT = click.Path(dir_okay=False, path_type=Path)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+
+
+def reading_options(command: Callable[..., None]) -> Callable[..., None]:
+    for option in (
+        click.option("--words-as-gaps", is_flag=True, help="Treat stray words among numbers as gaps."),
+        click.option("--decimal", type=click.Choice(DECIMAL_MARKS), help="The decimal mark."),
+        click.option("--encoding", type=click.Choice(ENCODINGS)),
+        click.option("--header/--no-header", default=None, help="Whether a line names the columns."),
+        click.option("--separator", type=click.Choice(list(SEPARATORS))),
+        click.option("--sheet", help="The name of a workbook's sheet."),
+        click.option("--target", metavar="COLUMN", help="What to predict: a name, or a number from 1."),
+    ):
+        command = option(command)
+    return command
+
+
+def _plan(file: Path, target: str | None, words_as_gaps: bool, **options: Any) -> Plan:
+    with at(str(file)):
+        plan = replace(read_plan(read_content(file), Options(**options)), words_are_gaps=words_as_gaps)
+        return plan if target is None else plan.with_role(plan.find(target), "target")
 
 
 class Commands(click.Group):
@@ -74,18 +102,34 @@ def lessons() -> None:
 
 
 @main.command()
-@click.argument("source")
+@click.argument("source", required=False)
+@click.option("--data", "file", type=click.Path(path_type=Path), help="A table to train a fitting network on.")
+@reading_options
 @click.option("--epochs", type=COUNT, help="Train this many more epochs.")
 @click.option("--updates", type=COUNT, help="Train this many more updates.")
 @click.option("--seed", type=COUNT, help="Start again with new weights from this seed.")
 @click.option("-o", "--output", type=OUTPUT, help="Save the trained document here.")
 @json_option
 def train(
-    source: str, epochs: int | None, updates: int | None, seed: int | None, output: Path | None, as_json: bool
+    source: str | None,
+    file: Path | None,
+    epochs: int | None,
+    updates: int | None,
+    seed: int | None,
+    output: Path | None,
+    as_json: bool,
+    **reading: Any,
 ) -> None:
     """Train, by default up to the document's epochs."""
-    document = api.load(source)
+    require((source is None) != (file is None), "Give either a document or --data FILE.")
+    require(
+        file or all(value in (None, False) for value in reading.values()), "Options for reading a table need --data."
+    )
+    require((seed or 0) <= limits.SEED, f"The seed must be from 0 to {limits.SEED}.")
     _require_folder(output)
+    require(not (file and output and output.resolve() == file.resolve()), f"{output}: That would overwrite the data.")
+    source = source or str(file)
+    document = _network_for(file, seed or 0, reading) if file else api.load(source)
     with at(source), tqdm(unit=" updates", leave=False, delay=0.2, file=sys.stderr) as bar:
 
         def show(done: int, total: int) -> None:
@@ -99,6 +143,42 @@ def train(
     if result.status == "diverged":
         click.echo(f"nnsim: {source}: {explain_overflow(result.document).message}", err=True)
         sys.exit(1)
+
+
+def _network_for(file: Path, seed: int, reading: dict[str, Any]) -> Document:
+    plan = _plan(file, **reading)
+    with at(str(file)):
+        table = prepare(plan, file.name, seed)
+    guess = " (a guess: choose another with --target)" if plan.guessed else ""
+    click.echo(
+        f"Target: {table.target_names[0]}{guess}. Preparation: {'; '.join(preparation(table)) or 'none'}.", err=True
+    )
+    return network_for(table, file.stem, seed)
+
+
+@main.command()
+@click.argument("file", type=click.Path(path_type=Path))
+@reading_options
+@json_option
+def data(file: Path, as_json: bool, **reading: Any) -> None:
+    """Show how a table of data is read."""
+    plan = _plan(file, **reading)
+    with at(str(file)):
+        found = summary(plan)
+    if as_json:
+        click.echo(json.dumps(found))
+        return
+    click.echo(
+        "; ".join([f"{counted(found['rows'], 'row')}, {counted(len(plan.columns), 'column')}", *plan.grid.notes])
+    )
+    width = max(map(len, found["columns"]))
+    for name, use in zip(found["columns"], plan.uses, strict=True):
+        remarks = [use.reason, counted(found["missing"][name], "gap") if name in found["missing"] else ""]
+        click.echo(f"  {name:{width}}  {use.kind:8}  {use.role:7}  {', '.join(filter(None, remarks))}".rstrip())
+    classes = ", ".join(f"{label} ({count:,})" for label, count in (found["classes"] or {}).items())
+    click.echo(
+        f"Target: {found['target']}{' (a guess)' * plan.guessed}, for {found['task']}{': ' * bool(classes)}{classes}"
+    )
 
 
 def _require_folder(output: Path | None) -> None:
@@ -128,7 +208,7 @@ def _summary(result: api.Result) -> str:
 
 @main.command()
 @click.argument("source")
-@click.option("--input", "example", required=True, help="Numbers with commas, in the data's own units.")
+@click.option("--input", "example", required=True, help="Values with commas, in the data's own units.")
 @json_option
 def predict(source: str, example: str, as_json: bool) -> None:
     """Compute the outputs for one example."""

@@ -112,3 +112,17 @@ def perceptron(inputs, targets, weights=None, bias=0, activation="step", at_zero
     keys["connections"][0]["weights"] = [[weight] * units for weight in weights or [0] * len(inputs[0])]
     keys["training"] = {"rule": "perceptron", "learning_rate": 1, "shuffle": False, **training}
     return document(**keys)
+
+
+def garden(rows=80):
+    """A CSV with an identifier, private remarks, a category, a constant, gaps, a class and a large number."""
+    random, lines = np.random.default_rng(3), ["Id,remark,height (cm),soil,pots,leaves,price,species"]
+    for number in range(rows):
+        tall = number >= 0.75 * rows
+        height, soil = random.normal(90 if tall else 40, 8), random.choice(["clay", "loam", "sand"])
+        leaves = "NA" if number % 10 == 4 else random.integers(5, 30)
+        price = 1000 * height + 20_000 * (soil == "loam")
+        lines.append(
+            f"{number + 1},secret note {number},{height:.1f},{soil},1,{leaves},{price:.0f},{'oak' if tall else 'fern'}"
+        )
+    return "\n".join(lines) + "\n"

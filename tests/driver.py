@@ -133,9 +133,17 @@ class Driver:
 
     def open_tab(self, name):
         (tabs,) = (tabs for tabs in (self.window.side.upper, self.window.side.lower) if name in tabs.names)
-        self.click(tabs.bar.tabRect(tabs.names.index(name)).center(), tabs.bar)
+        if tabs.bar.isTabVisible(index := tabs.names.index(name)):
+            self.click(tabs.bar.tabRect(index).center(), tabs.bar)
+        else:
+            self.click(tabs.more)
+            self.pick(tabs.menu, tabs.bar.tabText(index))
         assert tabs.current == name
         self.settle()
+
+    def pick(self, menu, text):
+        (action,) = (action for action in menu.actions() if action.text() == text)
+        self.click(menu.actionGeometry(action).center(), menu)
 
     def click_table(self, table, row, column):
         self.click(table.visualRect(table.model().index(row, column)).center(), table.viewport())

@@ -1,5 +1,6 @@
 """Changes to single points. Each keeps the plot's ranges, so that the plane holds still under the pointer."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +9,14 @@ from nnsim.data.table import Table
 from nnsim.maths import Array
 
 LARGEST_VALUE = 1e100  # squares and ranges of larger ones overflow
+
+
+def _with_origin(table: Table, change: Callable[[Array, Array], tuple[Array, Array]]) -> Table:
+    """Keeps the marks of filled gaps, and the rows' numbers, in step with the rows."""
+    if table.origin is None:
+        return table
+    gaps, rows = change(table.origin.gaps, table.origin.rows)
+    return replace(table, origin=replace(table.origin, gaps=gaps, rows=rows))
 
 
 def _with_rows(table: Table, inputs: Array, targets: Array, test: Array) -> Table:
@@ -29,6 +38,10 @@ def class_targets(table: Table, label: int, column: int = 0, row: int | None = N
 
 
 def add_point(table: Table, inputs: Array, targets: Array) -> Table:
+    table = _with_origin(
+        table,
+        lambda gaps, rows: (np.vstack([gaps, np.zeros(len(inputs), bool)]), np.append(rows, rows.max(initial=0) + 1)),
+    )
     return _with_rows(
         table,
         np.vstack([table.inputs, inputs]),
@@ -42,6 +55,7 @@ def set_point(table: Table, row: int, inputs: Array, targets: Array) -> Table:
         return table
     all_inputs, all_targets = table.inputs.copy(), table.targets.copy()
     all_inputs[row], all_targets[row] = inputs, targets
+    table = _with_origin(table, lambda gaps, rows: (gaps & (all_inputs == table.inputs), rows))
     return _with_rows(table, all_inputs, all_targets, table.test)
 
 
@@ -58,7 +72,9 @@ def erase_points(table: Table, rows: Array) -> Table:
     if not len(rows):
         return table
     kept = (np.delete(part, rows, axis=0) for part in (table.inputs, table.targets, table.test))
-    return _with_rows(table, *kept)
+    return _with_rows(
+        _with_origin(table, lambda gaps, numbers: (np.delete(gaps, rows, axis=0), np.delete(numbers, rows))), *kept
+    )
 
 
 def with_fresh_ranges(table: Table, before: Table) -> Table:

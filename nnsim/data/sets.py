@@ -42,7 +42,9 @@ class NamedSet:
     def table(self) -> Table:
         random = RandomState(self.seed)
         table = self.kind.make(self.size, self.noise, random)
-        table = replace(table, test=_held_out(table, self.test_share, random))
+        table = replace(
+            table, test=held_out(table.labels() if table.classes else np.zeros(len(table)), self.test_share, random)
+        )
         if not self.kind.measured:
             return table
         training = table.inputs[~table.test]
@@ -67,10 +69,9 @@ def named_set(name: str) -> NamedSet:
     return NamedSet(name, kind.size, kind.noise, kind.test_share)
 
 
-def _held_out(table: Table, share: float, random: RandomState) -> Array:
-    """A random `share` of each class, leaving it at least one training row."""
-    groups = table.labels() if table.classes else np.zeros(len(table))
-    test = np.zeros(len(table), bool)
+def held_out(groups: Array, share: float, random: RandomState) -> Array:
+    """A random `share` of each group, leaving it at least one training row."""
+    test = np.zeros(len(groups), bool)
     for group in np.unique(groups):
         rows = random.permutation(np.flatnonzero(groups == group))
         test[rows[: min(round(share * len(rows)), len(rows) - 1)]] = True

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from nnsim.data.principal import Principal, principal_plane
 from nnsim.data.sets import NamedSet
 from nnsim.data.table import Table, plain_table
 from nnsim.maths import Array
@@ -33,7 +34,7 @@ FEATURES: dict[str, Feature] = {
 
 
 def features_for(table: Table) -> list[str]:
-    inputs = 0 if table.image else len(table.input_names)
+    inputs = 0 if table.image or table.categories else len(table.input_names)
     return [name for name, feature in FEATURES.items() if feature.inputs_needed <= inputs]
 
 
@@ -57,16 +58,41 @@ class Data:
 
     @property
     def label(self) -> str:
-        return self.source.kind.label if isinstance(self.source, NamedSet) else "Own data"
+        return (
+            self.source.kind.label
+            if isinstance(self.source, NamedSet)
+            else self.source.origin.name
+            if self.source.origin
+            else "Own data"
+        )
 
     @cached_property
     def input_names(self) -> tuple[str, ...]:
         """One for each input neuron that the data needs."""
-        return (*self.table.input_names, *(FEATURES[name].name(self.table) for name in self.features))
+        table, names = self.table, self.table.input_names
+        plain = (
+            names[column] if code is None else f"{names[column]}: {table.categories[column][code]}"
+            for column, code in table.sources
+        )
+        return (*plain, *(FEATURES[name].name(self.table) for name in self.features))
 
     def encode(self, inputs: Array) -> Array:
         """What the input neurons get, for rows in the original units."""
-        scaled = self.table.scaled(inputs)
+        scaled = self.table.encoded(inputs)
         if not self.features:
             return scaled
         return np.column_stack([scaled, *(FEATURES[name].compute(scaled) for name in self.features)])
+
+    def input_behind(self, column: int) -> int | None:
+        """The table's input that an input neuron's column comes from, unless it is a feature or lacks data."""
+        return self.table.sources[column][0] if column < len(self.table.sources) else None
+
+    @cached_property
+    def split(self) -> list[tuple[Array, Array]]:
+        """The training rows, then the test rows: their places in the table, and their encoded inputs."""
+        parts = np.flatnonzero(~self.table.test), np.flatnonzero(self.table.test)
+        return [(rows, self.encode(self.table.inputs[rows])) for rows in parts]
+
+    @cached_property
+    def principal(self) -> Principal:
+        return principal_plane(self.split[0][1], self.split[1][1])

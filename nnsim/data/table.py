@@ -23,6 +23,18 @@ class Scaling:
 
 
 @dataclass(frozen=True, eq=False)
+class Origin:
+    """Where imported rows came from, and what was done to them. The values of ignored columns are not kept."""
+
+    name: str
+    ignored: dict[str, str]  # each column's name, and why
+    dropped: int  # rows
+    fills: Array  # (inputs,): what fills a gap
+    gaps: Array  # (rows, inputs), true where one was filled
+    rows: Array  # each row's number in the file's table, from 1
+
+
+@dataclass(frozen=True, eq=False)
 class Table:
     inputs: Array  # (rows, inputs)
     targets: Array  # (rows, targets); with `classes`, one column of class numbers from 0
@@ -33,14 +45,19 @@ class Table:
     scaling: Scaling | None = None
     ranges: Array | None = None  # (inputs + targets, 2): what plots show, if not taken from the rows
     image: tuple[int, int, int] | None = None  # maps, height and width, if each row is a picture
+    categories: tuple[
+        tuple[str, ...], ...
+    ] = ()  # if any input is a category, each one's labels; its values number them
+    target_scaling: Scaling | None = None
+    origin: Origin | None = None
 
     def __len__(self) -> int:
         return len(self.inputs)
 
     @cached_property
     def task(self) -> Task:
-        if self.classes:
-            return "classes"
+        if self.classes or self.target_scaling:
+            return "classes" if self.classes else "values"
         levels = set(np.unique(self.targets))
         if not (levels <= {0, 1} or levels <= {-1, 1}):
             return "values"
@@ -50,7 +67,14 @@ class Table:
     @cached_property
     def is_truth_table(self) -> bool:
         """Whether its inputs and its targets are all yes or no."""
-        if self.image or self.scaling or not len(self) or self.task == "values" or len(self.classes) > 2:
+        if (
+            self.image
+            or self.scaling
+            or self.categories
+            or not len(self)
+            or self.task == "values"
+            or len(self.classes) > 2
+        ):
             return False
         return (
             bool(np.isin(self.inputs, (0, 1)).all() or np.isin(self.inputs, (-1, 1)).all())
@@ -90,22 +114,56 @@ class Table:
         labels: Array = self.targets.argmax(axis=1) if self.one_hot else (self.targets[:, column] > 0)
         return labels.astype(int)
 
-    def scaled(self, inputs: Array) -> Array:
-        return inputs if self.scaling is None else (inputs - self.scaling.centre) / self.scaling.spread
+    def labels_of(self, column: int) -> tuple[str, ...]:
+        return self.categories[column] if self.categories else ()
+
+    def row_number(self, row: int) -> int:
+        """As the user knows it."""
+        return int(self.origin.rows[row]) if self.origin else row + 1
+
+    @cached_property
+    def sources(self) -> list[tuple[int, int | None]]:
+        """For each number that the network gets: its input, and the category that it says yes or no to."""
+        columns = range(len(self.input_names))
+        return [(column, code) for column in columns for code in range(len(self.labels_of(column))) or [None]]
+
+    def encoded(self, inputs: Array) -> Array:
+        """Scaled, and with each category spread into a 0 or a 1 for each of its labels."""
+        scaled = inputs if self.scaling is None else (inputs - self.scaling.centre) / self.scaling.spread
+        if not self.categories:
+            return scaled
+        codes = np.clip(inputs.round(), 0, [len(labels) - 1 for labels in self.categories])
+        return np.column_stack(
+            [scaled[:, column] if code is None else codes[:, column] == code for column, code in self.sources]
+        ).astype(float, copy=False)
+
+    def in_target_units(self, outputs: Array, column: int | slice = slice(None)) -> Array:
+        scaling = self.target_scaling
+        return outputs if scaling is None else outputs * scaling.spread[column] + scaling.centre[column]
 
     @cached_property
     def typical_input(self) -> Array:
-        """The mean training row: where a slice holds the inputs that are not on its axes."""
-        rows = self.inputs[~self.test]
-        mean: Array = rows.mean(axis=0) if len(rows) else np.zeros(self.inputs.shape[1])
-        return mean
+        """Where a slice holds the inputs that are not on its axes: the training mean, or the commonest category."""
+        if self.test.all():
+            return np.zeros(self.inputs.shape[1])
+        typical: Array = self.inputs.mean(axis=0, where=~self.test[:, None])
+        for column in (column for column, labels in enumerate(self.categories) if labels):
+            typical[column] = np.bincount(self.inputs[~self.test, column].astype(int)).argmax()
+        return typical
+
+    def places(self, columns: list[int], rows: Array | slice = slice(None)) -> Array:
+        """Some columns of some rows, counting the targets after the inputs."""
+        width = self.inputs.shape[1]
+        return np.column_stack([self.inputs[rows, c] if c < width else self.targets[rows, c - width] for c in columns])
 
     @cached_property
     def plot_ranges(self) -> Array:
         if self.ranges is not None:
             return self.ranges
-        ranges = np.array([_round_range(column) for column in np.hstack([self.inputs, self.targets]).T])
-        if self.inputs.shape[1] == 2 and self.scaling is None:
+        ranges = np.array([round_range(column) for column in (*self.inputs.T, *self.targets.T)])
+        for column in (column for column, labels in enumerate(self.categories) if labels):
+            ranges[column] = -0.5, len(self.categories[column]) - 0.5
+        if self.inputs.shape[1] == 2 and self.scaling is None and not self.categories:
             # Two inputs of a like size get one scale, so that circles are round and right angles right.
             spans = np.ptp(ranges[:2], axis=1, keepdims=True)
             if spans.max() <= 5 * spans.min():
@@ -113,7 +171,7 @@ class Table:
         return ranges
 
 
-def _round_range(values: Array) -> tuple[float, float]:
+def round_range(values: Array) -> tuple[float, float]:
     """Round limits with a margin around `values`."""
     if not len(values):
         return -1.0, 1.0

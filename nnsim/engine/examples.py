@@ -37,6 +37,9 @@ class Answers:
 
     def targets(self) -> Array:
         table = self._table
+        if table.target_scaling:
+            scaled: Array = (table.targets - table.target_scaling.centre) / table.target_scaling.spread
+            return scaled
         if not table.classes:
             return np.where(table.targets > 0, 1.0, self._no) if self._by_level else table.targets
         meanings = [1] if len(self._no) == 1 else np.arange(len(self._no))
@@ -59,7 +62,6 @@ class Answers:
 
 def split_examples(document: Document) -> tuple[Examples, Examples]:
     """The training examples and the test examples."""
-    table = document.data.table
-    inputs, targets = document.data.encode(table.inputs), Answers(document).targets()
-    train, test = np.flatnonzero(~table.test), np.flatnonzero(table.test)
-    return Examples(inputs[train], targets[train], train), Examples(inputs[test], targets[test], test)
+    targets = Answers(document).targets()
+    train, test = (Examples(inputs, targets[rows], rows) for rows, inputs in document.data.split)
+    return train, test

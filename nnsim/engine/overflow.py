@@ -22,9 +22,15 @@ def explain_overflow(document: Document) -> Problem:
         cause += f" for a momentum of {precise(settings.momentum)}"
     elif settings.reduction == "sum" and settings.batch_size(len(train)) > 1:
         cause += f" for a loss summed over {settings.batch_size(len(train)):,} examples"
-    lower = min(0.1, float(f"{settings.learning_rate / 10:.12g}"))
-    fix = Fix(
+    return Problem(
+        f"The numbers overflowed, and the last finite weights were kept. {cause}.", fix=gentler_start(document)
+    )
+
+
+def gentler_start(document: Document) -> Fix:
+    """Weights that a wild rate has thrown about are no place to go on from."""
+    lower = min(0.1, float(f"{document.training.learning_rate / 10:.12g}"))
+    return Fix(
         f"Back to the start, at {precise(lower)}",
         lambda d: weights.replay(weights.set_training(d, learning_rate=lower)),
     )
-    return Problem(f"The numbers overflowed, and the last finite weights were kept. {cause}.", fix=fix)

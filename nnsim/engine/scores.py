@@ -79,14 +79,18 @@ class Scorer:
 class Outcomes:
     """For every row of the data, in its order."""
 
-    y: Array
+    y: Array  # in the targets' own units
     right: Array | None
+    labels: Array | None  # the class predicted, where each row has one
 
 
 def outcomes(document: Document) -> Sliced[Outcomes]:
     network, answers, table = Network(document), Answers(document), document.data.table
-    y = np.empty((len(table), network.output_count))
-    for part in slices(len(table), network):
-        y[part] = network.forward(document.data.encode(table.inputs[part])).y
-        yield
-    return Outcomes(y, answers.right(y, answers.targets()) if answers.classifies else None)
+    y, labels = np.empty((len(table), network.output_count)), np.empty(len(table), int)
+    for rows, inputs in document.data.split:
+        for part in slices(len(rows), network):
+            activity = network.forward(inputs[part])
+            y[rows[part]], labels[rows[part]] = activity.y, answers.labels(activity)
+            yield
+    right = answers.right(y, answers.targets()) if answers.classifies else None
+    return Outcomes(table.in_target_units(y), right, labels if table.task == "classes" else None)

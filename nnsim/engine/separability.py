@@ -54,7 +54,9 @@ def _units(document: Document) -> list[Unit]:
         learned, upper = records["learned"], train.targets[:, column] > 0
         offset = np.round(signals[:, ~learned] @ records["value"][~learned], 9)
         strict = (upper == (neuron.activation.at_zero == "silent")) | (document.training.rule == "perceptron_margin")
-        direct = all(layers[c.source].role == "input" for c in into) and not document.data.features
+        direct = all(layers[c.source].role == "input" for c in into) and not (
+            document.data.features or document.data.table.categories
+        )
         free = direct and bool(learned.sum() == train.inputs.shape[1] + 1)
         units.append(Unit(neuron.key, signals[:, learned], offset, np.where(upper, 1, -1), strict, train.rows, free))
     return [unit for unit in units if unit.features.size <= _LARGEST]

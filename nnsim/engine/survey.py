@@ -41,15 +41,31 @@ def plane_axes(document: Document) -> tuple[int, ...]:
     return document.view.axes if len(document.data.table.input_names) > 1 else (0,)
 
 
+def is_principal(document: Document) -> bool:
+    return document.view.principal and len(document.data.table.input_names) > 2
+
+
 def plane_samples(document: Document) -> list[Array]:
     """Where each axis is sampled, from low to high: the middles of equal cells."""
-    ranges = document.data.table.plot_ranges[list(plane_axes(document))]
+    data = document.data
+    ranges = data.principal.ranges if is_principal(document) else data.table.plot_ranges[list(plane_axes(document))]
     return [low + (np.arange(GRID) + 0.5) * (high - low) / GRID for low, high in ranges]
 
 
 def network_inputs(document: Document, points: Array) -> Array:
     """Encoded points. An input neuron that the data has no column for gets 0."""
-    inputs = document.data.encode(points)
+    return _widened(document, document.data.encode(points))
+
+
+def _inputs_on_plane(document: Document, places: Array) -> Array:
+    if is_principal(document):
+        return _widened(document, document.data.principal.inputs_at(places))
+    points = np.tile(document.data.table.typical_input, (len(places), 1))
+    points[:, list(plane_axes(document))] = places
+    return network_inputs(document, points)
+
+
+def _widened(document: Document, inputs: Array) -> Array:
     needed = 1 + max((neuron.column for neuron in document.neurons("input")), default=0)
     return inputs if needed <= inputs.shape[1] else np.pad(inputs, ((0, 0), (0, needed - inputs.shape[1])))
 
@@ -73,10 +89,9 @@ def survey(document: Document, focus: int | None = None) -> Sliced[Survey]:
     last_hidden = _last_hidden(document) if len(samples) == 1 else []
     basis: dict[int, list[Array]] = {key: [] for key in last_hidden}
     for part in slices(grid[0].size, network):
-        points = np.tile(document.data.table.typical_input, (len(grid[0].ravel()[part]), 1))
-        for axis, values in zip(plane_axes(document), grid, strict=True):
-            points[:, axis] = values.ravel()[part]
-        activity = network.forward(network_inputs(document, points))
+        activity = network.forward(
+            _inputs_on_plane(document, np.column_stack([values.ravel()[part] for values in grid]))
+        )
         outputs.append(activity.y)
         for name, (kept, _) in coarse.items():
             thumbnails[name].append(activity.outputs[name][kept[part]])

@@ -7,6 +7,7 @@ import numpy as np
 
 from nnsim import limits
 from nnsim.engine.network import Network
+from nnsim.engine.overflow import gentler_start
 from nnsim.engine.scores import Scorer, Sliced, finish
 from nnsim.engine.trainer import Trainer, updates_per_epoch
 from nnsim.maths import Array
@@ -94,7 +95,7 @@ class Case:
                         neuron.key
                     )
             for keys in (keys for keys in twins.values() if len(keys) > 1):
-                message = f"{self._names(keys)} have the same weights, so they get the same updates and stay alike."
+                message = f"{self._names(keys)} have the same weights, so no update can ever tell them apart."
                 yield _advice(message, "Randomise them", partial(_redraw, keys=keys), keys)
 
     def overfitting(self) -> Iterator[Problem]:
@@ -127,11 +128,8 @@ class Case:
         changes = np.diff(losses) / max(float(np.mean(losses)), 1e-300)
         if (changes > 0.02).sum() < _PROBES / 4 or np.abs(changes).mean() < 0.12:
             return None
-        rate = self.document.training.learning_rate
         message = f"The loss swings from {fixed(min(losses))} to {fixed(max(losses))}: the rate overshoots."
-        return _advice(
-            message, "Lower the rate", partial(weights.set_training, learning_rate=float(f"{rate / 10:.12g}"))
-        )
+        return Problem(message, fix=gentler_start(self.document), blocks=False)
 
     def _flat(self, layer: Layer, wanted: Array, share: float) -> list[int]:
         """Those of the `wanted` neurons whose slope is next to nothing on at least that share of the examples."""

@@ -14,10 +14,12 @@ def pick(numbers: PassNumbers) -> Step:
     sentence = "Follow this input through the network. Nothing is learned"
     if isinstance(numbers, TraceNumbers):
         rows.append(equation("t", [], vector([numbers.target(key) for key in numbers.outputs])))
-        sentence = f"Present example {numbers.trace.rows[numbers.example] + 1}"
+        sentence = f"Present example {numbers.document.data.table.row_number(numbers.trace.rows[numbers.example])}"
         if numbers.batch > 1:
             sentence += f", one of a batch of {numbers.batch:,}"
-    scaled = ". The inputs are shown standardised." if numbers.document.data.table.scaling else "."
+    table = numbers.document.data.table
+    what = " and ".join(filter(None, ["inputs" * bool(table.scaling), "target" * bool(table.target_scaling)]))
+    scaled = f". The {what} {'is' if what == 'target' else 'are'} shown standardised." if what else "."
     return Step("Pick", sentence + scaled, rows, tuple(numbers.inputs))
 
 

@@ -73,7 +73,7 @@ def _describe(document: Document, conflict: Conflict) -> str:
     several = len(document.neurons("output")) > 1
     unit = f" for {document.neuron(conflict.unit).name}" if several else ""
     if conflict.meeting is None:
-        rows = listed([str(row + 1) for row in sorted([*conflict.upper, *conflict.lower])])
+        rows = listed([str(document.data.table.row_number(row)) for row in sorted([*conflict.upper, *conflict.lower])])
         return f"With this wiring and these frozen weights, no weights{unit} can suit examples {rows} at once."
     shape = {1: "point", 2: "line"}.get(len(conflict.meeting), "plane")
     where = f" at ({', '.join(trimmed(value, 2) for value in conflict.meeting)})" if len(conflict.meeting) <= 5 else ""

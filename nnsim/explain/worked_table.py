@@ -1,6 +1,7 @@
 """The worked table: a row for each example presented."""
 
 import csv
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TextIO
@@ -19,6 +20,7 @@ from nnsim.model.graph import layers_in_order
 from nnsim.text import subscript
 
 Cell = str | int | float
+_NUMBER = re.compile(r"[-+]?\d+\.?\d*")  # a class may be called -1
 COUNTERS = ("update", "epoch", "example")
 
 
@@ -97,7 +99,10 @@ class WorkedTable:
             columns.append(np.vstack([*[old] * (count - 1), new]))
         numbers = (np.column_stack([np.zeros((count, 0)), *columns]) + 0.0).tolist()
         counters = trace.after.progress.updates, trace.before.progress.epoch + 1
-        return [[*counters, int(row) + 1, *values] for row, values in zip(trace.rows, numbers, strict=True)]
+        return [
+            [*counters, trace.before.data.table.row_number(int(row)), *values]
+            for row, values in zip(trace.rows, numbers, strict=True)
+        ]
 
     def _errors(self, trace: Trace) -> Array:
         if self._by_gradient:
@@ -114,7 +119,7 @@ def write_table(rows: Iterable[Iterable[Cell]], stream: TextIO, delimiter: str =
 def _for_spreadsheet(cell: Cell) -> str:
     """A name that a spreadsheet would run as a formula gets the apostrophe that keeps it text."""
     if isinstance(cell, str):
-        return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+        return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(cell) else cell
     return f"{cell:.14g}"
 
 

@@ -226,7 +226,7 @@ class Controller(QObject):
             self.pause("not_separable")
         elif after.progress.epoch >= _next_limit(before):
             self.pause("not_separable" if hopeless else "limit")
-            self.said.emit(f"Stopped at the limit, {after.progress.epoch:,} epochs. Play goes on.")
+            self.said.emit(f"Stopped at the limit, {after.progress.epoch:,} epochs. Press Play to go on.")
 
 
 def _next_limit(document: Document) -> int:

@@ -6,22 +6,25 @@ from PySide6.QtCore import QMimeData, QPointF
 from PySide6.QtWidgets import QApplication
 
 from nnsim.gui.canvas.view import Canvas
+from nnsim.gui.importing.importer import Importer, is_welcome
 from nnsim.gui.parts import Part
 from nnsim.gui.workspace import Workspace
 from nnsim.model.document import Document
 from nnsim.model.edits import clipboard, data, layout, logic, neurons, placing
-from nnsim.model.edits.collapse import collapse_linear
+from nnsim.model.edits.collapse import collapse_linear, linear_neurons
 from nnsim.model.file.reading import decode
 from nnsim.model.file.writing import encode
+from nnsim.model.problems import Problem
 from nnsim.model.selection import Selection, everything
+from nnsim.text import counted
 
 _MIME_TYPE = "application/x-nnsim"
 _PASTE_STEP = 2 * layout.RADIUS + 60
 
 
 class Editing:
-    def __init__(self, workspace: Workspace, canvas: Canvas) -> None:
-        self._workspace, self._canvas = workspace, canvas
+    def __init__(self, workspace: Workspace, canvas: Canvas, importer: Importer) -> None:
+        self._workspace, self._canvas, self._importer = workspace, canvas, importer
 
     def add(self, part: Part) -> None:
         if part.role is None:
@@ -47,6 +50,10 @@ class Editing:
         if content and content.hasFormat(_MIME_TYPE):
             copied = bytes(content.data(_MIME_TYPE).data())
             self._workspace.add("Paste", lambda document: _paste_clear(document, decode(copied)))
+        elif content and is_welcome(content):
+            self._importer.receive(content)()
+        else:
+            self._workspace.refused.emit("Copy some neurons, or a few rows of a spreadsheet, first.")
 
     def select_all(self) -> None:
         self._workspace.select(everything(self._workspace.document))
@@ -71,7 +78,10 @@ class Editing:
         self._workspace.apply("Fit to the data", data.fit_to_data)
 
     def collapse(self) -> None:
-        self._workspace.apply("Collapse linear layers", collapse_linear)
+        removed = counted(len(linear_neurons(self._workspace.document)), "linear neuron")
+        if self._workspace.apply("Collapse linear layers", collapse_linear):
+            self._canvas.fit()
+            self._workspace.report(Problem(f"Without {removed}, it computes just what it did.", blocks=False))
 
     def soften(self) -> None:
         self._workspace.select(Selection())  # which brings the gain's slider into view

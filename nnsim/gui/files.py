@@ -53,7 +53,7 @@ class Files:
         self._switch_to(read_lesson(name), None)
 
     def choose_and_open(self) -> None:
-        name, _ = QFileDialog.getOpenFileName(self._window, "Open", str(self._folder()), _FILTER)
+        name, _ = QFileDialog.getOpenFileName(self._window, "Open", str(self.folder), _FILTER)
         if name:
             self.open(Path(name))
 
@@ -69,14 +69,18 @@ class Files:
         return self._save_to(self.path) if self.path else self.save_as()
 
     def save_as(self) -> bool:
+        path = self.ask_where("Save as", self.path.name if self.path else "network.nnsim", _FILTER)
+        return path is not None and self._save_to(path)
+
+    def ask_where(self, title: str, name: str, kinds: str) -> Path | None:
         self._commit_typing()
-        dialog = QFileDialog(self._window, "Save as", str(self._folder()), _FILTER)
+        dialog = QFileDialog(self._window, title, str(self.folder), kinds)
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix("nnsim")
-        dialog.selectFile(self.path.name if self.path else "network.nnsim")
+        dialog.setDefaultSuffix(Path(name).suffix)
+        dialog.selectFile(name)
         chosen = dialog.selectedFiles() if dialog.exec() else []
         dialog.deleteLater()
-        return bool(chosen) and self._save_to(Path(chosen[0]))
+        return Path(chosen[0]) if chosen else None
 
     def may_discard(self) -> bool:
         self._commit_typing()
@@ -91,7 +95,8 @@ class Files:
         if QApplication.focusWidget():
             self._window.setFocus()
 
-    def _folder(self) -> Path:
+    @property
+    def folder(self) -> Path:
         return next((path.parent for path in [self.path, *self.recent()] if path), Path.home())
 
     def _switch_to(self, document: Document, path: Path | None) -> None:

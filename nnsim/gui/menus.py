@@ -74,6 +74,9 @@ class Menus:
         self._add("save", "Save", files.save, Standard.Save)
         self._add("save_as", "Save as…", files.save_as, "Ctrl+Shift+S")
         self._menu.addSeparator()
+        self._add("import", "Import data…", self._window.importer.choose, "Ctrl+I")
+        self._add("export", "Export predictions…", self._window.importer.export_predictions)
+        self._menu.addSeparator()
         self._add("quit", "Quit", self._window.close, "Ctrl+Q")
 
     def _list_recent(self) -> None:
@@ -117,6 +120,7 @@ class Menus:
 
     def _data(self) -> None:
         self._add("data", "Choose data…", lambda: self._window.transport.open_data(), "D")
+        self._menu.addAction(self.actions["import"])
         self._add("fit_data", "Fit the network to the data", self._window.editing.fit_to_data)
 
     def _train(self) -> None:

@@ -10,9 +10,9 @@ _USUAL_HINT = "Space plays · drag from a neuron's rim to wire it"
 _STEPPING_HINT = "→ next · ← back · M next mistake · Space plays · click a point to present it next"
 _SPIKING_HINT = "Space runs time · → goes on by 1 ms · a positive weight excites, and a negative one inhibits"
 _ENDINGS = {
-    "limit": "Stopped at the limit; Play goes on",
+    "limit": "Stopped at the limit",
     "converged": "Converged",
-    "not_separable": "Proved not to converge; Play goes on regardless",
+    "not_separable": "Proved not to converge",
     "diverged": "Overflowed",
 }
 

@@ -55,10 +55,10 @@ class Stepper(QObject):
         self._queue(self._arrive(updates))
 
     def go_to_row(self, update: int, row: int) -> None:
-        """To where that row of the data was presented, in that update."""
+        """To where the row with that number was presented, in that update."""
 
         def place(working: Working, trace: Trace) -> Working:
-            self._example = trace.rows.tolist().index(row)
+            self._example = [trace.before.data.table.row_number(each) for each in trace.rows].index(row)
             return working.rewritten(self._workspace.document, self._example).at(-1)
 
         self.cancel()

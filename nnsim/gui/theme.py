@@ -136,6 +136,10 @@ def _style_sheet() -> str:
     QPushButton {{ padding: 4px 11px; }}
     QPushButton:hover, QToolButton:hover {{ background: {CANVAS}; }}
     QPushButton:pressed, QToolButton:checked {{ background: {ACCENT_WASH}; }}
+    QPushButton#main {{ background: {INK}; color: {PAPER}; padding: 5px 16px; }}
+    QPushButton#main:disabled {{ background: {FAINT}; }}
+    QProgressBar {{ background: {LINE}; border: none; border-radius: 4px; min-width: 160px; }}
+    QProgressBar::chunk {{ background: {ACCENT}; border-radius: 4px; }}
     QPushButton#chooser {{ text-align: left; padding: 4px 7px; }}
     #chevron {{ image: url("{resource_path("chevron.svg")}"); }}
     QPushButton#link {{ border-color: transparent; color: {MUTED}; }}

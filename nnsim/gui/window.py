@@ -1,7 +1,7 @@
 """The window: it makes the views and lays them out."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QCloseEvent
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow
 
 from nnsim.gui import theme
@@ -11,6 +11,7 @@ from nnsim.gui.comparisons import Comparisons
 from nnsim.gui.controller import Controller
 from nnsim.gui.editing import Editing
 from nnsim.gui.files import Files
+from nnsim.gui.importing.importer import Importer, is_welcome
 from nnsim.gui.menus import Menus
 from nnsim.gui.panels.lower_panel import LowerPanel
 from nnsim.gui.panels.palette import Palette
@@ -29,7 +30,8 @@ class Window(QMainWindow):
         self.controller = Controller(workspace)
         self.files = Files(self, workspace, source)
         self.canvas = Canvas(workspace)
-        self.editing = Editing(workspace, self.canvas)
+        self.importer = Importer(self, workspace, self.files, self._on_import)
+        self.editing = Editing(workspace, self.canvas, self.importer)
         self.comparisons = Comparisons(workspace)
         Adviser(workspace)
         self.menus = Menus(self)
@@ -45,6 +47,10 @@ class Window(QMainWindow):
         layout.setStretch(1, 1)
         self.setCentralWidget(boxed(layout))
         self.statusBar().addWidget(self.status, 1)
+        self.statusBar().addPermanentWidget(self.importer.job)
+        self.importer.job.hide()
+        self.setAcceptDrops(True)
+        self.side.data_table.export_wanted.connect(self.importer.export_predictions)
         self.statusBar().setSizeGripEnabled(False)
         self.setMinimumSize(*theme.SMALLEST_WINDOW)
         self.canvas.hinted.connect(self.status.show_hint)
@@ -68,8 +74,24 @@ class Window(QMainWindow):
         if self.workspace.working and self.panel.height() < theme.WORKING_HEIGHT:
             self._give_panel(theme.WORKING_HEIGHT)
 
+    def _on_import(self) -> None:
+        self.comparisons.clear()
+        self.side.upper.show_first_of("plane")
+        self.canvas.fit()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if is_welcome(event.mimeData()):
+            event.setDropAction(Qt.DropAction.CopyAction)  # a move would let the source delete the file
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+        QTimer.singleShot(0, self, self.importer.receive(event.mimeData()))  # the source waits until this returns
+
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.files.may_discard():
+            self.importer.job.cancel()
             self.controller.shut_down()
         else:
             event.ignore()

@@ -172,7 +172,7 @@ def _gradient_rule(document: Document) -> Iterator[Problem]:
         if keys := _keys([neuron for neuron in outputs if not is_probability(neuron.activation)]):
             message = f"{_subject(document, keys, 'is', 'are')} not logistic or softmax"
             yield Problem(f"{message}, which cross-entropy needs.", keys, squared)
-        elif not table.classes and ((table.targets < 0) | (table.targets > 1)).any():
+        elif table.target_scaling or (not table.classes and ((table.targets < 0) | (table.targets > 1)).any()):
             fix = FIT if table.task == "values" else squared
             yield Problem("Cross-entropy needs targets from 0 to 1.", _keys(outputs), fix)
 

@@ -72,6 +72,7 @@ class View(Record, frozen=True):
     """How the document is shown. None of it changes a result."""
 
     axes: tuple[int, int] = (0, 1)
+    principal: bool = False  # the plane is that of the first two principal components, not of `axes`
     wire_numbers: bool = False
     step_by: StepSize | None = None
     decimals: int = 4
@@ -79,7 +80,9 @@ class View(Record, frozen=True):
     delta: Literal["gradient", "negative", "error"] = "gradient"
     rate: Literal["eta", "alpha"] = "eta"
     distance: bool = False
-    tab: Literal["neuron", "activations", "hidden", "weights", "data", "anatomy"] | None = None  # to open on
+    tab: Literal["neuron", "activations", "hidden", "weights", "data", "confusion", "predict", "anatomy"] | None = (
+        None  # to open on
+    )
 
     def __post_init__(self) -> None:
         require(0 <= self.decimals <= MOST_DECIMALS, f"The decimals must be from 0 to {MOST_DECIMALS}.")

@@ -74,4 +74,7 @@ def test_scaling_is_shown(launch):
     app = launch("penguins")
     app.click(app.centre("body mass (g)"))
     table = app.document.data.table
-    assert f"− {table.inputs[~table.test, 3].mean():.2f}"[:-1] in app.window.panel.inspector.about.text()
+    assert (
+        f"− {table.inputs[~table.test, 3].mean():.6g}) / {table.inputs[~table.test, 3].std():.6g}"
+        in app.window.panel.inspector.about.text()
+    )

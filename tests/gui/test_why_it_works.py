@@ -219,3 +219,18 @@ def test_a_diagnosis_marks_its_neurons_and_is_put_right_in_a_click(launch):
     assert app.document.names(app.canvas.scene().problems[0].neurons) == ["h₁", "h₂", "h₃"]
     app.click(app.canvas.banner.fix_button)
     assert app.document.neuron(key(app.document, "h₁")).activation.name == "tanh"
+
+
+def test_tabs_and_tools_are_right_after_going_from_lesson_to_lesson(launch):
+    app = launch("circle")
+    side = app.window.side
+    for name in ("spiking-neuron", "circle", "rosenblatt", "logic-gates"):
+        app.window.files.open_lesson(name)
+        app.settle()
+        for bar in (side.upper.bar, side.lower.bar):
+            shown = [index for index in range(bar.count()) if bar.isTabVisible(index)]
+            assert all(
+                bar.tabRect(index).width() >= bar.fontMetrics().horizontalAdvance(bar.tabText(index)) for index in shown
+            )
+            assert bar.tabRect(shown[-1]).right() <= bar.width()
+        assert side.plane_panel.plane.tools.tool == "move"

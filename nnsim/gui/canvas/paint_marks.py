@@ -54,7 +54,7 @@ def paint_numbers(painter: QPainter, scene: Scene, marks: Marks) -> None:
                 text = marks.text(marks.numbers.output(key))
                 font = theme.fitting_font(text, 1.72 * radius, theme.LARGE + 2, bold=True)
                 draw_text(painter, box.translated(0, 0.26 * radius if summed else 0), text, font)
-            if card.role == "hidden" and radius >= _ROOM_FOR_TWO:
+            if card.role == "hidden" and not scene.document.neuron(key).gate and radius >= _ROOM_FOR_TWO:
                 corner = box.topLeft() + QPointF(0.1 * radius, 0.1 * radius)
                 draw_text(
                     painter,

@@ -131,7 +131,8 @@ def _paint_neuron(painter: QPainter, scene: Scene, key: int, role: Role) -> None
     if scene.marks:
         return
     if key in scene.pictures.held and box.width() > 34:
-        draw_text(painter, box, "mean", theme.font(theme.SMALL), theme.MUTED)
+        draw_pill(painter, QRectF(box.center() - QPointF(16, 8), box.center() + QPointF(16, 8)), theme.LINE)
+        draw_text(painter, box, "held", theme.font(theme.SMALL), theme.MUTED)
     if (curve := scene.pictures.curves.get(key)) is not None:
         across = box.center().x() + np.linspace(-0.36, 0.36, len(curve)) * box.width()
         up = box.center().y() - 0.3 * box.height() * curve

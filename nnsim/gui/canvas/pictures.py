@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtGui import QImage
 
-from nnsim.engine.survey import Survey, plane_axes
+from nnsim.engine.survey import Survey, is_principal, plane_axes
 from nnsim.gui import colours
 from nnsim.gui.canvas.geometry import strip_shape
 from nnsim.maths import Array
@@ -26,14 +26,17 @@ class Pictures:
         self.neurons: dict[int, QImage] = {}
         self.curves: dict[int, Array] = {}  # from −1 to 1, where there is one input
         self.strips: dict[str, QImage] = {}
-        self.held: set[int] = set()  # inputs that a slice holds at their means
+        self.held: set[int] = set()  # inputs that a slice holds still
         if survey is None or not survey.thumbnails:
             return
         document = survey.document
         for layer in document.layers:
             self._add(layer, colours.on_scale(survey.thumbnails[layer.id], layer.neurons))
-        plain = [neuron for neuron in document.neurons("input") if neuron.column < len(document.data.table.input_names)]
-        self.held = {neuron.key for neuron in plain if neuron.column not in plane_axes(document)}
+        behind = {neuron.key: document.data.input_behind(neuron.column) for neuron in document.neurons("input")}
+        if not is_principal(document):
+            self.held = {
+                key for key, column in behind.items() if column is not None and column not in plane_axes(document)
+            }
 
     def _add(self, layer: Layer, fields: Array) -> None:
         if is_strip(layer):

@@ -24,7 +24,8 @@ from nnsim.model.settings import Note
 
 EMPTY_ADVICE = (
     "Drag inputs, a layer and an output here from the palette.\n"
-    "Wire them by dragging the arrow under each layer to the next, or one neuron's rim to another."
+    "Wire them by dragging the arrow under each layer to the next, or one neuron's rim to another.\n\n"
+    "Or drop a table of your own here."
 )
 _ADDING = Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier
 _TRAVEL_MS = 480
@@ -75,7 +76,7 @@ class Canvas(QWidget):
         self._signals.finished.connect(self.update)
 
     def say(self, text: str) -> None:
-        self.bubble.say(text, self._point if self.underMouse() else QPointF(self.width() / 3, self.height() - 70))
+        self.bubble.say(text, self._point if self.underMouse() else QPointF(0, self.height() - 56))
 
     def fit(self) -> None:
         self._steered = False
@@ -109,6 +110,7 @@ class Canvas(QWidget):
         self._pictures, self._gesture, self._press = Pictures(), None, None
         self.shapes = Geometry(self.workspace.document, self.camera)
         self.banner.hide()
+        self.bubble.hide()
         self.fit()
 
     def _on_edit(self) -> None:

@@ -1,5 +1,6 @@
 """Choosing data from thumbnails, with its size, noise, test share and extra features."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -13,7 +14,7 @@ from nnsim.data.source import FEATURES, blank_table, features_for, one_row
 from nnsim.data.table import Table
 from nnsim.gui import colours, theme
 from nnsim.gui.canvas.scene import square
-from nnsim.gui.widgets.basic import Popup, Text, captioned, column, literal, row, tool_button
+from nnsim.gui.widgets.basic import Popup, Text, button, captioned, column, literal, row, tool_button
 from nnsim.gui.widgets.fields import Field, check_box
 from nnsim.gui.workspace import Workspace
 from nnsim.model.edits import data, logic, weights
@@ -53,7 +54,7 @@ def _thumbnail(table: Table) -> QIcon:
 
 
 class DataPicker(Popup):
-    def __init__(self, parent: QWidget, workspace: Workspace) -> None:
+    def __init__(self, parent: QWidget, workspace: Workspace, on_import: Callable[[], object]) -> None:
         super().__init__(parent)
         self._workspace = workspace
         self.thumbnails: dict[str, QToolButton] = {}
@@ -74,7 +75,9 @@ class DataPicker(Popup):
             captioned("Test share", self.fields["test_share"], "Held out of training, to test on"),
             captioned("Data seed", self.fields["seed"], "Another seed draws other points"),
             None,
+            column(16, own_file := button("Your own file…", self.close, "Or drop it on the window, or paste cells")),
         )
+        own_file.clicked.connect(lambda: on_import())
         self.features = {name: check_box("", partial(self._set_feature, name)) for name in FEATURES}
         self._features = row(*self.features.values(), None, spacing=14)
         extra = column(Text("Extra inputs", theme.SMALL, theme.MUTED), self._features, spacing=3)

@@ -5,6 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from nnsim.data.table import Scaling
 from nnsim.gui import theme
 from nnsim.gui.panels.activation_curve import ActivationCurve
 from nnsim.gui.panels.cell_box import CellBox
@@ -16,7 +17,7 @@ from nnsim.gui.workspace import Workspace
 from nnsim.maths.activations import ACTIVATIONS
 from nnsim.model.document import Document, Neuron, Role
 from nnsim.model.edits import neurons, weights
-from nnsim.text import counted, listed, parse_whole, precise, trimmed
+from nnsim.text import counted, listed, parse_whole, precise
 
 _ROLE_NAMES = {"input": "Input", "hidden": "Neuron", "output": "Output"}
 
@@ -26,12 +27,26 @@ def describe_input(document: Document, neuron: Neuron) -> str:
     if neuron.column >= len(data.input_names):
         return "The data has no column for this input."
     name, scaling = data.input_names[neuron.column], data.table.scaling
-    if neuron.column >= len(data.table.input_names):
+    if (column := data.input_behind(neuron.column)) is None:
         return f"Takes {name}{', from the standardised values' if scaling else ''}."
+    if (code := data.table.sources[neuron.column][1]) is not None:
+        return f"1 if {data.table.input_names[column]} is {data.table.categories[column][code]}, and otherwise 0."
     if scaling is None:
-        return f"Takes column {neuron.column + 1} of the data, {name}, as it is."
-    centre, spread = (trimmed(float(part[neuron.column]), 4) for part in (scaling.centre, scaling.spread))
-    return f"Standardised: takes ({name} − {centre}) / {spread}."
+        return f"Takes column {column + 1} of the data, {name}, as it is."
+    return f"Standardised: takes {_standardised(name, scaling, column)}."
+
+
+def describe_output(document: Document, neuron: Neuron) -> str:
+    table = document.data.table
+    if table.target_scaling is None or neuron.column >= len(table.target_names):
+        return ""
+    aim = _standardised(table.target_names[neuron.column], table.target_scaling, neuron.column)
+    return f"Standardised: aims at {aim}."
+
+
+def _standardised(name: str, scaling: Scaling, column: int) -> str:
+    centre, spread = (float(f"{part[column]:.6g}") for part in (scaling.centre, scaling.spread))
+    return f"({name} {'−' if centre >= 0 else '+'} {precise(abs(centre))}) / {precise(spread)}"
 
 
 class Inspector(QWidget):
@@ -124,7 +139,13 @@ class Inspector(QWidget):
         if len(keys) == 1:
             neuron, role = document.neuron(keys[0]), document.layer_of(keys[0]).role
             heading = _ROLE_NAMES[role]
-            about = describe_input(document, neuron) if role == "input" else ""
+            about = (
+                describe_input(document, neuron)
+                if role == "input"
+                else describe_output(document, neuron)
+                if role == "output"
+                else ""
+            )
             if neuron.cell or neuron.gate:
                 about = (
                     neuron.cell.kind.label

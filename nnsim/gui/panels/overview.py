@@ -2,22 +2,27 @@
 
 from functools import partial
 
-import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from nnsim.engine.survey import follow, has_plane
+from nnsim.data.preparation import preparation
+from nnsim.engine.survey import has_plane
 from nnsim.gui import theme
 from nnsim.gui.panels.softener import Softener
+from nnsim.gui.plots.predict_form import describe_prediction, usual_case
 from nnsim.gui.stepper import Stepper
 from nnsim.gui.widgets.basic import Line, Text, boxed, button, column, row
 from nnsim.gui.widgets.fields import Field
 from nnsim.gui.workspace import Workspace
 from nnsim.model.document import Document
 from nnsim.model.edits.data import inputs_fit
-from nnsim.model.settings import require
-from nnsim.text import counted, parse_number, precise, trimmed
+from nnsim.text import counted, precise
 
-_MOST_FIELDS = 6  # more inputs are typed in one field, with spaces between
+_MOST_FIELDS = 3  # more inputs, or categories, get a form of their own
+
+
+def needs_form(document: Document) -> bool:
+    table = document.data.table
+    return has_plane(document) and bool(len(table.input_names) > _MOST_FIELDS or table.origin or table.categories)
 
 
 def describe_data(document: Document) -> str:
@@ -25,7 +30,7 @@ def describe_data(document: Document) -> str:
     test = int(table.test.sum())
     words = f"{document.data.label}: {counted(len(table) - test, 'training example')}"
     words += f" and {counted(test, 'test example')}." if test else "."
-    return words + (" The inputs are standardised: select one to see how." if table.scaling else "")
+    return words
 
 
 class Overview(QWidget):
@@ -33,26 +38,27 @@ class Overview(QWidget):
         super().__init__()
         self._workspace = workspace
         self._title, self._summary = Line("", theme.LARGE, bold=True), Line()
+        self.preparation = Text()
+        self.preparation.setWordWrap(True)
         self._advice, self.softener = Line(colour=theme.MUTED), Softener(workspace)
         self.fields = [Field(partial(self._set, place), width=72) for place in range(_MOST_FIELDS)]
         self._names = [Text("", theme.SMALL, theme.MUTED) for _ in self.fields]
         self._boxes = [
             boxed(column(name, field, spacing=1)) for name, field in zip(self._names, self.fields, strict=True)
         ]
-        self.all_inputs = Field(self._set_all, str, 260)
-        self.all_inputs.setPlaceholderText("all the inputs, with spaces between")
         self.result = Line(bold=True)
         self.work = button(
             "Show the working", stepper.follow_typed_input, "Step through this input. Nothing is learned."
         )
         self.clear = button("Clear", lambda: workspace.follow_typed(None))
-        after = row(self.all_inputs, self.result, self.work, self.clear)
+        after = row(self.result, self.work, self.clear)
         self._trial = boxed(row(column(16, Text("Try an input")), *self._boxes, column(16, after), spacing=8))
         self._trial.layout().setStretch(_MOST_FIELDS + 1, 1)  # type: ignore[union-attr]
         self.setLayout(
             column(
                 row(self._title, self.softener),
                 self._summary,
+                self.preparation,
                 self._advice,
                 self._trial,
                 None,
@@ -67,23 +73,18 @@ class Overview(QWidget):
 
     def _set(self, place: int, value: float) -> None:
         typed = self._workspace.typed_input
-        point = (self._workspace.document.data.table.typical_input.round(2) if typed is None else typed).copy()
+        point = (usual_case(self._workspace.document.data.table) if typed is None else typed).copy()
         point[place] = value
         self._workspace.follow_typed(point)
-
-    def _set_all(self, text: str) -> None:
-        values, wanted = (
-            [parse_number(part.rstrip(",;")) for part in text.split()],
-            len(self._workspace.document.data.table.input_names),
-        )
-        require(len(values) == wanted, f"Type {counted(wanted, 'number')} with spaces between, not {len(values)}.")
-        self._workspace.follow_typed(np.array(values))
 
     def _refresh(self) -> None:
         document, typed = self._workspace.document, self._workspace.typed_input
         names = document.data.table.input_names
         self._title.setText(document.title or "Your network")
         self._summary.setText(describe_data(document))
+        done = "; ".join(preparation(document.data.table))
+        self.preparation.setText(f"Preparation: {done}.")
+        self.preparation.setVisible(bool(done) and not document.spiking)
         advice = "Click a neuron, a layer or a wire to change its numbers."
         self._advice.setText(
             advice if document.step_by == "epoch" else f"Press → to step through the working. {advice}"
@@ -93,7 +94,12 @@ class Overview(QWidget):
             self._advice.setText("Click a neuron to change its type, its current or its weights.")
         elif document.data.table.is_truth_table:
             self._advice.setText(f"Click an input to flip it. {self._advice.text()}")
-        self._trial.setVisible(bool(document.neurons("output")) and inputs_fit(document) and has_plane(document))
+        self._trial.setVisible(
+            bool(document.neurons("output"))
+            and inputs_fit(document)
+            and has_plane(document)
+            and not needs_form(document)
+        )
         few = len(names) <= _MOST_FIELDS
         for place, (box, name, field) in enumerate(zip(self._boxes, self._names, self.fields, strict=True)):
             box.setVisible(few and place < len(names))
@@ -101,8 +107,6 @@ class Overview(QWidget):
                 name.setText(names[place] if len(names[place]) <= 12 else f"{names[place][:11]}…")
                 field.setAccessibleName(names[place])
                 field.show_value("" if typed is None else precise(typed[place]))
-        self.all_inputs.setVisible(not few)
-        self.all_inputs.show_value("" if typed is None or few else " ".join(map(precise, typed)))
         self.work.setVisible(typed is not None)
         self.clear.setVisible(typed is not None)
         self._show_result()
@@ -110,6 +114,5 @@ class Overview(QWidget):
     def _show_result(self) -> None:
         workspace = self._workspace
         document, point = workspace.document, workspace.typed_input
-        outputs = [] if point is None else zip(document.neurons("output"), follow(document, point).y[0], strict=True)
-        ranked = sorted(outputs, key=lambda pair: -pair[1]) if document.data.table.classes else outputs
-        self.result.setText(", ".join(f"{neuron.name} = {trimmed(y, document.view.decimals)}" for neuron, y in ranked))
+        answer, outputs = ("", "") if point is None or self._trial.isHidden() else describe_prediction(document, point)
+        self.result.setText(outputs or answer)

@@ -14,7 +14,7 @@ from nnsim.gui import theme
 from nnsim.gui.controller import SPEEDS, Controller
 from nnsim.gui.panels.data_picker import DataPicker
 from nnsim.gui.panels.more_settings import MoreSettings, change_training
-from nnsim.gui.widgets.basic import Line, Text, boxed, button, captioned, column, row, tool_button
+from nnsim.gui.widgets.basic import Line, Text, boxed, button, captioned, column, literal, row, tool_button
 from nnsim.gui.widgets.fields import Choice, Field
 from nnsim.gui.workspace import Workspace
 from nnsim.maths.optimisers import OPTIMISERS
@@ -32,7 +32,7 @@ class Transport(QFrame):
     def __init__(self, workspace: Workspace, controller: Controller, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self.setObjectName("transport")
-        self._workspace, self._controller = workspace, controller
+        self._workspace, self._controller, self._import = workspace, controller, actions["import"]
         self.buttons = {
             name: tool_button(actions[name], 24) for name in ("new_weights", "replay", "back", "step", "mistake")
         }
@@ -63,7 +63,7 @@ class Transport(QFrame):
         self.step_by = Choice({size: size.title() for size in get_args(StepSize)}, self._set_step_size)
         self.rule = Choice({name: each.label for name, each in OPTIMISERS.items()} | _PERCEPTRON_RULES, self._set_rule)
         self.rule.setMinimumWidth(100)
-        self.learning_rate = Field(self._set_rate)
+        self.learning_rate = Field(self._set_rate, width=92)
         self._rate_caption = Text("", theme.SMALL, theme.MUTED)
         self.more = button("More settings…", self.open_settings, style="link")
         self._clock_caption = Text("", theme.SMALL, theme.MUTED)
@@ -101,7 +101,7 @@ class Transport(QFrame):
 
     @cached_property
     def data_picker(self) -> DataPicker:
-        return DataPicker(self, self._workspace)
+        return DataPicker(self, self._workspace, self._import.trigger)
 
     @cached_property
     def more_settings(self) -> MoreSettings:
@@ -117,7 +117,9 @@ class Transport(QFrame):
 
     def _show_settings(self) -> None:
         document = self._workspace.document
-        self.data.setText(document.data.label)
+        self.data.setText(
+            literal(self.data.fontMetrics().elidedText(document.data.label, Qt.TextElideMode.ElideRight, 88))
+        )
         training, notation = document.training, Notation(document)
         self.step_by.show_value(document.step_by)
         self.rule.show_value(training.optimizer if training.by_gradient else training.rule)

@@ -71,7 +71,9 @@ class WorkingPanel(QWidget):
         self.decimals.show_value(decimals)
         rows = working.trace.rows[:_MOST_EXAMPLES].tolist() if working.trace else []
         self._example_box.setVisible(len(rows) > 1)
-        self.example.set_options({place: f"example {row + 1}" for place, row in enumerate(rows)})
+        self.example.set_options(
+            {place: f"example {working.numbers.document.data.table.row_number(row)}" for place, row in enumerate(rows)}
+        )
         self.example.show_value(working.numbers.example)
         self._show_phases(working)
 

@@ -15,6 +15,7 @@ from nnsim.maths import Array
 from nnsim.text import MINUS, round_up
 
 LEFT_AXIS, BOTTOM_AXIS = 38, 20
+_NAME = 16
 
 
 class Axis(pg.AxisItem):  # type: ignore[misc]
@@ -31,7 +32,11 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
     def tickStrings(self, values: Iterable[float], scale: float, spacing: float) -> list[str]:
         return [_tick(value) for value in values]
 
-    def name(self, text: str) -> None:
+    def name(self, text: str, categories: tuple[str, ...] = ()) -> None:
+        letters = 5 if self.orientation == "left" else 40 // max(len(categories), 1)
+        self.setTicks(
+            [[(code, label[: max(letters, 1)]) for code, label in enumerate(categories)]] if categories else None
+        )
         self.label.setFont(theme.font(theme.SMALL))
         self.setLabel(html.escape(text), color=theme.MUTED)
 
@@ -50,8 +55,10 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.across, self.up = across, up
         self.box = self.getViewBox()
         self._ranges: tuple[tuple[float, ...], ...] = ()
+        self._name_room = 0
         self.setAccessibleName(name)
         self.setAntialiasing(True)
+        self.setAcceptDrops(False)  # so that a file dropped here goes to the window
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.box.setMouseEnabled(False, False)
         self.box.disableAutoRange()
@@ -65,6 +72,10 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         ranges = tuple(across), tuple(up)
         if ranges != self._ranges:
             self._ranges = ranges
+            # An axis drops the labels that it has no room for.
+            step = round_up((ranges[1][1] - ranges[1][0]) / 5)
+            widest = max(len(_tick(math.floor(end / step) * step)) for end in ranges[1])
+            self.up.setWidth(max(LEFT_AXIS, 8 * widest + 8) + self._name_room)
             self.box.setRange(xRange=ranges[0], yRange=ranges[1], padding=0)
 
     def add_line(self, pen: QPen) -> pg.PlotCurveItem:
@@ -78,6 +89,10 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         points = pg.ScatterPlotItem(pxMode=True, antialias=True, **style)
         self.box.addItem(points, ignoreBounds=True)
         return points
+
+    def make_room_for_names(self) -> None:
+        self._name_room = _NAME
+        self.across.setHeight(BOTTOM_AXIS + _NAME)
 
     def repaint_whole(self) -> None:
         """For a plot that paints under or over its items, where Qt cannot know what changed."""

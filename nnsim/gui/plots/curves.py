@@ -120,7 +120,7 @@ class Losses(Curves):
         for line, ghost in zip_longest(self.ghost_lines, ghosts):
             line.setVisible(ghost is not None)
             if ghost:
-                line.setPen(theme.pen(ghost.colour, 1.8 if ghost.label else 1))
+                line.setPen(theme.pen(theme.tint(ghost.colour, 0.8), 3.2 if ghost.label else 1))
                 line.setData(
                     ghost.curve[:, 0], within(ghost.curve[:, 1], *self.plot.box.viewRange()[1]), connect="finite"
                 )

@@ -63,7 +63,8 @@ class NeuronView(LiveView):
     def _set_input(self, place: int, value: float, gesture: object) -> None:
         source, point = self._addresses[place][0], self._example().copy()
         assert source is not None
-        point[self._workspace.document.neuron(source).column] = value
+        document = self._workspace.document
+        point[document.data.input_behind(document.neuron(source).column)] = value
         self._workspace.follow_typed(point)
 
     def _set_weight(self, place: int, value: float, gesture: object) -> None:
@@ -83,7 +84,11 @@ class NeuronView(LiveView):
         decimals = min(document.view.decimals, 4)
         values = zip(("a", numbers.name(neuron.key), "slope"), (a, z, slope), strict=True)
         self.reading.setText("     ".join(f"{name} = {trimmed(value, decimals)}" for name, value in values))
-        self._note.setText("Select another neuron to see it here." if len(computing) > 1 else "")
+        self._note.setText(
+            "The inputs are standardised before they are weighed."
+            if document.data.table.scaling
+            else "Select another neuron to see it here." * (len(computing) > 1)
+        )
         if not np.isfinite([a, z, slope]).all():
             return
         reach = round_up(max(_REACH, 1.1 * abs(a)))
@@ -115,17 +120,16 @@ class NeuronView(LiveView):
             if place < len(wires):
                 source = document.neuron(wires[place][0])
                 # What comes from other neurons, or from a feature, follows from the inputs and cannot be set.
-                free = document.layer_of(source.key).role == "input" and source.column < len(table.input_names)
-                signal.setEnabled(free)
-                signal.set_up(
-                    source.name[:8],
-                    *(table.plot_ranges[source.column] if free else source.activation.kind.levels or (-_REACH, _REACH)),
+                behind = (
+                    document.data.input_behind(source.column) if document.layer_of(source.key).role == "input" else None
                 )
-                signal.show_value(
-                    float(self._example()[source.column])
-                    if free
-                    else float(np.nan_to_num(numbers.output(source.key).value))
-                )
+                signal.setEnabled(behind is not None and not table.labels_of(behind))
+                if behind is not None and signal.isEnabled():
+                    signal.set_up(source.name[:8], *table.plot_ranges[behind])
+                    signal.show_value(float(self._example()[behind]))
+                else:
+                    signal.set_up(source.name[:8], *source.activation.kind.levels or (-_REACH, _REACH))
+                    signal.show_value(float(np.nan_to_num(numbers.output(source.key).value)))
                 weight.show_value(numbers.weight(wires[place]).value)
         self.bias.name.setText(numbers.notation.offset_symbol)
         self.bias.show_value(numbers.weight((None, key)).value)

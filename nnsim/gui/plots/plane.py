@@ -5,7 +5,7 @@ from PySide6.QtCore import QEvent, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QGraphicsItem
 
-from nnsim.engine.survey import has_plane, plane_axes
+from nnsim.engine.survey import has_plane, is_principal, plane_axes
 from nnsim.gui import colours, theme
 from nnsim.gui.plots import regions
 from nnsim.gui.plots.base import BOTTOM_AXIS, LEFT_AXIS, Picture, Plot, within
@@ -14,9 +14,9 @@ from nnsim.gui.plots.point_tools import PointTools
 from nnsim.gui.plots.unit_overlay import UnitOverlay
 from nnsim.gui.workspace import Workspace
 from nnsim.maths import Array
+from nnsim.text import percent
 
-MOST_POINTS = 5000  # an even sample of more is drawn
-_LABEL = 16
+MOST_POINTS = 3000  # an even sample of more is drawn
 
 
 class Plane(Plot):
@@ -32,8 +32,7 @@ class Plane(Plot):
         self.points.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
         self.curve = self.add_line(theme.pen(theme.POSITIVE, 2.5))
         self.focus_curve = self.add_line(theme.pen(theme.ACCENT, 2.5))
-        self.up.setWidth(LEFT_AXIS + _LABEL)
-        self.across.setHeight(BOTTOM_AXIS + _LABEL)
+        self.make_room_for_names()
         self._points_of: object = None
         self.unit = UnitOverlay(workspace, self.to_scene, self.viewport())
         self.repaint_whole()
@@ -72,16 +71,21 @@ class Plane(Plot):
         document = self._workspace.document
         table, axes, answer = document.data.table, plane_axes(document), self.tools.answer
         self.unit.refresh(answer)
-        if self._points_of == (table, axes, answer) or not has_plane(document):
+        subject = document.data, axes, answer, is_principal(document)
+        if self._points_of == subject or not has_plane(document):
             return
-        self._points_of = table, axes, answer
-        columns = regions.plot_columns(document, answer)
-        self.show_ranges(*table.plot_ranges[columns])
-        names = (*table.input_names, *table.target_names)
-        self.across.name(names[columns[0]][:40])
-        self.up.name(names[columns[1]][:40])
+        self._points_of = subject
+        self.show_ranges(*regions.plot_ranges(document, answer))
+        names, width = (*table.input_names, *table.target_names), len(table.input_names)
+        for which, (axis, column) in enumerate(
+            zip((self.across, self.up), regions.plot_columns(document, answer), strict=True)
+        ):
+            if is_principal(document):
+                axis.name(f"component {which + 1}: {percent(document.data.principal.shares[which])} of the variance")
+            else:
+                axis.name(names[column][:40], table.labels_of(column) if column < width else table.classes)
         rows = np.arange(0, len(table), 1 + len(table) // (MOST_POINTS + 1))
-        places = np.hstack([table.inputs[rows], table.targets[rows]])[:, columns]
+        places = regions.plot_places(document, answer, rows)
         size = 14 if len(table) <= 20 else 9 if len(table) <= 100 else 7
         self.points.setData(pos=places, size=size, **regions.point_styles(table, rows, answer))
 
@@ -92,7 +96,7 @@ class Plane(Plot):
         self._picture.setVisible(not self._has_sharp_sides)
         self.boundary.setVisible(self.unit.line is None)
         drawing = regions.draw(survey, self.tools.answer)
-        ranges = survey.document.data.table.plot_ranges[regions.plot_columns(survey.document, self.tools.answer)]
+        ranges = regions.plot_ranges(survey.document, self.tools.answer)
         (left, right), (bottom, top) = ranges
         self._picture.show_image(colours.to_image(drawing.pixels), QRectF(left, bottom, right - left, top - bottom))
         for line, points in (
@@ -113,7 +117,7 @@ class Plane(Plot):
         )
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if not self.contains(event.position()):
+        if not self.contains(event.position()) or is_principal(self._workspace.document):
             return
         place = self.to_plane(event.position())
         self.window().setFocus()
@@ -130,7 +134,7 @@ class Plane(Plot):
         place, document = self.to_plane(event.position()), self._workspace.document
         self.unit.drag_to(place, float(self.pixel_size().max()))
         self.tools.move(place)
-        if event.buttons() == Qt.MouseButton.NoButton:
+        if event.buttons() == Qt.MouseButton.NoButton and not is_principal(document):
             self._workspace.follow_pointed(
                 self.tools.input_at(document.data.table, place) if self.contains(event.position()) else None
             )

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QButtonGroup, QToolButton, QWidget
 
-from nnsim.engine.survey import has_plane
+from nnsim.engine.survey import has_plane, is_principal
 from nnsim.gui import theme
 from nnsim.gui.plots.axis_choices import AxisChoices
 from nnsim.gui.plots.plane import MOST_POINTS, Plane
@@ -54,12 +54,25 @@ class PlanePanel(QWidget):
         test_mark.setPixmap(class_icon(None).pixmap(14, 14))
         self._test_key = boxed(row(test_mark, Text("test", theme.SMALL, theme.MUTED), spacing=3))
         self.axes = AxisChoices[int]("Input", self._set_axes)
+        self.principal = tool_button()
+        self.principal.setText("Principal")
+        self.principal.setFont(theme.font(theme.SMALL))
+        self.principal.setToolTip("The plane of the first two principal components, where the data is most spread out")
+        self.principal.setCheckable(True)
+        self.principal.clicked.connect(lambda on: workspace.apply("Change axes", partial(set_view, principal=on)))
         key = row(*self.class_buttons, 6, self._test_key, None, spacing=0)
-        layout = column(row(self.title, *self.tool_buttons.values(), spacing=1), self.axes, self.plane, key, spacing=0)
+        layout = column(
+            row(self.title, *self.tool_buttons.values(), spacing=1),
+            row(self.axes, self.principal, spacing=4),
+            self.plane,
+            key,
+            spacing=0,
+        )
         layout.setStretch(2, 1)
         key.insertStretch(0, 1)
         self.setLayout(layout)
         self._choose_tool("move")
+        workspace.opened.connect(lambda: self._choose_tool("move"))
         workspace.edited.connect(self._refresh)
         workspace.surveyed.connect(self._show_title)
         workspace.selection_changed.connect(self._show_title)
@@ -115,14 +128,19 @@ class PlanePanel(QWidget):
         tools.label = min(tools.label, max(1, len(names) - 1))
         applies: dict[Tool, bool] = {
             "relabel": bool(names),
-            "sketch": len(table.input_names) == 1 and not table.classes,
+            "sketch": len(table.input_names) == 1 and not (table.classes or table.categories),
         }
         for tool, wanted in applies.items():
             self.tool_buttons[tool].setVisible(wanted)
         lost_its_use = not applies.get(tools.tool, True)
-        self._choose_tool("add" if not len(table) else "move" if lost_its_use else tools.tool)
+        self._choose_tool("add" if not len(table) and has_plane(document) else "move" if lost_its_use else tools.tool)
         self._test_key.setVisible(bool(table.test.any()))
         self.axes.setVisible(len(table.input_names) > 2 and has_plane(document))
+        self.axes.setEnabled(not is_principal(document))
+        self.principal.setVisible(len(table.input_names) > 2)
+        self.principal.setChecked(is_principal(document))
+        for control in self.tool_buttons.values():
+            control.setEnabled(not is_principal(document))
         self.axes.chosen[:] = document.view.axes
         self.axes.offer(dict(enumerate(table.input_names)))
         self._show_title()
@@ -143,7 +161,8 @@ class PlanePanel(QWidget):
         elif table.task != "classes" and len(table.target_names) > 1:
             title = f"For {table.target_names[self.plane.tools.answer]}; select another output to see its own"
         if len(table.input_names) > 2:
-            title = "A slice: other inputs are at their means" if hover is None else f"{title}, a slice"
+            held = "through the mean" if is_principal(document) else "with the other inputs at typical values"
+            title = f"A slice {held}" if hover is None else f"{title}, a slice"
         if len(table) > MOST_POINTS:
             title += " (a sample of the points)"
         self.title.setText(title)

@@ -7,8 +7,9 @@ from PySide6.QtCore import QLineF, QPointF, Qt
 from PySide6.QtGui import QPainter, QPolygonF
 
 from nnsim.engine.examples import Answers
+from nnsim.engine.survey import is_principal
 from nnsim.gui import theme
-from nnsim.gui.plots.regions import plot_columns
+from nnsim.gui.plots.regions import plot_columns, plot_places
 from nnsim.gui.plots.unit_line import convex_hull
 from nnsim.gui.workspace import Workspace
 from nnsim.maths import Array
@@ -24,7 +25,7 @@ def paint_point_marks(
     table, columns = document.data.table, plot_columns(document, answer)
 
     def pixels(rows: Array) -> list[QPointF]:
-        return [to_pixel(place) for place in np.hstack([table.inputs[rows], table.targets[rows]])[:, columns]]
+        return [to_pixel(place) for place in plot_places(document, answer, rows)]
 
     conflict = verdict.conflict if verdict else None
     if conflict and conflict.meeting is not None and len(conflict.meeting) == 2 and len(table) <= _MOST_HULL_POINTS:
@@ -53,7 +54,7 @@ def paint_point_marks(
     elif document.progress.next_row is not None:
         painter.setPen(theme.pen(theme.ACCENT, 2.5, dashed=True))
         painter.drawEllipse(pixels(np.array([document.progress.next_row]))[0], 13, 13)
-    elif workspace.typed_input is not None and len(workspace.typed_input) > 1:
+    elif workspace.typed_input is not None and len(workspace.typed_input) > 1 and not is_principal(document):
         painter.drawEllipse(to_pixel(workspace.typed_input[columns]), 6, 6)
 
 

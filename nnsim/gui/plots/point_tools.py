@@ -98,7 +98,7 @@ class PointTools:
         return near[np.argsort(distances[near])]
 
     def _distances(self, table: Table, place: Array) -> Array:
-        shown = np.hstack([table.inputs, table.targets])[:, plot_columns(self._workspace.document, self.answer)]
+        shown = table.places(plot_columns(self._workspace.document, self.answer))
         pixels: Array = np.hypot(*((shown - place) / self._pixel_size()).T)
         return pixels
 
@@ -124,7 +124,9 @@ class PointTools:
         values = np.concatenate([inputs, targets])
         columns = plot_columns(self._workspace.document, self.answer)
         for column, value, pixel in zip(columns, place, self._pixel_size(), strict=True):
-            if column < len(inputs) or table.task == "values":
+            if column < len(inputs) and (labels := table.labels_of(column)):
+                values[column] = min(max(round(value), 0), len(labels) - 1)
+            elif column < len(inputs) or table.task == "values":
                 values[column] = round(float(value), -math.floor(math.log10(2 * pixel)))
         return values[: len(inputs)], values[len(inputs) :]
 

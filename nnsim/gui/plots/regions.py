@@ -10,7 +10,7 @@ from PySide6.QtGui import QBrush, QColor, QPen
 
 from nnsim.data.table import Table
 from nnsim.engine.examples import Answers
-from nnsim.engine.survey import Survey, plane_axes, plane_samples
+from nnsim.engine.survey import Survey, is_principal, plane_axes, plane_samples
 from nnsim.gui import colours, theme
 from nnsim.maths import Array
 from nnsim.model.document import Document
@@ -40,13 +40,31 @@ def plot_columns(document: Document, answer: int) -> list[int]:
     return axes if len(axes) == 2 else [0, 1 + min(answer, table.targets.shape[1] - 1)]
 
 
+def plot_ranges(document: Document, answer: int) -> Array:
+    data = document.data
+    ranges: Array = (
+        data.principal.ranges if is_principal(document) else data.table.plot_ranges[plot_columns(document, answer)]
+    )
+    return ranges
+
+
+def plot_places(document: Document, answer: int, rows: Array | slice = slice(None)) -> Array:
+    """Where rows of the data fall on the plane."""
+    data = document.data
+    if is_principal(document):
+        return data.principal.project(data.encode(data.table.inputs[rows]))
+    return data.table.places(plot_columns(document, answer), rows)
+
+
 def draw(survey: Survey, answer: int) -> Drawing:
     """`answer` is the output to show, where there are several that do not compete."""
     document, outputs = survey.document, np.nan_to_num(survey.outputs)
     samples, table = plane_samples(document), document.data.table
     usable = outputs_fit(document) and answer < len(outputs)
     if len(samples) == 1:
-        curve = np.column_stack([samples[0], outputs[answer, 0]]) if usable else _no_line()
+        curve = (
+            np.column_stack([samples[0], table.in_target_units(outputs[answer, 0], answer)]) if usable else _no_line()
+        )
         focus = _no_line() if survey.focused is None else np.column_stack([samples[0], survey.focused[0]])
         basis = _weighted_basis(survey, document.neurons("output")[answer].key) if usable else {}
         focus = basis.get(survey.focus, focus) if survey.focus is not None else focus
@@ -57,7 +75,9 @@ def draw(survey: Survey, answer: int) -> Drawing:
     if not usable:
         return Drawing()
     if table.task == "values":
-        return Drawing(colours.signed_pixels(outputs[answer] / _largest_target(table, answer), STRENGTH))
+        return Drawing(
+            colours.signed_pixels(_shade(table, table.in_target_units(outputs[answer], answer), answer), STRENGTH)
+        )
     if table.task == "classes" and len(outputs) > 1:
         return _competing(samples, outputs)
     halfway = Answers(document).halfway[answer]
@@ -71,7 +91,10 @@ def _weighted_basis(survey: Survey, output: int) -> dict[int, Array]:
         plane_samples(survey.document)[0],
         {key: survey.document.parameter(key, output) for key in survey.basis},
     )
-    return {key: np.column_stack([x, w["value"] * survey.basis[key]]) for key, w in weights.items() if w is not None}
+    curves = {key: w["value"] * survey.basis[key] for key, w in weights.items() if w is not None}
+    return {
+        key: np.column_stack([x, survey.document.data.table.in_target_units(curve, 0)]) for key, curve in curves.items()
+    }
 
 
 def _joined(lines: list[Array]) -> Array:
@@ -97,8 +120,11 @@ def contour_lines(across: Array, up: Array, values: Array, levels: Array) -> Arr
     return _joined([line for line in lines if line is not None])
 
 
-def _largest_target(table: Table, answer: int) -> float:
-    return max(float(np.abs(table.targets[:, answer]).max(initial=0)), 1e-12)
+def _shade(table: Table, values: Array, answer: int) -> Array:
+    """Targets from −1 to 1: about their mean if they are standardised, and otherwise about 0."""
+    middle = table.target_scaling.centre[answer] if table.target_scaling else 0.0
+    shades: Array = (values - middle) / max(float(np.abs(table.targets[:, answer] - middle).max(initial=0)), 1e-300)
+    return shades
 
 
 @cache
@@ -120,6 +146,6 @@ def point_styles(table: Table, rows: Array, answer: int) -> dict[str, list[Any]]
         return {"pen": pens, "brush": brushes, "symbol": [theme.class_symbol(label) for label in labels]}
     if len(table.input_names) == 1:
         return {"pen": pens, "brush": [_brush(theme.PAPER if test else theme.MUTED) for test in table.test[rows]]}
-    values = table.targets[rows, answer] / _largest_target(table, answer)
+    values = _shade(table, table.targets[rows, answer], answer)
     brushes = [_brush(pixel) for pixel in colours.signed_pixels(values, 1.0).tolist()]
     return {"pen": pens, "brush": brushes, "symbol": ["s" if value < 0 else "o" for value in values]}

@@ -9,12 +9,15 @@ from nnsim.data.sets import NamedSet
 from nnsim.engine.survey import has_plane
 from nnsim.gui import theme
 from nnsim.gui.comparisons import Comparisons
+from nnsim.gui.panels.overview import needs_form
 from nnsim.gui.plots.activations_view import ActivationsView
+from nnsim.gui.plots.confusion import Confusion, Fit
 from nnsim.gui.plots.curves import Curves, Losses, Mistakes, describe_accuracy
 from nnsim.gui.plots.data_table import DataTable
 from nnsim.gui.plots.hidden_view import HiddenView
 from nnsim.gui.plots.neuron_view import NeuronView
 from nnsim.gui.plots.plane_panel import PlanePanel
+from nnsim.gui.plots.predict_form import PredictForm
 from nnsim.gui.plots.retina import RetinaView
 from nnsim.gui.plots.spikes import FiringRate, Raster, Voltages, anatomy
 from nnsim.gui.plots.weight_space import WeightSpace
@@ -34,6 +37,15 @@ def _has_neurons(document: Document) -> bool:
     return has_plane(document) and len(document.places) > len(document.neurons("input"))
 
 
+def _has_many(document: Document) -> bool:
+    """A few typed rows are best seen in their table."""
+    return (
+        _is_trained(document)
+        and bool(document.neurons("output"))
+        and bool(len(document.data.table) > 8 or document.data.table.origin)
+    )
+
+
 def _plane_title(document: Document) -> str:
     table = document.data.table
     return "Curve" if len(table.input_names) == 1 else "Output" if table.task == "values" else "Boundary"
@@ -45,7 +57,8 @@ class SidePanel:
         self.plane_panel, self.retina = PlanePanel(workspace), RetinaView(workspace)
         self.neuron, self.activations = NeuronView(workspace), ActivationsView(comparisons)
         self.hidden, self.weight_space = HiddenView(workspace), WeightSpace(workspace, comparisons)
-        self.data_table = DataTable(workspace)
+        self.data_table, self.predict = DataTable(workspace), PredictForm(workspace, stepper)
+        self.confusion, self.fit = Confusion(workspace), Fit(workspace)
         self.voltages, self.firing_rate, self.raster = Voltages(workspace), FiringRate(workspace), Raster(workspace)
         self.loss, self.accuracy = Losses(workspace, comparisons), Curves(workspace, "accuracy")
         self.mistakes, self.worked_table = Mistakes(workspace), WorkedTableView(workspace, stepper)
@@ -65,19 +78,24 @@ class SidePanel:
                 "draw": tab(self.retina, "Draw", lambda d: d.retina and _is_trained(d)),
                 "voltage": tab(self.voltages, "Voltage", lambda d: d.spiking),
                 "rate": tab(self.firing_rate, "Firing rate", lambda d: d.spiking),
+                "data": tab(
+                    self.data_table,
+                    lambda d: "Truth table" if d.data.table.is_truth_table and len(d.data.table) > 1 else "Data",
+                    has_plane,
+                ),
+                "confusion": tab(
+                    self.confusion, "Confusion", lambda d: _has_many(d) and d.data.table.task == "classes"
+                ),
+                "fit": tab(self.fit, "Fit", lambda d: _has_many(d) and d.data.table.task == "values"),
+                "predict": tab(self.predict, "Predict", needs_form),
                 "neuron": tab(self.neuron, "Neuron", _has_neurons),
-                "activations": tab(self.activations, "Activations", _has_neurons),
                 "hidden": tab(self.hidden, "Hidden", lambda d: has_plane(d) and len(d.neurons("hidden")) > 1),
                 "weights": tab(
                     self.weight_space,
                     lambda d: "Surface" if d.training.by_gradient else "Path",
                     lambda d: d.connections and _is_trained(d),
                 ),
-                "data": tab(
-                    self.data_table,
-                    lambda d: "Truth table" if d.data.table.is_truth_table and len(d.data.table) > 1 else "Data",
-                    has_plane,
-                ),
+                "activations": tab(self.activations, "Activations", _has_neurons),
                 "anatomy": tab(
                     anatomy(), "Anatomy", lambda d: d.spiking or len(d.places) - len(d.neurons("input")) == 1
                 ),
@@ -112,6 +130,8 @@ class SidePanel:
     def _on_open(self) -> None:
         document = self._workspace.document
         self._table = document.data.table
+        if self.lower.height() == theme.GHOSTS_HEIGHT:  # it was not the user who made it so
+            self.widget.setSizes([sum(self.widget.sizes()) - theme.CURVES_HEIGHT, theme.CURVES_HEIGHT])
         self.upper.show_first_of(document.view.tab or ("data" if len(document.data.table) == 1 else "plane"))
         self.lower.show_first_of(*["table"] * (document.step_by != "epoch" and not document.retina))
 

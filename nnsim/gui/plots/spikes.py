@@ -128,7 +128,7 @@ class FiringRate(StudyView):
             Line("both stretched to fit", theme.SMALL, theme.MUTED),
             Text("current", theme.SMALL, theme.MUTED),
         )
-        self.setLayout(column(self.title, self.plot, key, spacing=0, margins=(0, 4, 0, 0)))
+        self.setLayout(column(self.title, self.plot, key, spacing=3, margins=(0, 4, 0, 0)))
         workspace.selection_changed.connect(self.ask)
 
     def study(self) -> Study | None:

@@ -24,7 +24,11 @@ class UnitLine:
     @staticmethod
     def of(document: Document, answer: int) -> UnitLine | None:
         table, outputs = document.data.table, document.neurons("output")
-        plain = len(document.data.input_names) == 2 and len(table.input_names) == 2 and table.scaling is None
+        plain = (
+            len(document.data.input_names) == 2
+            and len(table.input_names) == 2
+            and not (table.scaling or table.categories)
+        )
         compete = table.task == "classes" and len(outputs) > 1
         if not (plain and inputs_fit(document) and outputs_fit(document)) or compete or table.task == "values":
             return None

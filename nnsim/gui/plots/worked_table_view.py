@@ -78,7 +78,10 @@ class WorkedTableView(StudyView):
             if cells[0] == self.workspace.document.progress.updates
         ]
         if working and working.trace:
-            place = working.trace.after.progress.updates, working.trace.rows[working.numbers.example] + 1
+            place = (
+                working.trace.after.progress.updates,
+                working.numbers.document.data.table.row_number(working.trace.rows[working.numbers.example]),
+            )
             rows = [index for index, cells in enumerate(model.review.rows) if (cells[0], cells[2]) == place]
         model.current = rows[-1] if rows else None
         middle = model.rowCount() - 1 if model.current is None else model.current
@@ -92,7 +95,7 @@ class WorkedTableView(StudyView):
     def _go_to(self, index: Index) -> None:
         update, _, example = self.model.review.rows[index.row()][:3]
         self.workspace.interrupted.emit()
-        self._stepper.go_to_row(int(update), int(example) - 1)
+        self._stepper.go_to_row(int(update), int(example))
 
     def copy(self) -> None:
         found = finish(review(self.workspace.document, self.workspace.timeline, COPIED_ROWS, COPIED_COLUMNS))

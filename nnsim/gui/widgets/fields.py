@@ -23,6 +23,7 @@ class Field(QLineEdit):
         self._on_commit, self._parse, self._shown = on_commit, parse, ""
         self.setFont(theme.font(tabular=True))
         self.setFixedWidth(width)
+        self.setAcceptDrops(False)
 
     def show_value(self, text: str) -> None:
         self._shown = text

@@ -33,7 +33,7 @@ class Slider(QWidget):
         for control in (self.bar, self.field):
             control.setAccessibleName(name)
         self._step = round_up((high - low) / _STOPS)
-        self.bar.setRange(round(low / self._step), round(high / self._step))
+        self.bar.setRange(*(round(max(-1e9, min(1e9, end / self._step))) for end in (low, high)))
 
     def show_value(self, value: float) -> None:
         self.field.show_value(trimmed(value, 3 if abs(value) < 10 else 1))

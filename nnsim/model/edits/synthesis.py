@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 
 from nnsim.maths import Array
-from nnsim.model.document import Address, Document
+from nnsim.model.document import Address, Document, Neuron
 from nnsim.model.edits import conventions, data, layout, neurons, weights, wires
 from nnsim.model.selection import Selection
 from nnsim.model.settings import require
@@ -62,6 +62,11 @@ def build_from_truth_table(document: Document) -> Document:
     table = document.data.table
     require(table.is_truth_table and not document.data.features, "The data is not a plain table of 0s and 1s.")
     require(table.inputs.shape[1] <= MOST_INPUTS, f"A network can be built for at most {MOST_INPUTS} inputs.")
+    wider = (
+        len(document.neurons("input")) > table.inputs.shape[1]
+        or len(document.neurons("output")) > table.targets.shape[1]
+    )
+    require(not wider, "The network has inputs or outputs that the truth table lacks. Widen the table first.")
     rows = (table.inputs > 0).astype(int)
     answers = table.targets > 0
     consistent = len(np.unique(rows, axis=0)) == len(np.unique(np.hstack([rows, answers]), axis=0))
@@ -119,5 +124,11 @@ def _bare_ends(document: Document) -> Document:
     document = neurons.delete(document, Selection(frozenset(neuron.key for neuron in document.neurons("hidden"))))
     document = data.fit_ends(document)
     outputs = [neuron.key for neuron in document.neurons("output")]
-    document = document.with_neurons(outputs, lambda neuron: replace(neuron, gate="", gain=0.0))
+    names = document.data.table.target_names
+
+    def plain(neuron: Neuron) -> Neuron:
+        named_as_gate = neuron.gate and neuron.name.startswith(neuron.gate.upper())
+        return replace(neuron, gate="", gain=0.0, name=names[neuron.column] if named_as_gate else neuron.name)
+
+    document = document.with_neurons(outputs, plain)
     return replace(document, connections=()).with_fresh_optimiser()

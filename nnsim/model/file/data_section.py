@@ -4,12 +4,15 @@ from dataclasses import asdict, replace
 
 import numpy as np
 
+from nnsim import limits
 from nnsim.data.points import LARGEST_VALUE
 from nnsim.data.sets import NamedSet, named_set
 from nnsim.data.source import Data, features_for
-from nnsim.data.table import Scaling, Table, plain_table
+from nnsim.data.table import Origin, Scaling, Table, plain_table
+from nnsim.maths import Array
 from nnsim.model.file.checks import matrix, one_each
-from nnsim.model.file.schema import DataEntry, ScalingEntry
+from nnsim.model.file.packing import pack, unpack
+from nnsim.model.file.schema import DataEntry, OriginEntry, Packed, Rows, ScalingEntry
 from nnsim.model.settings import require, require_known
 
 _SET_KEYS = ("size", "noise", "test_share", "seed")
@@ -37,25 +40,58 @@ def _read_set(name: str, entry: DataEntry) -> NamedSet:
     return source
 
 
-def _read_table(entry: DataEntry, inputs: int, outputs: int) -> Table:
-    rows, answers = entry.inputs or [], entry.targets or []
-    inputs = len(rows[0]) if rows else len(entry.input_names or []) or inputs or 2
-    outputs = len(answers[0]) if answers else len(entry.target_names or []) or outputs or 1
-    require(inputs and outputs, "The first row of “inputs” or “targets” is empty.")
-    table = plain_table(
-        matrix(rows, (len(rows), inputs), "inputs"),
-        matrix(answers, (len(rows), outputs), "targets"),
-        tuple(entry.classes or ()),
+def _read_rows(given: Rows | Packed | None, key: str, usual_width: int, count: int | None = None) -> Array:
+    if isinstance(given, Packed):
+        require(count in (None, given.shape[0]), f"“{key}” has {given.shape[0]:,} rows, but should have {count}.")
+        return unpack(given, key)
+    rows = given or []
+    return matrix(rows, (len(rows) if count is None else count, len(rows[0]) if rows else usual_width), key)
+
+
+def _read_scaling(entry: ScalingEntry | None, width: int) -> Scaling | None:
+    if entry is None:
+        return None
+    return Scaling(np.array(one_each(entry.centre, width, "centre")), np.array(one_each(entry.spread, width, "spread")))
+
+
+def _read_origin(entry: OriginEntry, table: Table) -> Origin:
+    count, width = table.inputs.shape
+    gaps = np.zeros((count, width), bool)
+    for column, rows in enumerate(one_each(entry.filled or [[]] * width, width, "filled")):
+        require(max(rows, default=-1) < count, "“filled” names a row past the last. They count from 0.")
+        gaps[rows, column] = True
+    numbers = np.arange(1, count + 1) if entry.rows is None else np.array(one_each(entry.rows, count, "rows"), int)
+    return Origin(
+        entry.name, entry.ignored, entry.dropped, np.array(one_each(entry.fills, width, "fills")), gaps, numbers
     )
+
+
+def _read_categories(entry: DataEntry, table: Table) -> tuple[tuple[str, ...], ...]:
+    categories = one_each(entry.categories, table.inputs.shape[1], "categories") if entry.categories else []
+    for column, labels in enumerate(categories):
+        values = np.append(table.inputs[:, column], entry.origin.fills[column : column + 1] if entry.origin else [])
+        numbered = not labels or np.isin(values, range(len(labels))).all()
+        require(numbered, f"Input {column + 1} is a category, so its values are whole numbers below {len(labels)}.")
+    width = sum(len(labels) or 1 for labels in categories)
+    require(
+        width <= limits.NEURONS_IN_LAYER and width * len(table) <= limits.DATA_CELLS, "There are too many categories."
+    )
+    return tuple(map(tuple, categories)) if any(categories) else ()
+
+
+def _read_table(entry: DataEntry, inputs: int, outputs: int) -> Table:
+    rows = _read_rows(entry.inputs, "inputs", len(entry.input_names or []) or inputs or 2)
+    answers = _read_rows(entry.targets, "targets", len(entry.target_names or []) or outputs or 1, len(rows))
+    inputs, outputs = rows.shape[1], answers.shape[1]
+    require(inputs and outputs, "The first row of “inputs” or “targets” is empty.")
+    require(max(inputs, outputs) <= limits.NEURONS, f"A row can have at most {limits.NEURONS:,} numbers.")
+    table = plain_table(rows, answers, tuple(entry.classes or ()))
+    require(entry.classes is None or entry.target_scaling is None, "Classes cannot have a “target_scaling”.")
     if entry.classes is not None:
         require(len(entry.classes) >= 2, "“classes” must list at least two.")
         numbered = outputs == 1 and np.isin(table.targets, range(len(entry.classes))).all()
         require(numbered, f"With “classes”, each target is one number from 0 to {len(entry.classes) - 1}.")
     require(max(entry.test_rows or [-1]) < len(rows), "“test_rows” names a row past the last. They count from 0.")
-    scaling = None
-    if entry.scaling:
-        centre = one_each(entry.scaling.centre, inputs, "centre")
-        scaling = Scaling(np.array(centre), np.array(one_each(entry.scaling.spread, inputs, "spread")))
     ranges = None if entry.ranges is None else matrix(entry.ranges, (inputs + outputs, 2), "ranges")
     require(ranges is None or (ranges[:, 0] < ranges[:, 1]).all(), "Each of “ranges” goes from low to high.")
     for values in (table.inputs, table.targets, np.zeros(0) if ranges is None else ranges):
@@ -65,7 +101,10 @@ def _read_table(entry: DataEntry, inputs: int, outputs: int) -> Table:
         test=np.isin(np.arange(len(rows)), entry.test_rows or []),
         input_names=tuple(one_each(entry.input_names or list(table.input_names), inputs, "input_names")),
         target_names=tuple(one_each(entry.target_names or list(table.target_names), outputs, "target_names")),
-        scaling=scaling,
+        scaling=_read_scaling(entry.scaling, inputs),
+        target_scaling=_read_scaling(entry.target_scaling, outputs),
+        categories=_read_categories(entry, table),
+        origin=_read_origin(entry.origin, table) if entry.origin else None,
         ranges=ranges,
     )
 
@@ -76,13 +115,33 @@ def write_data(data: Data) -> DataEntry:
         return DataEntry(**asdict(data.source), features=features)
     table = data.table
     return DataEntry(
-        inputs=table.inputs.tolist(),
-        targets=table.targets.tolist(),
+        inputs=pack(table.inputs),
+        targets=pack(table.targets),
         test_rows=np.flatnonzero(table.test).tolist() or None,
         input_names=list(table.input_names),
         target_names=list(table.target_names),
         classes=list(table.classes) or None,
-        scaling=ScalingEntry(table.scaling.centre.tolist(), table.scaling.spread.tolist()) if table.scaling else None,
+        scaling=_scaling_entry(table.scaling),
+        target_scaling=_scaling_entry(table.target_scaling),
+        categories=[list(labels) for labels in table.categories] or None,
+        origin=_origin_entry(table.origin) if table.origin else None,
         ranges=None if table.ranges is None else table.ranges.tolist(),
         features=features,
+    )
+
+
+def _scaling_entry(scaling: Scaling | None) -> ScalingEntry | None:
+    return ScalingEntry(scaling.centre.tolist(), scaling.spread.tolist()) if scaling else None
+
+
+def _origin_entry(origin: Origin) -> OriginEntry:
+    filled = [np.flatnonzero(column).tolist() for column in origin.gaps.T] if origin.gaps.any() else None
+    in_order = np.array_equal(origin.rows, np.arange(1, len(origin.rows) + 1))
+    return OriginEntry(
+        origin.name,
+        origin.fills.tolist(),
+        origin.ignored,
+        origin.dropped,
+        filled,
+        None if in_order else origin.rows.tolist(),
     )

@@ -16,6 +16,7 @@ VERSION = 1
 Count = Annotated[int, Meta(ge=0, le=limits.COUNT)]
 Coordinate = Annotated[float, Meta(ge=-limits.COORDINATE, le=limits.COORDINATE)]
 Gain = Annotated[float, Meta(ge=0, le=1000)]
+PackedType = Literal["int8", "int16", "float32", "float64"]
 Rows = list[list[float]]
 
 
@@ -56,19 +57,37 @@ class ScalingEntry(Record, frozen=True):
     spread: list[Annotated[float, Meta(gt=0)]]
 
 
+class Packed(Record, frozen=True):
+    shape: tuple[Count, Count]
+    type: PackedType
+    base64: str
+
+
+class OriginEntry(Record, frozen=True, omit_defaults=True):
+    name: str
+    fills: list[float]
+    ignored: dict[str, str] = field(default_factory=dict)
+    dropped: Count = 0
+    filled: list[list[Count]] | None = None
+    rows: list[Count] | None = None
+
+
 class DataEntry(Record, frozen=True, omit_defaults=True):
     name: str | None = None
     size: int | None = None
     noise: float | None = None
     test_share: float | None = None
     seed: int | None = None
-    inputs: Rows | None = None
-    targets: Rows | None = None
+    inputs: Rows | Packed | None = None
+    targets: Rows | Packed | None = None
     test_rows: list[Count] | None = None
     input_names: list[str] | None = None
     target_names: list[str] | None = None
     classes: list[str] | None = None
     scaling: ScalingEntry | None = None
+    target_scaling: ScalingEntry | None = None
+    categories: list[list[str]] | None = None
+    origin: OriginEntry | None = None
     ranges: Rows | None = None
     features: list[str] = field(default_factory=list)
 

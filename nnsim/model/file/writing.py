@@ -140,13 +140,15 @@ def _progress_entry(document: Document) -> ProgressEntry | None:
 
 def _format(value: Any, indent: str = "") -> str:
     """JSON with a row of numbers on each line."""
-    line = json.dumps(value, ensure_ascii=False, allow_nan=False)
-    nested = isinstance(value, list) and value and isinstance(value[0], list | dict)
-    if len(line) <= _LINE or not (nested or isinstance(value, dict)):
-        return line
+    nested = isinstance(value, dict) or (isinstance(value, list) and value and isinstance(value[0], list | dict))
+    if not (nested and value):
+        return json.dumps(value, ensure_ascii=False, allow_nan=False)
     inner = indent + "  "
     if isinstance(value, dict):
-        parts = [f"{json.dumps(key)}: {_format(item, inner)}" for key, item in value.items()]
+        parts = [f"{json.dumps(key, ensure_ascii=False)}: {_format(item, inner)}" for key, item in value.items()]
     else:
         parts = [_format(item, inner) for item in value]
-    return f"{line[0]}\n{inner}" + f",\n{inner}".join(parts) + f"\n{indent}{line[-1]}"
+    opening, closing = "{}" if isinstance(value, dict) else "[]"
+    if sum(len(part) + 2 for part in parts) <= _LINE:
+        return opening + ", ".join(parts) + closing
+    return f"{opening}\n{inner}" + f",\n{inner}".join(parts) + f"\n{indent}{closing}"

@@ -1,0 +1,144 @@
+"""A file's table as cells of text: found among its titles, comments and empty lines."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import chain, islice
+from pathlib import Path
+
+import numpy as np
+from numpy.dtypes import StringDType
+
+from nnsim import limits
+from nnsim.data.importing import records
+from nnsim.data.importing.header import find_header
+from nnsim.data.importing.numerals import readings
+from nnsim.data.importing.options import Options, Progress, unwatched
+from nnsim.data.importing.records import Record, is_comment
+from nnsim.errors import NnsimError
+from nnsim.maths import Array
+from nnsim.text import counted
+
+_HEAD = 200  # rows among which the header is sought
+_CELLS_AT_ONCE = 100_000
+_MOST_FOOTER_LINES = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    names: list[str]
+    columns: list[Array]  # of text, without surrounding spaces
+    lines: Array  # where each row stands in the file, from 1
+    options: Options  # as they were worked out
+    sheets: list[str]
+    notes: list[str]  # what was passed over
+
+
+def read_content(path: Path) -> bytes:
+    try:
+        if path.stat().st_size > limits.DATA_BYTES:
+            raise NnsimError(f"It is larger than {limits.DATA_BYTES // 10**6} MB.")
+        return path.read_bytes()
+    except OSError as error:
+        raise NnsimError(f"Cannot read it: {error.strerror}.") from None
+
+
+def read_grid(content: bytes, options: Options, progress: Progress = unwatched) -> Grid:
+    if records.is_workbook(content):
+        sheets, sheet, rows = records.workbook_records(content, options.sheet, progress)
+        return replace(
+            _assemble(rows, Options(header=options.header, decimal=options.decimal, sheet=sheet)), sheets=sheets
+        )
+    text, encoding = records.decode(content, options.encoding)
+    if not text or text.isspace():
+        raise NnsimError("It is empty.")
+    separator = options.separator or records.guess_separator(text)
+    # The guess rests on the first lines. Later ones may show that quotes are plain text, or that tabs are doubled.
+    attempts = [(separator, True), (separator, False)] if '"' in text else [(separator, True)]
+    if separator.startswith("tab") and not options.separator:
+        attempts.append(("tabs" if separator == "tab" else "tab", True))
+    failures = []
+    for name, quoted in attempts:
+        try:
+            found = Options(name, options.header, encoding, options.decimal)
+            return _assemble(records.text_records(text, name, progress, quoted=quoted), found)
+        except TooLargeError:
+            raise
+        except NnsimError as error:
+            failures.append(error)
+    raise failures[0]
+
+
+class TooLargeError(NnsimError):
+    """No other way of reading the file would help."""
+
+
+def _assemble(rows: Iterator[Record], options: Options) -> Grid:
+    rows = ((line, cells) for line, cells in rows if any(cells) and not "".join(cells).isspace())
+    head = [(line, [cell.strip() for cell in cells]) for line, cells in islice(rows, _HEAD)]
+    width = records.usual_width(cells for _, cells in head if not is_comment(cells))[0]
+    if width < 2:
+        raise NnsimError("It has only one column. A table needs inputs and a target, with a separator between.")
+    if width > limits.DATA_COLUMNS:
+        raise TooLargeError(f"It has {width:,} columns. The limit is {limits.DATA_COLUMNS:,}.")
+    header, start = find_header([cells for _, cells in head], width, options.header)
+    skipped = start - (header is not None)
+    notes = [f"{counted(skipped, 'line')} above the table left out"] if skipped else []
+    cells, lines = _body(chain(head[start:], rows), width, notes)
+    names = _names(header, width, last_is_empty=not (cells[-1] != "").any())
+    # A column is dropped if it is wholly empty. With a name but no values, it stays, to be seen.
+    kept = [index for index in range(width) if names[index] or (cells[index] != "").any()]
+    names = _unique([names[index] or f"column {place + 1}" for place, index in enumerate(kept)])
+    return Grid(names, [cells[index] for index in kept], lines, replace(options, header=header is not None), [], notes)
+
+
+def _body(rows: Iterator[Record], width: int, notes: list[str]) -> tuple[list[Array], Array]:
+    blocks: list[Array] = []
+    lines: list[int] = []
+    pending: list[list[str]] = []
+    odd: list[tuple[int, int]] = []  # the places and widths of short lines, which are harmless only if no row follows
+    for line, cells in rows:
+        if len(cells) != width or cells[0].startswith(("#", "%", "/")):
+            if is_comment(cells) and (len(cells) != width or not any(cells[1:])):
+                continue
+            if len(cells) < width or any(map(str.strip, cells[width:])):
+                odd.append((line, len(cells)))
+                if (
+                    len(odd) <= _MOST_FOOTER_LINES
+                    and len(cells) < width
+                    and not any(map(readings, map(str.strip, cells)))
+                ):
+                    continue
+            del cells[width:]
+        if odd:
+            raise NnsimError(f"line {odd[0][0]}: It has {counted(odd[0][1], 'field')}, where the others have {width}.")
+        pending.append(cells)
+        lines.append(line)
+        if len(pending) * width >= _CELLS_AT_ONCE:
+            blocks.append(np.strings.strip(np.array(pending, StringDType())))
+            pending = []
+            if len(lines) > limits.DATA_ROWS or len(lines) * width > limits.DATA_CELLS:
+                break
+    if len(lines) > limits.DATA_ROWS or len(lines) * width > limits.DATA_CELLS:
+        raise TooLargeError(f"It is past the limit of {limits.DATA_ROWS:,} rows or {limits.DATA_CELLS:,} cells.")
+    if not lines:
+        raise NnsimError("It has no rows of data.")
+    notes += [f"{counted(len(odd), 'line')} below the table left out"] if odd else []
+    blocks.append(np.strings.strip(np.array(pending, StringDType()).reshape(-1, width)))
+    return [np.concatenate([block[:, index] for block in blocks]) for index in range(width)], np.array(lines)
+
+
+def _names(header: list[str] | None, width: int, *, last_is_empty: bool) -> list[str]:
+    if header is None:
+        return [""] * width
+    if len(header) < width:  # R leaves out the name of its row names, and a trailing separator adds a column
+        header = [*header, ""] if last_is_empty else ["", *header]
+    return [" ".join(cell.split()) for cell in header[:width]]
+
+
+def _unique(names: list[str]) -> list[str]:
+    seen: dict[str, int] = {}
+    result = []
+    for name in names:
+        seen[name.casefold()] = count = seen.get(name.casefold(), 0) + 1
+        result.append(name if count == 1 else f"{name} ({count})")
+    return result

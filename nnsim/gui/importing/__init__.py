@@ -1,0 +1,1 @@
+"""Bringing a user's table into the window."""

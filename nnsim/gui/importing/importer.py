@@ -1,0 +1,104 @@
+"""Tables that arrive by a drop, a paste or the menu, and predictions that leave."""
+
+import io
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QMimeData
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from nnsim.data.importing.grid import read_content
+from nnsim.data.importing.options import Progress
+from nnsim.engine.scores import finish, outcomes
+from nnsim.engine.survey import can_score
+from nnsim.explain.predictions import prediction_rows
+from nnsim.explain.worked_table import Cell, write_table
+from nnsim.gui.files import Files, tell
+from nnsim.gui.importing.preview import Preview
+from nnsim.gui.job import JobBar
+from nnsim.gui.workspace import Workspace
+from nnsim.model.document import Document
+from nnsim.model.edits.fitting_network import with_own_network
+from nnsim.model.file.writing import replace_file
+from nnsim.model.selection import Selection
+
+_TABLES = "Tables (*.csv *.tsv *.txt *.data *.dat *.xlsx *.xls *.ods);;All files (*)"
+
+
+def _dropped_file(content: QMimeData) -> Path | None:
+    return next((Path(url.toLocalFile()) for url in content.urls() if url.isLocalFile()), None)
+
+
+def is_welcome(content: QMimeData) -> bool:
+    return _dropped_file(content) is not None or "\n" in content.text().strip()
+
+
+class Importer:
+    def __init__(self, window: QWidget, workspace: Workspace, files: Files, on_import: Callable[[], object]) -> None:
+        self._window, self._workspace, self._files, self._on_import = window, workspace, files, on_import
+        self.preview: Preview | None = None
+        self.job = JobBar()
+
+    def choose(self) -> None:
+        name, _ = QFileDialog.getOpenFileName(self._window, "Import data", str(self._files.folder), _TABLES)
+        if name:
+            self.open(Path(name))
+
+    def receive(self, content: QMimeData) -> Callable[[], None]:
+        """What to do with a drop or a paste. It can be done later, when the content itself has gone."""
+        if path := _dropped_file(content):
+            return partial(self.open, path)
+        cells = content.text().encode("utf-8", "replace")
+        return partial(self._show, "Pasted cells", lambda: cells)
+
+    def open(self, path: Path) -> None:
+        if path.suffix.lower() == ".nnsim":
+            self._files.open(path)
+        else:
+            self._show(path.name, partial(read_content, path))
+
+    def _show(self, name: str, content: Callable[[], bytes]) -> None:
+        self._workspace.interrupted.emit()
+        if self.preview:
+            self.preview.reject()
+        self.preview = Preview(self._window, name, content, has_network=bool(self._workspace.document.layers))
+        self.preview.finished.connect(self._finish)
+        self.preview.open()
+
+    def _finish(self, accepted: int) -> None:
+        preview, self.preview = self.preview, None
+        assert preview
+        table, network = preview.table, preview.network
+        if accepted and table is not None and network:
+            edit = partial(with_own_network, table=table) if preview.keep.isChecked() else lambda _: network
+            self._workspace.select(Selection())
+            self._workspace.apply("Import data", edit)
+            self._on_import()
+        preview.deleteLater()
+        self._window.setFocus()
+
+    def export_predictions(self) -> None:
+        document = self._workspace.document
+        if not can_score(document):
+            self._workspace.refused.emit("There are no predictions until the network fits the data.")
+        elif path := self._files.ask_where("Export predictions", "predictions.csv", "CSV (*.csv)"):
+            self.job.start(
+                "Exporting…",
+                partial(write_predictions, document, path),
+                lambda _: self._workspace.refused.emit(f"Saved {path.name}."),
+                partial(tell, self._window),
+            )
+
+
+def write_predictions(document: Document, path: Path, progress: Progress) -> None:
+    def watched() -> Iterator[list[Cell]]:
+        for count, cells in enumerate(prediction_rows(document, finish(outcomes(document)))):
+            progress(count / (len(document.data.table) + 1))
+            yield cells
+
+    text = io.StringIO()
+    with np.errstate(all="ignore"):
+        write_table(watched(), text)
+    replace_file(path, text.getvalue().encode("utf-8-sig", "replace"))  # the mark tells Excel that it is UTF-8

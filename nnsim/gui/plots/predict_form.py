@@ -1,0 +1,105 @@
+"""A form for a new case, in the data's own names and units, with the network's prediction."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtWidgets import QFormLayout, QScrollArea
+
+from nnsim.data.preparation import parse_input
+from nnsim.data.table import Table
+from nnsim.engine.examples import Answers
+from nnsim.engine.survey import can_score, follow
+from nnsim.gui import theme
+from nnsim.gui.stepper import Stepper
+from nnsim.gui.widgets.basic import Line, Text, boxed, button, column, plain_tip, row
+from nnsim.gui.widgets.fields import Choice, Field
+from nnsim.gui.widgets.live_view import LiveView
+from nnsim.gui.workspace import Workspace
+from nnsim.maths import Array
+from nnsim.maths.losses import is_probability
+from nnsim.model.document import Document
+from nnsim.text import percent, precise, trimmed
+
+
+def usual_case(table: Table) -> Array:
+    """The typical inputs, to as many digits as someone would type."""
+    return np.array([float(f"{value:.4g}") for value in table.typical_input])
+
+
+def describe_prediction(document: Document, point: Array) -> tuple[str, str]:
+    """The answer, and how the outputs stand."""
+    table, outputs, decimals = document.data.table, document.neurons("output"), document.view.decimals
+    activity = follow(document, point)
+    y = table.in_target_units(activity.y[0]) if can_score(document) else activity.y[0]
+    values = [f"{neuron.name} = {trimmed(value, decimals)}" for neuron, value in zip(outputs, y, strict=True)]
+    if table.task != "classes" or not can_score(document) or not np.isfinite(y).all():
+        return ", ".join(values), ""
+    label = int(Answers(document).labels(activity)[0])
+    answer = f"{table.target_names[0] if table.classes else 'Class'}: {table.class_names[label]}"
+    if all(is_probability(neuron.activation) for neuron in outputs):
+        answer += f" ({percent(y[label] if len(y) > 1 else abs(1 - label - y[0]))})"
+    return answer, ", ".join(values[index] for index in np.argsort(-y))
+
+
+class PredictForm(LiveView):
+    def __init__(self, workspace: Workspace, stepper: Stepper) -> None:
+        super().__init__()
+        self._workspace, self._stepper = workspace, stepper
+        self.controls: list[Field | Choice] = []
+        self._made_for: object = None
+        self._area = QScrollArea(widgetResizable=True)
+        self._area.setFrameShape(QScrollArea.Shape.NoFrame)
+        self.answer, self.outputs = Line("", theme.LARGE, theme.ACCENT, bold=True), Line("", theme.SMALL, theme.MUTED)
+        self.work = button("Show the working", self._show_working, "Step through this case. Nothing is learned.")
+        self.setLayout(column(row(self.answer, self.work), self.outputs, self._area, spacing=3, margins=(0, 4, 0, 0)))
+        self.follow(workspace.changed, workspace.probe_changed)
+
+    def _case(self) -> Array:
+        typed = self._workspace.typed_input
+        return usual_case(self._workspace.document.data.table) if typed is None else typed
+
+    def _set(self, place: int, value: float) -> None:
+        case = self._case().copy()
+        case[place] = value
+        self._workspace.follow_typed(case)
+
+    def _show_working(self) -> None:
+        self._workspace.follow_typed(self._case())
+        self._stepper.follow_typed_input()
+
+    def _make_controls(self, table: Table) -> None:
+        form, self.controls = QFormLayout(), []
+        form.setContentsMargins(0, 4, 0, 0)
+        form.setVerticalSpacing(3)
+        for place, name in enumerate(table.input_names):
+            labels, on_change = table.labels_of(place), partial(self._set, place)
+            control = (
+                Choice(dict(enumerate(labels)), on_change)
+                if labels
+                else Field(on_change, partial(parse_input, table, place))
+            )
+            control.setFixedWidth(150)
+            control.setAccessibleName(name)
+            caption = Text(name if len(name) <= 28 else f"{name[:27]}…")
+            caption.setToolTip(plain_tip(name))
+            form.addRow(caption, control)
+            self.controls.append(control)
+        self._area.setWidget(boxed(form))
+
+    def draw(self) -> None:
+        document, case = self._workspace.document, self._case()
+        table = document.data.table
+        if self._made_for != (subject := (table.input_names, table.categories, table.scaling)):
+            self._made_for = subject
+            self._make_controls(table)
+        for control, value in zip(self.controls, case, strict=True):
+            if isinstance(control, Choice):
+                control.show_value(round(value))
+            else:
+                control.show_value(precise(value))
+        self.work.setEnabled(can_score(document))
+        answer, outputs = (
+            describe_prediction(document, case) if can_score(document) else ("", "Fit the network to the data first.")
+        )
+        self.answer.setText(answer)
+        self.outputs.setText(outputs)

@@ -1,0 +1,47 @@
+"""A network that suits some data, for someone who has not drawn their own."""
+
+import math
+
+import numpy as np
+
+from nnsim.data.source import Data
+from nnsim.data.table import Table
+from nnsim.model.document import Document
+from nnsim.model.edits import data, layout, neurons, weights
+from nnsim.model.settings import Training, View
+
+_UPDATES = 1500  # about how many it is given, but never fewer than a few epochs
+
+
+def first_axes(table: Table) -> tuple[int, int]:
+    """Numbers make a better plane than categories do."""
+    ranked = sorted(
+        range(len(table.input_names)),
+        key=lambda column: (bool(table.labels_of(column)), len(np.unique(table.inputs[:500, column])) < 8),
+    )
+    return (min(ranked[:2]), max(ranked[:2])) if len(ranked) > 1 else (0, 1)
+
+
+def network_for(table: Table, title: str, seed: int = 0) -> Document:
+    """One hidden layer, Adam, and a penalty that is the heavier the fewer rows there are to learn from."""
+    rows, source = int((~table.test).sum()), Data(table)
+    batch = 32 if rows < 10_000 else 128
+    training = Training(
+        optimizer="adam",
+        learning_rate=0.01 if rows < 10_000 else 0.003,
+        batch=batch,
+        l2=float(f"{min(0.003, 1 / rows):.1g}") if table.test.any() else 0.0,
+        epochs=max(5, int(float(f"{_UPDATES / math.ceil(rows / batch):.1g}"))),
+    )
+    document = data.fit_to_data(
+        Document(title, data=source, training=training, view=View(first_axes(table), step_by="epoch"))
+    )
+    (ends,) = document.connection_by_ends
+    hidden = 8 if len(source.input_names) <= 16 and table.output_count <= 4 else 16
+    document = neurons.insert_layer(document, ends, max(hidden, min(table.output_count, 64)))
+    loss = "cross_entropy" if table.classes else "half_squared"
+    return weights.reseed(weights.set_training(layout.tidy(document), loss=loss), seed)
+
+
+def with_own_network(document: Document, table: Table) -> Document:
+    return layout.set_view(data.choose_data(document, table), axes=first_axes(table))

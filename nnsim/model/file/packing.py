@@ -1,0 +1,36 @@
+"""Large arrays as Base64, which is smaller and much quicker than lists of numbers."""
+
+import base64
+import binascii
+
+import numpy as np
+
+from nnsim.errors import NnsimError
+from nnsim.maths import Array
+from nnsim.model.file.schema import Packed, PackedType, Rows
+from nnsim.model.settings import require
+
+_LARGEST_LISTED = 10_000
+_TYPES: dict[PackedType, str] = {"int8": "<i1", "int16": "<i2", "float32": "<f4", "float64": "<f8"}
+
+
+def pack(values: Array) -> Rows | Packed:
+    """In the smallest type that loses nothing."""
+    if values.size <= _LARGEST_LISTED:
+        rows: Rows = values.tolist()
+        return rows
+    with np.errstate(all="ignore"):
+        name = next(name for name, code in _TYPES.items() if np.array_equal(values.astype(code), values))
+    content = base64.b64encode(values.astype(_TYPES[name]).tobytes()).decode()
+    return Packed((values.shape[0], values.shape[1]), name, content)
+
+
+def unpack(packed: Packed, key: str) -> Array:
+    try:
+        values = np.frombuffer(base64.b64decode(packed.base64, validate=True), _TYPES[packed.type]).reshape(
+            packed.shape
+        )
+    except (binascii.Error, ValueError):
+        raise NnsimError(f"“{key}” is damaged: its Base64 does not make the shape that it states.") from None
+    require(np.isfinite(values).all(), f"“{key}” holds a number that is not finite.")
+    return values.astype(float)
