@@ -12,6 +12,8 @@ from nnsim.engine.simulation import STEPS_PER_MS
 from nnsim.engine.trainer import Trace, updates_per_epoch
 from nnsim.explain.working import Working
 from nnsim.gui.workspace import Workspace
+from nnsim.model.edits.layout import computes_the_same
+from nnsim.model.problems import find_problems
 from nnsim.model.selection import Selection
 
 _SLICE = 0.02
@@ -81,7 +83,7 @@ class Stepper(QObject):
         """If the user had edited the weights that the working ends on, the edit is back in force."""
         workspace = self._workspace
         edit = workspace.timeline.edit_at(workspace.document.progress.updates)
-        if workspace.working:
+        if workspace.working or (edit and not computes_the_same(edit.document, workspace.document)):
             workspace.visit(edit.document if edit else workspace.document, None)
 
     def _queue(self, move: Sliced[None]) -> None:
@@ -170,7 +172,9 @@ class Stepper(QObject):
 
     def _train_to(self, updates: int) -> Sliced[None]:
         workspace = self._workspace
-        if updates > workspace.timeline.last and not self._may_train():
+        if updates > workspace.timeline.last and any(problem.blocks for problem in find_problems(workspace.present)):
+            workspace.visit(workspace.present, None)
+            self.blocked.emit()
             return
         state = yield from workspace.timeline.document_at(updates)
         workspace.visit(state, None, _STEPPING)

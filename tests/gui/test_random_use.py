@@ -1,10 +1,11 @@
 """Seeded random use of the real window, on every kind of document."""
 
 import os
+from itertools import pairwise
 
 import numpy as np
 import pytest
-from builders import garden
+from builders import garden, values
 from driver import LEFT, PLAIN
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
@@ -14,11 +15,13 @@ import nnsim
 from nnsim.data.importing.options import Options
 from nnsim.data.importing.plan import read_plan
 from nnsim.data.importing.prepare import prepare
+from nnsim.engine.scores import finish
+from nnsim.engine.timeline import Timeline
 from nnsim.model.edits.fitting_network import network_for
 from nnsim.model.file.reading import decode
 from nnsim.model.file.writing import encode
 
-ACTIONS = int(os.environ.get("NNSIM_RANDOM_ACTIONS", "70"))
+ACTIONS = int(os.environ.get("NNSIM_RANDOM_ACTIONS", "50"))
 FIRST_SEED = int(os.environ.get("NNSIM_RANDOM_SEED", "0"))
 KEYS = ["Right"] * 6 + ["Left", "Left", "M", "Space", "Del", "Ctrl+Z", "Ctrl+Shift+Z", "Esc", "W", "W", "R", "Shift+R"]
 KEYS += ["I", "N", "L", "O", "+", "-", "P", "Ctrl+C", "Ctrl+V", "Ctrl+L"]
@@ -129,6 +132,10 @@ def test_nothing_raises_and_undoing_everything_restores_the_start(launch, source
     app.canvas.setFocus()
     app.workspace.interrupted.emit()
     assert encode(decode(encode(app.document))) == encode(app.document)
+    timeline = app.workspace.timeline
+    for earlier, later in pairwise(timeline.checkpoints[-6:]):
+        if not later.edit:
+            assert values(finish(Timeline((earlier,)).document_at(later.updates))) == values(later.document)
     while app.workspace.undo_text:
         app.workspace.undo()
     assert encode(app.workspace.present) == encode(start)

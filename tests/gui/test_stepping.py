@@ -309,3 +309,11 @@ def test_the_table_keeps_the_current_row_in_view(launch):
     app.play_until(lambda: not app.window.controller.playing)
     view = app.window.side.worked_table
     assert view.table.viewport().rect().contains(view.table.visualRect(view.model.index(11, 0)))
+
+
+def test_stepping_from_the_past_stops_at_an_edit_that_broke_the_network(launch):
+    app = launch("circle")
+    app.play_until(lambda: app.document.progress.epoch >= 1 and app.document.progress.offset)
+    app.press("N")
+    app.step("Left", "Right")
+    assert (app.document, app.workspace.can_train) == (app.workspace.present, False)

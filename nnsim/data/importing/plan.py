@@ -143,7 +143,8 @@ def _varies(column: Column) -> bool:
 
 def _guess_target(plan: Plan) -> int | None:
     """By its name if that tells. Otherwise the last usable column, unless that is a date."""
-    usable = [place for place in plan.inputs if _varies(plan.columns[place])] or plan.inputs
+    varying = [place for place in plan.inputs if _varies(plan.columns[place])]
+    usable = varying if len(varying) > 1 else plan.inputs
     names = {label_key(plan.columns[place].name): place for place in usable}
     if named := [
         names[name]
