@@ -11,6 +11,7 @@ import numpy as np
 from threadpoolctl import ThreadpoolController, threadpool_limits
 
 from nnsim.data.preparation import parse_input
+from nnsim.data.table import Table
 from nnsim.engine.examples import Answers
 from nnsim.engine.overflow import explain_overflow
 from nnsim.engine.scores import finish
@@ -141,16 +142,11 @@ def predict(source: Source, example: str | Sequence[float | str]) -> Prediction:
     require_computable(document)
     require(inputs_fit(document), "The network's inputs do not match the data's.")
     table = document.data.table
-    parts = (
-        next(csv.reader([" ".join(example.splitlines())], skipinitialspace=True))
-        if isinstance(example, str)
-        else list(map(str, example))
-    )
-    if len(parts) != len(table.input_names):
-        wanted = counted(len(table.input_names), "value" if table.categories else "number")
-        names = listed(list(table.input_names), 12)
-        raise NnsimError(f"The input should be {wanted} ({names}) with commas between, but has {len(parts)}.")
-    values = [parse_input(table, column, part) for column, part in enumerate(parts)]
+    image = document.picture.image if document.picture else None
+    if image and isinstance(example, str) and example.lower().endswith(IMAGE_SUFFIXES):
+        values = read_image(Path(example), table, image).tolist()
+    else:
+        values = _typed_values(table, example)
     with threadpool_limits(1, "blas"):
         activity = follow(document, np.array(values))
     require(np.isfinite(activity.y).all(), "The output overflows for this input.")
@@ -160,3 +156,13 @@ def predict(source: Source, example: str | Sequence[float | str]) -> Prediction:
     return Prediction(
         (table.in_target_units(activity.y[0]) if outputs_fit(document) else activity.y[0]).tolist(), label
     )
+
+
+def _typed_values(table: Table, example: str | Sequence[float | str]) -> list[float]:
+    line = " ".join(example.splitlines()) if isinstance(example, str) else None
+    parts = list(map(str, example)) if line is None else next(csv.reader([line], skipinitialspace=True))
+    if len(parts) != len(table.input_names):
+        wanted = counted(len(table.input_names), "value" if table.categories else "number")
+        names = "or the path of a PNG or JPEG image" if table.image else listed(list(table.input_names), 12)
+        raise NnsimError(f"The input should be {wanted} ({names}) with commas between, but has {len(parts)}.")
+    return [parse_input(table, column, part) for column, part in enumerate(parts)]

@@ -14,6 +14,7 @@ from tqdm import tqdm
 
 from nnsim import api, limits
 from nnsim.data.importing.grid import read_content
+from nnsim.data.importing.images import holds_pictures, read_pictures
 from nnsim.data.importing.options import DECIMAL_MARKS, ENCODINGS, SEPARATORS, Options
 from nnsim.data.importing.plan import Plan, read_plan
 from nnsim.data.importing.prepare import prepare, summary
@@ -22,7 +23,7 @@ from nnsim.engine.overflow import explain_overflow
 from nnsim.errors import DivergedError, NnsimError
 from nnsim.explain.worked_table import write_table
 from nnsim.model.document import Document
-from nnsim.model.edits.fitting_network import network_for
+from nnsim.model.edits.fitting_network import network_for, network_for_pictures
 from nnsim.model.file.checks import at
 from nnsim.model.lessons import lesson_names, read_lesson
 from nnsim.model.settings import require
@@ -103,7 +104,9 @@ def lessons() -> None:
 
 @main.command()
 @click.argument("source", required=False)
-@click.option("--data", "file", type=click.Path(path_type=Path), help="A table to train a fitting network on.")
+@click.option(
+    "--data", "file", type=click.Path(path_type=Path), help="A table, or a folder of images, to fit a network to."
+)
 @reading_options
 @click.option("--epochs", type=COUNT, help="Train this many more epochs.")
 @click.option("--updates", type=COUNT, help="Train this many more updates.")
@@ -146,6 +149,11 @@ def train(
 
 
 def _network_for(file: Path, seed: int, reading: dict[str, Any]) -> Document:
+    if holds_pictures(file):
+        with at(str(file)):
+            table, found = read_pictures(file, seed)
+        click.echo(found, err=True)
+        return network_for_pictures(table, file.name, seed)
     plan = _plan(file, **reading)
     with at(str(file)):
         table = prepare(plan, file.name, seed)
@@ -208,7 +216,7 @@ def _summary(result: api.Result) -> str:
 
 @main.command()
 @click.argument("source")
-@click.option("--input", "example", required=True, help="Values with commas, in the data's own units.")
+@click.option("--input", "example", required=True, help="Values with commas, in the data's own units, or an image.")
 @json_option
 def predict(source: str, example: str, as_json: bool) -> None:
     """Compute the outputs for one example."""

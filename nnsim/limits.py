@@ -14,3 +14,7 @@ DATA_CELLS = 60_000_000
 SEED = 2**32 - 1
 COUNT = 10**15  # of epochs and updates
 COORDINATE = 1e7  # on the canvas
+PIXELS_IN_LAYER = 150_000  # over all its feature maps
+WINDOW = 32  # a kernel's size, stride or padding
+PICTURES = 80_000  # in a folder
+PICTURE_BYTES = 100_000_000  # in an IDX file

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
 
 import numpy as np
 from numpy.random import RandomState
 
+from nnsim.data.pictures import distances
 from nnsim.data.table import Table, plain_table
 from nnsim.maths import Array
 
@@ -31,13 +31,8 @@ def on_retina(strokes: Sequence[Array], height: int = SIDE, width: int = SIDE) -
     extent = np.ptp(points, axis=0)
     middle, size = points.min(axis=0) + extent / 2, np.maximum(extent, max(extent.max() / 2.5, 1e-9))
     cells = np.column_stack([axis.ravel() for axis in np.meshgrid(np.arange(width), np.arange(height))])
-    pixels = ((cells + 0.5) / (width, height) - 0.5)[:, None, :]
-    segments = [pair for stroke in strokes for pair in pairwise([stroke[0], *stroke])]
-    start, end = ((np.array(segments) - middle) / size * _FILL).swapaxes(0, 1)
-    span, offset = end - start, pixels - start
-    along = np.clip((offset * span).sum(axis=2) / np.maximum((span * span).sum(axis=1), 1e-12), 0, 1)
-    lit: Array = ((offset - along[:, :, None] * span) ** 2).sum(axis=2).min(axis=1) <= _PEN**2
-    return lit.astype(float)
+    placed = [(stroke - middle) / size * _FILL for stroke in strokes]
+    return (distances((cells + 0.5) / (width, height) - 0.5, placed) <= _PEN).astype(float)
 
 
 def letters(size: int, noise: float, random: RandomState) -> Table:

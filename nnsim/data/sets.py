@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import RandomState
 
 from nnsim import limits
-from nnsim.data import generators, letters
+from nnsim.data import generators, letters, pictures
 from nnsim.data.table import Scaling, Table
 from nnsim.errors import NnsimError
 from nnsim.maths import Array
@@ -26,8 +26,9 @@ class NamedSet:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        if not 1 <= self.size <= limits.GENERATED_POINTS:
-            raise NnsimError(f"The size must be from 1 to {limits.GENERATED_POINTS:,}.")
+        most = limits.GENERATED_POINTS // (5 if self.name in ("letters", "shapes") else 1)
+        if not 1 <= self.size <= most:
+            raise NnsimError(f"The size must be from 1 to {most:,}.")
         if not 0 <= self.noise <= 100:
             raise NnsimError("The noise must be from 0 to 100.")
         if not 0 <= self.test_share <= 0.9:
@@ -45,7 +46,7 @@ class NamedSet:
         table = replace(
             table, test=held_out(table.labels() if table.classes else np.zeros(len(table)), self.test_share, random)
         )
-        if not self.kind.measured:
+        if not self.kind.measured or table.image:
             return table
         training = table.inputs[~table.test]
         return replace(table, scaling=Scaling(training.mean(axis=0), training.std(axis=0)))
@@ -58,7 +59,7 @@ class SetKind:
     size: int = 300
     noise: float = 0.0
     test_share: float = 0.3
-    measured: bool = False  # real measurements: standardised, with no size or noise to set
+    measured: bool = False  # real data, with no size or noise to set
 
 
 def named_set(name: str) -> NamedSet:
@@ -116,6 +117,10 @@ SETS: dict[str, SetKind] = {
     "parabola": _curve("Parabola", lambda x: x * x / 4.5 - 1),
     "zigzag": _curve("Zigzag", lambda x: np.abs(np.abs(x) - 1.5) / 0.75 - 1),
     "letters": SetKind("Letters", letters.letters, size=600, test_share=0.2),
+    "shapes": SetKind("Shapes", pictures.shapes, size=2000, test_share=0.2),
+    "digits": SetKind("8×8 digits", pictures.bundled("digits", pictures.DIGITS), 1797, test_share=0.2, measured=True),
+    "mnist": SetKind("MNIST", pictures.bundled("mnist", pictures.DIGITS), 5000, test_share=0.2, measured=True),
+    "fashion": SetKind("Fashion", pictures.bundled("fashion", pictures.CLOTHES), 4000, test_share=0.2, measured=True),
     "iris": _measured("Iris", "iris.csv", 150),
     "penguins": _measured("Penguins", "penguins.csv", 342),
 }

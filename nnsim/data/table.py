@@ -45,6 +45,7 @@ class Table:
     scaling: Scaling | None = None
     ranges: Array | None = None  # (inputs + targets, 2): what plots show, if not taken from the rows
     image: tuple[int, int, int] | None = None  # maps, height and width, if each row is a picture
+    in_bytes: bool = False  # its pixels run from 0 to 255, and the network gets them from 0 to 1
     categories: tuple[
         tuple[str, ...], ...
     ] = ()  # if any input is a category, each one's labels; its values number them
@@ -129,6 +130,9 @@ class Table:
 
     def encoded(self, inputs: Array) -> Array:
         """Scaled, and with each category spread into a 0 or a 1 for each of its labels."""
+        if self.in_bytes:
+            shares: Array = inputs.astype(np.float32) / 255
+            return shares
         scaled = inputs if self.scaling is None else (inputs - self.scaling.centre) / self.scaling.spread
         if not self.categories:
             return scaled

@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from nnsim.maths import Array
+from nnsim.maths import Array, windows
 from nnsim.maths.activations import Activation, ActivationRow
 from nnsim.maths.losses import Loss
+from nnsim.maths.windows import Window
 from nnsim.model.document import Address, Document, Role
 from nnsim.model.graph import layers_in_order
 
@@ -25,6 +26,11 @@ class Link:
     gradient: Array
     delay: int
 
+    def back(self, delta: Array) -> Array:
+        """Σₗ wⱼₗ δₗ for each neuron j of the source. Feature maps get it in their own order in memory."""
+        error: Array = self.weights.dot(delta.T).T if self.source.window else delta.dot(self.weights.T)
+        return error
+
 
 @dataclass(eq=False)
 class Stage:
@@ -37,13 +43,48 @@ class Stage:
     columns: Array | slice  # its neurons' places among the network's inputs or outputs
     bias: Array
     bias_gradient: Array
+    window: Window | None
+    image: tuple[int, int, int] | None
     links: list[Link] = field(default_factory=list)
+
+    def as_maps(self, values: Array) -> Array:
+        """From (examples, pixels) to (maps, height, width, examples). It copies only what is not laid out so yet."""
+        assert self.image
+        return np.ascontiguousarray(values.T).reshape(*self.image, len(values))
+
+    def slide(self, source: Array, patches: dict[str, Array]) -> Array:
+        """The net input of feature maps, from their one source's outputs. A convolution's patches are kept."""
+        assert self.window
+        (link,) = self.links
+        if self.window.pools:
+            return _as_rows(windows.pool(link.source.as_maps(source), self.window))
+        patches[self.id] = windows.patches(link.source.as_maps(source), self.window)
+        net_input = windows.convolve(patches[self.id], link.weights, len(source))
+        net_input += self.bias[:, None, None, None]
+        return _as_rows(net_input)
+
+    def slide_back(self, activity: Activity, delta: Array) -> Array | None:
+        """Sets the gradients of kernels and biases, and returns ∂E/∂z of the source, unless that is the picture."""
+        assert self.window
+        (link,), maps = self.links, self.as_maps(delta)
+        if not self.window.pools:
+            self.bias_gradient[:] = maps.reshape(len(maps), -1).sum(axis=1)
+            link.gradient[...] = windows.kernel_gradient(activity.patches[self.id], maps, self.window.size)
+        if link.source.role == "input" or link.source.image is None:
+            return None
+        if self.window.pools:
+            source, pooled = (
+                link.source.as_maps(activity.outputs[link.source.id]),
+                self.as_maps(activity.net_inputs[self.id]),
+            )
+            return _as_rows(windows.pool_back(maps, source, pooled, self.window))
+        return _as_rows(windows.convolve_back(maps, link.weights, self.window, link.source.image))
 
     def correlate(self, activity: Activity, delta: Array) -> None:
         """Sets each weight's gradient to zᵢ δⱼ, summed over the examples. A bias is a weight on a constant 1."""
         np.add.reduce(delta, axis=0, out=self.bias_gradient)
         for link in self.links:
-            activity.outputs[link.source.id].T.dot(delta, link.gradient)
+            activity.outputs[link.source.id].T.dot(delta.astype(link.gradient.dtype, copy=False), link.gradient)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +95,11 @@ class Activity:
     outputs: dict[str, Array]  # z, by layer
     final_net_input: Array  # a of the output neurons, in the order of the targets
     y: Array  # and their z
+    patches: dict[str, Array] = field(default_factory=dict)  # what each convolution read
+
+
+def _as_rows(maps: Array) -> Array:
+    return maps.reshape(-1, maps.shape[-1]).T
 
 
 def flatten(blocks: list[Array], field_name: str) -> Array:
@@ -70,8 +116,10 @@ class Network:
     def __init__(self, document: Document) -> None:
         blocks = document.blocks
         # One flat vector each, so that an optimiser treats all parameters in a few NumPy calls.
-        self.parameters = flatten(blocks, "value")
-        self.learned = np.concatenate([np.zeros(0), *(mask.ravel() for mask in document.trained)])
+        self.parameters = flatten(blocks, "value").astype(document.training.precision, copy=False)
+        self.learned = np.concatenate([np.zeros(0), *(mask.ravel() for mask in document.trained)]).astype(
+            self.parameters.dtype
+        )
         self.gradient = np.zeros_like(self.parameters)
         self.weight_count = sum(connection.weights.size for connection in document.connections)
         views = list(zip(unflatten(self.parameters, blocks), unflatten(self.gradient, blocks), strict=True))
@@ -81,8 +129,18 @@ class Network:
         stages = {}
         for layer, bias_views in zip(document.layers, views[len(document.connections) :], strict=True):
             columns = _as_slice([rank.get(neuron.key, neuron.column) for neuron in layer.neurons])
-            activations = ActivationRow([neuron.activation for neuron in layer.neurons])
-            stages[layer.id] = Stage(layer.id, layer.role, bool(layer.model), activations, columns, *bias_views)
+            activations = ActivationRow([neuron.activation for neuron in layer.neurons], layer.size // len(layer))
+            stages[layer.id] = Stage(
+                layer.id,
+                layer.role,
+                bool(layer.model),
+                activations,
+                columns,
+                bias_views[0],
+                bias_views[1],
+                layer.window,
+                layer.image,
+            )
         for connection, weight_views in zip(document.connections, views, strict=False):
             stages[connection.target].links.append(Link(stages[connection.source], *weight_views, connection.delay))
 
@@ -90,7 +148,7 @@ class Network:
         self._final_stages = [stage for stage in self._stages if stage.role == "output"]
         self._final_activations = ActivationRow([neuron.activation for neuron in outputs])
         self.output_count = len(outputs)
-        self.neuron_count = len(document.places)
+        self.neuron_count = sum(layer.size // (3 if layer.window else 1) for layer in document.layers)
 
     def forward(self, inputs: Array, previous: Mapping[str, Array] | None = None, fire: Fire | None = None) -> Activity:
         """One step of time. For each layer in turn, a = b + Σ z·W over the layers that feed it, and z = h(a).
@@ -100,13 +158,17 @@ class Network:
         """
         net_inputs: dict[str, Array] = {}
         outputs: dict[str, Array] = {}
+        patches: dict[str, Array] = {}
+        inputs = inputs.astype(self.parameters.dtype, copy=False)
         for stage in self._stages:
             if stage.role == "input":
                 outputs[stage.id] = inputs[:, stage.columns]
                 continue
             net_input = stage.bias
             for link in stage.links:
-                if signals := previous if link.delay else outputs:
+                if stage.window:
+                    net_input = stage.slide(outputs[link.source.id], patches)
+                elif signals := previous if link.delay else outputs:
                     net_input = net_input + signals[link.source.id].dot(link.weights)
             net_inputs[stage.id] = net_input = (
                 np.tile(net_input, (len(inputs), 1)) if net_input.ndim == 1 else net_input
@@ -115,18 +177,20 @@ class Network:
                 outputs[stage.id] = fire(stage.id, net_input)
             else:
                 outputs[stage.id] = stage.activations.map(Activation.__call__, net_input)
-        return self._finish(net_inputs, outputs, len(inputs))
+        return self._finish(net_inputs, outputs, patches, len(inputs))
 
-    def _finish(self, net_inputs: dict[str, Array], outputs: dict[str, Array], examples: int) -> Activity:
+    def _finish(
+        self, net_inputs: dict[str, Array], outputs: dict[str, Array], patches: dict[str, Array], examples: int
+    ) -> Activity:
         if len(self._final_stages) == 1 and isinstance((only := self._final_stages[0]).columns, slice):
-            return Activity(net_inputs, outputs, net_inputs[only.id], outputs[only.id])
+            return Activity(net_inputs, outputs, net_inputs[only.id], outputs[only.id], patches)
         # Softmax spans all the outputs that have it, whichever layers they are in.
-        net_input = np.empty((examples, self.output_count))
+        net_input = np.empty((examples, self.output_count), self.parameters.dtype)
         for stage in self._final_stages:
             net_input[:, stage.columns] = net_inputs[stage.id]
         y = self._final_activations.map(Activation.__call__, net_input)
         outputs.update({stage.id: y[:, stage.columns] for stage in self._final_stages})
-        return Activity(net_inputs, outputs, net_input, y)
+        return Activity(net_inputs, outputs, net_input, y, patches)
 
     def loss_terms(self, activity: Activity, targets: Array, loss: Loss) -> Array:
         """(examples, outputs). An example's loss is the sum of its row."""
@@ -137,6 +201,7 @@ class Network:
 
         At an output, δ comes from the loss. Inside, δⱼ = h′(aⱼ) Σₗ wⱼₗ δₗ. Then ∂E/∂wᵢⱼ = zᵢ δⱼ.
         """
+        targets = targets.astype(self.parameters.dtype, copy=False)
         from_loss = self._final_activations.map(loss.delta, activity.final_net_input, activity.y, targets)
         errors: dict[str, Array] = {}  # Σₗ wⱼₗ δₗ, gathered from the layers after
         deltas = {}
@@ -147,15 +212,16 @@ class Network:
             if stage.id in errors:
                 delta = stage.activations.map(Activation.backward, errors[stage.id], net_input, output)
                 if stage.role == "output":
-                    delta += from_loss[:, stage.columns]
+                    delta = delta + from_loss[:, stage.columns]
             else:
                 delta = from_loss[:, stage.columns] if stage.role == "output" else np.zeros_like(output)
             deltas[stage.id] = delta
-            stage.correlate(activity, delta)
+            if not stage.window:
+                stage.correlate(activity, delta)
             for link in stage.links:
-                source = link.source.id
-                if link.source.role != "input":
-                    error = delta.dot(link.weights.T)
+                source, is_input = link.source.id, link.source.role == "input"
+                error = stage.slide_back(activity, delta) if stage.window else None if is_input else link.back(delta)
+                if error is not None:
                     errors[source] = errors[source] + error if source in errors else error
         return deltas
 
@@ -177,7 +243,7 @@ def with_values(document: Document, flat: Array) -> Document:
     """`document` with the parameters of a flat vector."""
     blocks = [block.copy() for block in document.blocks]
     for block, values in zip(blocks, unflatten(flat, blocks), strict=True):
-        block["value"] = values
+        np.copyto(block["value"], values, where=block["learned"])  # float32 must not round what is frozen
     return document.with_blocks(blocks)
 
 

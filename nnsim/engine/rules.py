@@ -28,7 +28,7 @@ class GradientRule:
         self._network, self._settings = network, settings
         self._loss, self._optimiser = settings.measured_loss, OPTIMISERS[settings.optimizer]
 
-    def propose(self, activity: Activity, targets: Array, memory: Memory) -> Proposal:
+    def propose(self, activity: Activity, targets: Array, memory: Memory, rate: float) -> Proposal:
         """Follows the gradient of the batch's loss plus the penalties l1·Σ|w| + ½·l2·Σw²."""
         network, settings = self._network, self._settings
         deltas = network.backward(activity, targets, self._loss)
@@ -37,7 +37,7 @@ class GradientRule:
             weights = network.parameters[: network.weight_count]
             gradient[: network.weight_count] += settings.l1 * np.sign(weights) + settings.l2 * weights
         gradient *= network.learned
-        change, memory = self._optimiser.step(gradient, memory, settings.learning_rate, settings.momentum)
+        change, memory = self._optimiser.step(gradient, memory, rate, settings.momentum)
         return Proposal(deltas, gradient, network.parameters + change, memory)
 
 
@@ -57,13 +57,13 @@ class PerceptronRule:
         signs = np.where(targets > 0, 1.0, -1.0)
         return np.where(signs * as_on_paper(activity.final_net_input) <= 0, signs, 0.0)
 
-    def propose(self, activity: Activity, targets: Array, memory: Memory) -> Proposal:
+    def propose(self, activity: Activity, targets: Array, memory: Memory, rate: float) -> Proposal:
         network = self._network
         errors = self.errors(activity, targets)
         by_layer = network.correlate_outputs(activity, errors)
         pull = network.gradient * network.learned
         # Rounding keeps short decimals exact, so that a run goes as it does on paper.
-        moved = np.round(network.parameters + self._settings.learning_rate * pull, 12)
+        moved = np.round(network.parameters + rate * pull, 12)
         mistakes = int(errors.any(axis=1).sum())
         return Proposal(by_layer, pull, np.where(pull, moved, network.parameters), memory, mistakes)
 

@@ -11,6 +11,7 @@ from nnsim.model.document import Document
 from nnsim.model.edits.data import inputs_fit, outputs_fit
 from nnsim.model.edits.layout import is_strip
 from nnsim.model.graph import neighbours
+from nnsim.model.shapes import misfits
 
 GRID = 84  # samples along each axis of the plane
 _THUMBNAIL_STRIDE = 3
@@ -34,7 +35,7 @@ class Survey:
 
 def has_plane(document: Document) -> bool:
     """Two pixels of a picture make no plane worth showing, and spiking neurons have no inputs."""
-    return not (document.retina or document.data.table.image or document.spiking)
+    return not (document.picture or document.data.table.image or document.spiking or document.has_maps)
 
 
 def plane_axes(document: Document) -> tuple[int, ...]:
@@ -71,7 +72,7 @@ def _widened(document: Document, inputs: Array) -> Array:
 
 
 def can_score(document: Document) -> bool:
-    return inputs_fit(document) and outputs_fit(document) and not document.spiking
+    return inputs_fit(document) and outputs_fit(document) and not (document.spiking or misfits(document))
 
 
 def survey(document: Document, focus: int | None = None) -> Sliced[Survey]:

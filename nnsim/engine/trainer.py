@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.random import RandomState
 
 from nnsim.engine import history
@@ -48,6 +49,12 @@ class Trace:
     gradient: Array
     ending: Ending | None
 
+    @property
+    def inputs(self) -> Array:
+        """As the network got them: after any scaling or shifting."""
+        places = (self.before.places[neuron.key] for neuron in self.before.neurons("input"))
+        return np.column_stack([self.activity.outputs[layer.id][:, index] for layer, index in places])
+
 
 class Trainer:
     """Carries a document's training on. All that it knows is in `document()`, so a run can resume anywhere."""
@@ -65,7 +72,8 @@ class Trainer:
         self._random = RandomState()
         progress = document.progress
         self.updates, self.epoch, self._offset = progress.updates, progress.epoch, progress.offset
-        self._memory, self._history = progress.memory, progress.history
+        moments = tuple(moment.astype(self._settings.precision, copy=False) for moment in progress.memory.moments)
+        self._memory, self._history = replace(progress.memory, moments=moments), progress.history
         self._mistakes, self._all_mistakes, self._next_row = progress.mistakes, progress.all_mistakes, progress.next_row
         self._order = self._epoch_order()
 
@@ -106,9 +114,26 @@ class Trainer:
             batch = self._order[self._offset : self._offset + self._batch]
         else:
             batch = np.flatnonzero(examples.rows == self._next_row)
-        activity = self.network.forward(examples.inputs.take(batch, axis=0))
+        activity = self.network.forward(self._shifted(examples.inputs.take(batch, axis=0)))
         targets = examples.targets.take(batch, axis=0)
-        return activity, targets, batch, self.rule.propose(activity, targets, self._memory)
+        return (
+            activity,
+            targets,
+            batch,
+            self.rule.propose(activity, targets, self._memory, self._settings.rate_in(self.epoch)),
+        )
+
+    def _shifted(self, pictures: Array) -> Array:
+        """Each moved by up to `shift` pixels each way, at random, with zeros coming in at the edges."""
+        picture, most = self._document.picture, self._settings.shift
+        if not (most and picture and picture.image):
+            return pictures
+        self._random.seed([self._settings.seed, *divmod(self.updates, 2**32), 1])
+        down, across = self._random.randint(2 * most + 1, size=(2, len(pictures)))
+        padded = np.pad(pictures.reshape(-1, *picture.image), ((0, 0), (0, 0), (most, most), (most, most)))
+        views = sliding_window_view(padded, picture.image[1:], axis=(2, 3))
+        moved: Array = views[np.arange(len(pictures)), :, down, across].reshape(pictures.shape)
+        return moved
 
     def _commit(self, batch: Array, proposal: Proposal) -> Ending | None:
         moved, gradient = proposal.parameters, proposal.gradient

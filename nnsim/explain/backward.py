@@ -1,6 +1,6 @@
 """The working of the loss, and of each δ."""
 
-from nnsim.explain import forward
+from nnsim.explain import forward, map_steps
 from nnsim.explain.equations import Equation, Number, Terms, equation, fill, folded_sum, largest, product
 from nnsim.explain.numbers import TraceNumbers
 from nnsim.explain.steps import MOST_ROWS, Step
@@ -115,6 +115,9 @@ def backward_steps(numbers: TraceNumbers) -> list[Step]:
     meaning = {1.0: "∂E/∂a", -1.0: "−∂E/∂a", -0.5: "−½ ∂E/∂a"}[numbers.notation.delta_scale]
     steps = []
     for group in sorted(numbers.groups, key=lambda group: layers.index(numbers.document.layer_of(group[0]).id)):
+        if (layer := numbers.document.layer_of(group[0])).window:
+            steps.append(map_steps.backward_step(numbers, layer))
+            continue
         key = max(group, key=lambda each: abs(numbers.delta(each).value))
         name = numbers.name(key)
         if len(group) > 1:

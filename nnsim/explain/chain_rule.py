@@ -3,11 +3,11 @@
 import numpy as np
 
 from nnsim.engine.network import Network, flat_index
-from nnsim.engine.survey import network_inputs
 from nnsim.explain import backward, descent
 from nnsim.explain.equations import Equation, Number, equation, fill
 from nnsim.explain.numbers import TraceNumbers
 from nnsim.model.document import Wire
+from nnsim.model.edits.weights import set_training
 
 _NUDGE = 1e-5
 
@@ -27,8 +27,8 @@ def chain_rule(numbers: TraceNumbers, wire: Wire) -> list[Equation]:
 
 def _numerical_check(numbers: TraceNumbers, wire: Wire) -> Equation:
     document, trace, example = numbers.trace.before, numbers.trace, slice(numbers.example, numbers.example + 1)
-    network, index = Network(document), flat_index(document, wire)
-    inputs = network_inputs(document, document.data.table.inputs[trace.rows[example]])
+    network, index = Network(set_training(document, precision="float64")), flat_index(document, wire)
+    inputs = trace.inputs[example]
     weight, losses = network.parameters[index], []
     for nudge in (_NUDGE, -_NUDGE):
         network.parameters[index] = weight + nudge

@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from nnsim.engine.network import Network, flat_index, unflatten
-from nnsim.engine.survey import network_inputs
+from nnsim.engine.network import Network, unflatten
+from nnsim.explain import map_steps
 from nnsim.explain.equations import Equation, Number, Terms, equation, fill, folded_sum, largest
-from nnsim.explain.numbers import TraceNumbers
+from nnsim.explain.numbers import Shared, TraceNumbers
 from nnsim.explain.steps import MOST_ROWS, Phase, Step
 from nnsim.maths.optimisers import ADAM_EPSILON, ADAM_MEAN_DECAY, ADAM_SQUARE_DECAY, adam_corrected
 from nnsim.model.document import Address
@@ -20,6 +20,8 @@ def _shown(numbers: TraceNumbers, group: list[int]) -> tuple[list[Address], bool
     """The learned parameters of `group` that get an equation, and whether that is all of them."""
     document = numbers.document
     layer = document.layer_of(group[0])
+    if layer.window or numbers.reads_maps(group[0]):
+        return [*filter(None, [map_steps.steepest_weight(numbers, layer)])], False
     gradients = unflatten(numbers.trace.gradient, document.blocks)
     pull = sum(
         np.abs(each).sum(axis=0)
@@ -34,13 +36,15 @@ def _shown(numbers: TraceNumbers, group: list[int]) -> tuple[list[Address], bool
 
 
 def gradient_equation(numbers: TraceNumbers, address: Address) -> Equation:
+    if isinstance(address, Shared):
+        return map_steps.shared_gradient(numbers, address)
     source, target = address
     factor = numbers.notation.sign_of(address) / numbers.notation.delta_scale
     times = "" if factor == 1 else "−" if factor == -1 else f"{precise(factor)} × "
     symbols, terms = f"{times.replace(' × ', ' ')}δ", fill(times + "{delta}", delta=numbers.delta(target))
     if source is not None:
         symbols, terms = f"{symbols} × {numbers.name(source)}", [*terms, " × ", numbers.output(source)]
-    formula = f"∂E/∂{numbers.notation.parameter_name(address)} = {symbols}"
+    formula = f"∂E/∂{numbers.parameter_name(address)} = {symbols}"
     return equation(formula, terms, numbers.example_gradient(address))
 
 
@@ -62,7 +66,7 @@ def _combine(numbers: TraceNumbers, address: Address) -> list[Equation]:
     if settings.l2 and address[0] is not None:
         symbols += " + λ₂ w"
         terms += fill(" + {l2} × {w}", l2=Number(settings.l2, "given"), w=weight)
-    return [equation(f"g of {numbers.notation.parameter_name(address)} = {symbols}", terms, numbers.gradient(address))]
+    return [equation(f"g of {numbers.parameter_name(address)} = {symbols}", terms, numbers.gradient(address))]
 
 
 def _rate(numbers: TraceNumbers, factor: float = 1.0) -> tuple[str, Terms]:
@@ -74,7 +78,7 @@ def _rate(numbers: TraceNumbers, factor: float = 1.0) -> tuple[str, Terms]:
 def _descend(numbers: TraceNumbers, address: Address) -> list[Equation]:
     settings, notation, (source, target) = numbers.document.training, numbers.notation, address
     letter, old = "w" if source is not None else notation.offset_symbol, numbers.weight(address)
-    if notation.delta_scale < 0 and not _is_combined(numbers):
+    if notation.delta_scale < 0 and not (_is_combined(numbers) or isinstance(address, Shared)):
         # With this sign of δ, books write the update straight from it.
         rate_symbols, rate = _rate(numbers, -1 / notation.delta_scale)
         operator = " + " if notation.sign_of(address) > 0 else " − "
@@ -88,19 +92,19 @@ def _descend(numbers: TraceNumbers, address: Address) -> list[Equation]:
     if settings.momentum:
         symbols += f" + μ Δ{letter}"
         terms += fill(" + {mu} × {last}", mu=Number(settings.momentum, "given"), last=_moments(numbers, address)[0])
-    return [equation(f"{notation.parameter_name(address)} ← {symbols}", terms, numbers.new_weight(address))]
+    return [equation(f"{numbers.parameter_name(address)} ← {symbols}", terms, numbers.new_weight(address))]
 
 
 def _moments(numbers: TraceNumbers, address: Address, *, after: bool = False) -> list[Number]:
     """The first moment changes sign with the notation; the second is a square."""
     memory = (numbers.trace.after if after else numbers.trace.before).progress.memory
-    index = flat_index(numbers.document, address)
+    index = numbers.flat_index(address)
     values = [float(moment[index]) for moment in memory.moments] or [0.0]
     return [Number(values[0] * numbers.notation.sign_of(address)), Number(values[-1])]
 
 
 def _adam(numbers: TraceNumbers, address: Address) -> list[Equation]:
-    memory, index = numbers.trace.after.progress.memory, flat_index(numbers.document, address)
+    memory, index = numbers.trace.after.progress.memory, numbers.flat_index(address)
     (old_m, old_v), (m, v), g = (
         _moments(numbers, address),
         _moments(numbers, address, after=True),
@@ -144,10 +148,18 @@ def descent_steps(numbers: TraceNumbers) -> list[Step]:
             for start in range(0, len(addresses), at_once):
                 part = addresses[start : start + at_once]
                 owner = numbers.name(group[0]) if len(group) == 1 else "this layer"
-                words = sentence.format(owner=owner, name=numbers.notation.parameter_name(part[0]))
+                words = sentence.format(owner=owner, name=numbers.parameter_name(part[0]))
                 words += "" if complete else " Only the largest are shown."
+                if phase == "Gradient" and isinstance(weight := part[0], Shared) and len(weight.reads) > 1:
+                    words = f"This weight acts at {len(weight.reads):,} positions, so its gradient sums over them."
                 found.append(
-                    Step(phase, words, [row for each in part for row in rows(numbers, each)], tuple(group), tuple(part))
+                    Step(
+                        phase,
+                        words,
+                        [row for each in part for row in rows(numbers, each)],
+                        tuple(group),
+                        tuple(each for each in part if not isinstance(each, Shared)),
+                    )
                 )
         return found
 
@@ -169,7 +181,7 @@ def done_step(numbers: TraceNumbers) -> Step:
     """The same examples, forwards through the new weights."""
     trace = numbers.trace
     network = Network(trace.after)
-    activity = network.forward(network_inputs(trace.after, trace.after.data.table.inputs[trace.rows]))
+    activity = network.forward(trace.inputs)
     after = network.loss_terms(activity, trace.targets, trace.after.training.measured_loss)
     old, new = (Number(float(losses.sum()) / numbers.batch) for losses in (trace.losses, after))
     which = "this example" if numbers.batch == 1 else "this batch"

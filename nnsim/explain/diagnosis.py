@@ -45,7 +45,9 @@ def _advice(message: str, remedy: str, edit: partial[Document], keys: list[int] 
 class Case:
     def __init__(self, document: Document) -> None:
         self.document, self.train = document, Scorer(document).train
-        self.activity = Network(document).forward(self.train.inputs[:: 1 + len(self.train) // _SAMPLE])
+        self.activity = Network(document).forward(
+            self.train.inputs[:: 1 + len(self.train) // (_SAMPLE // 10 if document.has_maps else _SAMPLE)]
+        )
         history = document.progress.history
         self.epochs, self.losses, self.test_losses = history[np.isfinite(history[:, 1]), :3].T
         self.hidden = [layer for layer in document.layers if layer.role == "hidden"]
@@ -84,7 +86,8 @@ class Case:
                 )
 
     def identical(self) -> Iterator[Problem]:
-        for layer in self.hidden:
+        of_maps = {end for c in self.document.connections if not c.plain for end in (c.source, c.target)}
+        for layer in (layer for layer in self.hidden if layer.id not in of_maps):
             parts = [layer.bias[:, None]]
             parts += [c.weights.T for c in self.document.connections if c.target == layer.id]
             parts += [c.weights for c in self.document.connections if c.source == layer.id]
@@ -133,7 +136,9 @@ class Case:
 
     def _flat(self, layer: Layer, wanted: Array, share: float) -> list[int]:
         """Those of the `wanted` neurons whose slope is next to nothing on at least that share of the examples."""
-        net_inputs, outputs = self.activity.net_inputs[layer.id].T, self.activity.outputs[layer.id].T
+        net_inputs, outputs = (
+            each[layer.id].T.reshape(len(layer), -1) for each in (self.activity.net_inputs, self.activity.outputs)
+        )
         return [
             neuron.key
             for neuron, chosen, a, z in zip(layer.neurons, wanted, net_inputs, outputs, strict=True)

@@ -2,6 +2,7 @@
 
 import math
 
+from nnsim.explain import map_steps
 from nnsim.explain.equations import Equation, Number, Terms, equation, fill, folded_sum, largest, product, vector
 from nnsim.explain.numbers import PassNumbers, TraceNumbers
 from nnsim.explain.steps import MOST_ROWS, Step
@@ -24,6 +25,8 @@ def pick(numbers: PassNumbers) -> Step:
 
 
 def net_input(numbers: PassNumbers, key: int, left: str, sum_symbol: str = "Σ w z") -> Equation:
+    if numbers.reads_maps(key):
+        return map_steps.net_input_from_maps(numbers, key, left)
     terms = folded_sum([product(numbers.weight(wire), numbers.output(wire[0])) for wire in numbers.wires_into(key)])
     if not numbers.is_learned((None, key)) and not numbers.weight((None, key)).value:  # a book with no biases
         return equation(f"{left} = {sum_symbol}", terms, numbers.net_input(key))
@@ -56,6 +59,9 @@ def forward_steps(numbers: PassNumbers, groups: list[list[int]]) -> list[Step]:
     shared = softmax_outputs(numbers)
     steps = []
     for group in groups:
+        if (layer := numbers.document.layer_of(group[0])).window:
+            steps.append(map_steps.forward_step(numbers, layer))
+            continue
         key = max(group, key=lambda each: abs(numbers.output(each).value))
         name, label = numbers.name(key), numbers.document.neuron(key).activation.kind.label
         rows = [net_input(numbers, key, f"a({name})")]

@@ -9,9 +9,27 @@ from nnsim.engine.trainer import Trace
 from nnsim.explain.equations import Number
 from nnsim.explain.notation import Notation
 from nnsim.explain.steps import SMALL_LAYER
+from nnsim.maths import Array
 from nnsim.maths.activations import as_on_paper
 from nnsim.model.document import Address, Document
 from nnsim.model.graph import layers_in_order
+
+
+class Shared(tuple[int, int]):
+    """The address of one weight of a connection to or from feature maps. It may act at many positions."""
+
+    block: int
+    place: int
+    name: str
+    reads: Array  # at each position, which of the source's outputs
+    feeds: Array  # and which of the target's net inputs
+
+    def __new__(
+        cls, source: int, target: int, block: int, place: int, name: str, reads: Array, feeds: Array
+    ) -> "Shared":
+        self = super().__new__(cls, (source, target))
+        self.block, self.place, self.name, self.reads, self.feeds = block, place, name, reads, feeds
+        return self
 
 
 class PassNumbers:
@@ -29,8 +47,26 @@ class PassNumbers:
         """What steps together, in the order of the signal: each neuron, or the whole of a large layer."""
         layers = [layer for layer in layers_in_order(self.document) if layer.role != "input"]
         return [
-            group for each in layers for group in ([each.keys] if len(each) > SMALL_LAYER else [[k] for k in each.keys])
+            group
+            for each in layers
+            for group in (
+                [each.keys]
+                if len(each) > SMALL_LAYER or each.window or self.reads_maps(each.keys[0])
+                else [[k] for k in each.keys]
+            )
         ]
+
+    def reads_maps(self, key: int) -> bool:
+        """Whether a connection that joins layers as wholes leads into this neuron's."""
+        return any(not c.plain and c.target == self.document.layer_of(key).id for c in self.document.connections)
+
+    def parameter_name(self, address: Address) -> str:
+        return address.name if isinstance(address, Shared) else self.notation.parameter_name(address)
+
+    def flat_index(self, address: Address) -> int:
+        if isinstance(address, Shared):
+            return address.place + sum(int(block.size) for block in self.document.blocks[: address.block])
+        return flat_index(self.document, address)
 
     def net_input(self, key: int) -> Number:
         layer, index = self.document.places[key]
@@ -49,6 +85,10 @@ class PassNumbers:
 
     def weight(self, address: Address, document: Document | None = None) -> Number:
         """A bias comes as a threshold, if that is the notation."""
+        if isinstance(address, Shared):
+            return Number(
+                float((document or self.document).blocks[address.block]["value"].flat[address.place]), "weight"
+            )
         record = (document or self.document).parameter(*address)
         assert record is not None
         return Number(float(record["value"]) * self.notation.sign_of(address), "weight", address)
@@ -62,7 +102,7 @@ class PassNumbers:
         return [
             (self.document.layer_by_id[c.source].neurons[row].key, key)
             for c in self.document.connections
-            if c.target == layer.id
+            if c.target == layer.id and c.plain
             for row in np.flatnonzero(c.wired[:, index])
         ]
 
@@ -71,7 +111,7 @@ class PassNumbers:
         return [
             (key, self.document.layer_by_id[c.target].neurons[column].key)
             for c in self.document.connections
-            if c.source == layer.id
+            if c.source == layer.id and c.plain
             for column in np.flatnonzero(c.wired[index])
         ]
 
@@ -85,7 +125,7 @@ class TraceNumbers(PassNumbers):
     def __init__(self, document: Document, trace: Trace, example: int) -> None:
         super().__init__(document, trace.activity, example)
         self.trace, self.batch = trace, len(trace.rows)
-        self.rate = Number(self.notation.rate, "given")
+        self.rate = Number(document.training.rate_in(document.progress.epoch) * self.notation.rate_scale, "given")
 
     def target(self, key: int) -> Number:
         return Number(float(self.trace.targets[self.example, self.outputs.index(key)]), "plain", (None, key))
@@ -99,14 +139,22 @@ class TraceNumbers(PassNumbers):
 
     def example_gradient(self, address: Address, example: int | None = None) -> Number:
         """One example's share of what the engine sums: δ·z."""
+        if isinstance(address, Shared):
+            deltas, signals = self.shared_factors(address, self.example if example is None else example)
+            return Number(float(deltas.astype(float) @ signals), "error")
         source, target = address
         delta = self.delta(target, example).value / self.notation.delta_scale
         factor = self.notation.sign_of(address) if source is None else self.output(source, example).value
         return Number(delta * factor, "error", address)
 
+    def shared_factors(self, address: Shared, example: int) -> tuple[Array, Array]:
+        """∂E/∂a, and the input z, at each position where the weight acts."""
+        source, target = (self.document.layer_of(key).id for key in address)
+        return self.trace.deltas[target][example, address.feeds], self.activity.outputs[source][example, address.reads]
+
     def gradient(self, address: Address) -> Number:
         """What the rule acted on."""
-        value = self.trace.gradient[flat_index(self.document, address)]
+        value = self.trace.gradient[self.flat_index(address)]
         return Number(float(value) * self.notation.sign_of(address), "error", address)
 
     def new_weight(self, address: Address) -> Number:

@@ -22,3 +22,4 @@ class Step:
     neurons: tuple[int, ...] = ()  # those being worked on
     parameters: tuple[Address, ...] = ()  # the wires and biases that take part
     earlier: int = 0  # how many of the first equations are carried over from the steps before
+    pixel: tuple[int, int, int] | None = None  # the map, row and column that is written out

@@ -29,9 +29,16 @@ def addresses(document: Document) -> list[Address | None]:
     found: list[Address | None] = []
     for connection in document.connections:
         source, target = document.ends(connection)
+        if not connection.plain:
+            found += [None] * connection.weights.size
+            continue
         pairs = ((row, column) for row in source.keys for column in target.keys)
         found += [pair if wired else None for pair, wired in zip(pairs, connection.wired.ravel(), strict=True)]
-    return found + [None if layer.role == "input" else (None, key) for layer in document.layers for key in layer.keys]
+    return found + [
+        None if layer.role == "input" or layer.window else (None, key)
+        for layer in document.layers
+        for key in layer.keys
+    ]
 
 
 class WorkedTable:
@@ -43,7 +50,9 @@ class WorkedTable:
         inputs, outputs = document.neurons("input"), document.neurons("output")
         self._inputs = [(layer.id, index) for layer, index in (document.places[n.key] for n in inputs)]
         self._layers = [
-            layer for layer in layers_in_order(document) if layer.role != "input" and self._fits(len(layer))
+            layer
+            for layer in layers_in_order(document)
+            if layer.role != "input" and not layer.window and self._fits(len(layer))
         ]
         self._lone = len(outputs) == 1 and not document.neurons("hidden")
         self._outputs_fit = self._fits(len(outputs))
@@ -153,6 +162,10 @@ def review(document: Document, timeline: Timeline, most_rows: int, widest: int |
 def _same_columns(one: Document, other: Document) -> bool:
     def outline(document: Document) -> object:
         wiring = [(c.source, c.target, c.wired.tobytes()) for c in document.connections]
-        return document.training.by_gradient, [(layer.id, layer.keys) for layer in document.layers], wiring
+        return (
+            document.training.by_gradient,
+            [(layer.id, layer.keys, layer.window) for layer in document.layers],
+            wiring,
+        )
 
     return outline(one) == outline(other)

@@ -34,6 +34,8 @@ class Activation:
 
     def backward(self, error: Array, net_input: Array, output: Array) -> Array:
         """δ = ∂E/∂a from `error` = ∂E/∂z. All are (examples, neurons)."""
+        if self.name == "linear":
+            return error
         if self.name == "softmax":
             # Each output depends on every net input: δⱼ = zⱼ (∂E/∂zⱼ − Σₖ zₖ ∂E/∂zₖ).
             error = error - (error * output).sum(axis=1, keepdims=True)
@@ -62,7 +64,7 @@ def in_symbols(formula: str, z: str = "z") -> str:
 
 def logistic(a: Array) -> Array:
     """1 / (1 + e⁻ᵃ). The floor keeps the exponential finite."""
-    z: Array = 1 / (1 + np.exp(-np.maximum(a, -700)))
+    z: Array = 1 / (1 + np.exp(-np.maximum(a, -700 if a.itemsize == 8 else -87)))
     return z
 
 
@@ -94,7 +96,7 @@ ACTIVATIONS: dict[str, ActivationKind] = {
         "step",
         "step({a})",
         "0",
-        lambda a, h: np.where(_fires(a, h), 1.0, 0.0),
+        lambda a, h: _fires(a, h).astype(a.dtype),
         lambda a, z, h: np.zeros_like(a),
         levels=(0, 1),
         threshold=True,
@@ -103,7 +105,7 @@ ACTIVATIONS: dict[str, ActivationKind] = {
         "sign",
         "sign({a})",
         "0",
-        lambda a, h: np.where(_fires(a, h), 1.0, -1.0),
+        lambda a, h: 2 * _fires(a, h).astype(a.dtype) - 1,
         lambda a, z, h: np.zeros_like(a),
         levels=(-1, 1),
         threshold=True,
@@ -139,7 +141,7 @@ ACTIVATIONS: dict[str, ActivationKind] = {
         "max(0, {a})",
         "1 if {a} > 0 else 0",
         lambda a, h: np.maximum(a, 0),
-        lambda a, z, h: np.where(a > 0, 1.0, 0.0),
+        lambda a, z, h: np.greater(a, 0).astype(a.dtype),
         rectifier=True,
     ),
     "leaky_relu": ActivationKind(
@@ -147,7 +149,7 @@ ACTIVATIONS: dict[str, ActivationKind] = {
         "max(0.01 × {a}, {a})",
         "1 if {a} > 0 else 0.01",
         lambda a, h: np.maximum(a, LEAK * a),
-        lambda a, z, h: np.where(a > 0, 1.0, LEAK),
+        lambda a, z, h: np.where(a > 0, 1.0, LEAK).astype(a.dtype),
         rectifier=True,
     ),
     "swish": ActivationKind(
@@ -172,12 +174,16 @@ ACTIVATIONS: dict[str, ActivationKind] = {
 class ActivationRow:
     """The activations of a row of neurons, each applied once to all the columns that share it."""
 
-    def __init__(self, activations: Sequence[Activation]) -> None:
+    def __init__(self, activations: Sequence[Activation], pixels: int = 1) -> None:
+        """A feature map counts as one neuron, with that many `pixels`."""
         columns: dict[Activation, list[int]] = {}
         for column, activation in enumerate(activations):
             shared = Activation("softmax") if activation.name == "softmax" else activation
             columns.setdefault(shared, []).append(column)
-        self._groups = [(activation, np.array(where)) for activation, where in columns.items()]
+        self._groups = [
+            (activation, (pixels * np.array(where)[:, None] + np.arange(pixels)).ravel())
+            for activation, where in columns.items()
+        ]
 
     def map(self, function: Callable[..., Array], *arrays: Array) -> Array:
         """`function(activation, *columns)` for each group, put back in the neurons' order."""

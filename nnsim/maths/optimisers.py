@@ -43,6 +43,8 @@ def _adam(gradient: Array, memory: Memory, learning_rate: float, momentum: float
     steps = memory.steps + 1
     mean = ADAM_MEAN_DECAY * mean + (1 - ADAM_MEAN_DECAY) * gradient
     square = ADAM_SQUARE_DECAY * square + (1 - ADAM_SQUARE_DECAY) * gradient * gradient
+    if steps % 64 == 0 and gradient.itemsize == 4:  # moments that have all but vanished are very slow to compute with
+        mean, square = (np.where(np.abs(moment) < 1e-30, 0, moment) for moment in (mean, square))
     memory = Memory(steps, (mean, square))
     mean, square = adam_corrected(memory)
     return -learning_rate * mean / (np.sqrt(square) + ADAM_EPSILON), memory

@@ -15,6 +15,7 @@ from nnsim.data.source import Data
 from nnsim.maths import Array
 from nnsim.maths.activations import Activation
 from nnsim.maths.optimisers import Memory
+from nnsim.maths.windows import Window
 from nnsim.model.cells import Cell, Clock
 from nnsim.model.settings import Note, StepSize, Training, View
 
@@ -54,14 +55,23 @@ class Layer:
     role: Role
     neurons: tuple[Neuron, ...]
     bias: Array  # PARAMETER (neurons,); absent on inputs
-    image: tuple[int, int, int] | None = None  # maps, height and width, if its neurons are pixels
+    image: tuple[int, int, int] | None = None  # maps, height and width, if it is a picture or feature maps
+    # With a window, each "neuron" is a whole feature map, with one bias. Without, a picture's neurons are its pixels.
+    window: Window | None = None
 
     def __post_init__(self) -> None:
-        if self.image and math.prod(self.image) != len(self.neurons):
+        if self.window and self.image:
+            object.__setattr__(self, "image", (len(self.neurons), *self.image[1:]))
+        elif self.image and math.prod(self.image) != len(self.neurons):
             object.__setattr__(self, "image", None)  # with pixels added or taken it is a picture no longer
 
     def __len__(self) -> int:
         return len(self.neurons)
+
+    @property
+    def size(self) -> int:
+        """How many numbers it puts out."""
+        return math.prod(self.image) if self.image else len(self.neurons)
 
     @property
     def keys(self) -> list[int]:
@@ -83,9 +93,19 @@ class Connection:
     weights: Array  # PARAMETER (source neurons, target neurons)
     delay: int = 0  # 1 reads the source one step of time ago, which is the only way to close a loop
 
+    # To or from feature maps, it joins two layers as wholes, and this is how many neurons each has. Its weights are
+    # then kernels (from map, to map, row, column), or (source pixels, target neurons), or for a pool none.
+    span: tuple[int, int] = (0, 0)
+
+    @property
+    def plain(self) -> bool:
+        """Whether each weight is a wire between two neurons."""
+        return self.span == (0, 0)
+
     @property
     def wired(self) -> Array:
-        return self.weights["present"]
+        """(source neurons, target neurons)."""
+        return self.weights["present"] if self.plain else np.ones(self.span, bool)
 
 
 HISTORY_COLUMNS = ("epoch", "train_loss", "test_loss", "train_accuracy", "test_accuracy", "mistakes")
@@ -160,7 +180,7 @@ class Document:
         else:
             source_layer, row = self.places[source]
             connection = self.connection_by_ends.get((source_layer.id, layer.id))
-            if connection is None:
+            if connection is None or not connection.plain:
                 return None
             record = connection.weights[row, column]
         return record if record["present"] else None
@@ -218,10 +238,24 @@ class Document:
         return any(layer.model for layer in self.layers)
 
     @property
-    def retina(self) -> Layer | None:
-        """The input layer, if the inputs are one grey picture."""
+    def has_maps(self) -> bool:
+        return any(layer.window for layer in self.layers)
+
+    @property
+    def picture(self) -> Layer | None:
+        """The input layer, if the inputs are one picture."""
         inputs = [layer for layer in self.layers if layer.role == "input"]
-        return inputs[0] if len(inputs) == 1 and inputs[0].image and inputs[0].image[0] == 1 else None
+        return inputs[0] if len(inputs) == 1 and inputs[0].image else None
+
+    @property
+    def retina(self) -> Layer | None:
+        """The same, if it is grey, and so can be drawn on."""
+        picture = self.picture
+        return picture if picture and picture.image and picture.image[0] == 1 else None
+
+    @property
+    def plain_weights(self) -> dict[tuple[str, str], Array]:
+        return {ends: connection.weights for ends, connection in self.connection_by_ends.items() if connection.plain}
 
 
 Edit = Callable[[Document], Document]

@@ -41,7 +41,7 @@ def tune_gates(before: Document, after: Document) -> Document:
         bias = blocks[len(after.connections) + after.layers.index(layer)]
         bias["value"][index] = bias["start"][index] = GATES[name].bias(new[key] or 2)
         for connection, block in zip(after.connections, blocks, strict=False):
-            if connection.target == layer.id:
+            if connection.target == layer.id and connection.plain:
                 block["value"][:, index] = block["start"][:, index] = (
                     GATES[name].weight * block["present"][:, index] + 0.0
                 )

@@ -1,5 +1,7 @@
 """First weights that suit the activation."""
 
+import math
+
 import numpy as np
 from numpy.random import RandomState
 
@@ -19,10 +21,18 @@ def draw_blocks(document: Document, random: RandomState) -> list[Array]:
 def _draw_weights(document: Document, connection: Connection, wires_in: Array, random: RandomState) -> Array:
     """Uniform, with variance 2/n into a rectifier (He) and 1/n into the rest (LeCun), for n wires in."""
     target = document.layer_by_id[connection.target]
+    if not connection.plain:
+        return draw_shared(connection.weights.shape, target, random)
     gain = np.array([2 if neuron.activation.kind.rectifier else 1 for neuron in target.neurons])
     limit = np.sqrt(3 * gain / np.maximum(wires_in, 1)) * (MODELS[target.model].weight if target.model else 1)
     weights: Array = random.uniform(-1, 1, connection.weights.shape) * limit * connection.wired
     return weights
+
+
+def draw_shared(shape: tuple[int, ...], target: Layer, random: RandomState) -> Array:
+    """The same, for kernels or for weights from every pixel of some maps."""
+    gain = 2 if target.neurons[0].activation.kind.rectifier else 1
+    return random.uniform(-1, 1, shape) * math.sqrt(3 * gain * shape[1] / max(math.prod(shape), 1))
 
 
 def _draw_bias(document: Document, layer: Layer, weights: dict[Connection, Array], random: RandomState) -> Array:
@@ -32,7 +42,7 @@ def _draw_bias(document: Document, layer: Layer, weights: dict[Connection, Array
     """
     bias, table = np.zeros(len(layer)), document.data.table
     rows = np.flatnonzero(~table.test)
-    if layer.role != "hidden" or not len(rows):
+    if layer.role != "hidden" or layer.window or not len(rows):
         return bias
     points = document.data.encode(table.inputs[random.choice(rows, len(layer))])
     for connection, values in weights.items():

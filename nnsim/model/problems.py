@@ -8,9 +8,10 @@ from nnsim.errors import NnsimError
 from nnsim.maths.losses import LOSSES, is_probability
 from nnsim.model import graph
 from nnsim.model.document import Document, Edit, Neuron
-from nnsim.model.edits import conventions, data, logic, neurons, placing, weights
+from nnsim.model.edits import conventions, data, logic, maps, neurons, placing, weights
 from nnsim.model.selection import Selection
 from nnsim.model.settings import require
+from nnsim.model.shapes import misfits, source_of
 from nnsim.text import counted, listed
 
 
@@ -36,7 +37,14 @@ def find_problems(document: Document) -> list[Problem]:
     """In the order in which they are best put right."""
     if document.spiking:
         return list(_mixed(document))
-    found = [*_ends(document), *_wiring(document), *_softmax(document), *_rule(document), *_rows(document)]
+    found = [
+        *_ends(document),
+        *_shapes(document),
+        *_wiring(document),
+        *_softmax(document),
+        *_rule(document),
+        *_rows(document),
+    ]
     return sorted(found, key=lambda problem: not problem.blocks)
 
 
@@ -53,7 +61,7 @@ def require_trainable(document: Document) -> None:
 
 def require_computable(document: Document) -> None:
     """Computing an output asks less than training does: no data, and no slopes."""
-    for problem in [*_missing_ends(document), *_softmax(document)]:
+    for problem in [*_missing_ends(document), *_shapes(document), *_softmax(document)]:
         raise NnsimError(problem.message)
 
 
@@ -105,7 +113,11 @@ def _ends(document: Document) -> Iterator[Problem]:
     ):
         if ends and not fits:
             message = f"The data needs {counted(wanted, role)}, but the network has {len(ends):,}."
-            if len(ends) == wanted:
+            if role == "input" and table.image:
+                message = (
+                    f"The data is pictures of {' × '.join(map(str, table.image))}, which the network's input is not."
+                )
+            elif len(ends) == wanted:
                 message = f"One of the network's {role}s stands for a column that the data lacks."
             grown = (
                 table.is_truth_table
@@ -115,12 +127,33 @@ def _ends(document: Document) -> Iterator[Problem]:
             yield Problem(message, _keys(ends), Fix("Widen the truth table", logic.fit_truth_table) if grown else FIT)
 
 
+def _shapes(document: Document) -> Iterator[Problem]:
+    for layer in misfits(document):
+        source, window, keys = source_of(document, layer), layer.window, tuple(layer.keys)
+        assert source and window
+        if source.image is None:
+            remove = Fix("Remove this layer", partial(neurons.delete, selection=Selection(frozenset(keys))))
+            yield Problem("A convolution or a pool needs a picture to look at.", keys, remove)
+            continue
+        size = min(source.image[1:]) + 2 * window.padding
+        message = (
+            f"A window of {window.size}×{window.size} does not fit in maps of {source.image[1]}×{source.image[2]}."
+        )
+        yield Problem(
+            message, keys, Fix(f"Make it {size}×{size}", partial(maps.set_window, layer_id=layer.id, size=size))
+        )
+    if document.has_maps and not document.training.by_gradient:
+        fix = Fix("Use gradient descent", conventions.use_gradient_descent)
+        yield Problem("The perceptron rule cannot train feature maps.", fix=fix)
+
+
 def _wiring(document: Document) -> Iterator[Problem]:
     no_in, no_out = placing.loose_ends(document)
     outputs = {neuron.key for neuron in document.neurons("output")}
     fed = graph.reached(document, _keys(document.neurons("input")))
     fix = Fix("Wire up", placing.wire_loose_ends) if outputs and fed else None
-    unwired = tuple(sorted(set(no_in) & (outputs | set(no_out))))
+    of_maps = {key for key in no_in if document.layer_of(key).window}
+    unwired = tuple(sorted(set(no_in) & (outputs | set(no_out) | of_maps)))
     if unwired:
         yield Problem(f"{_subject(document, unwired, 'is', 'are')} not wired.", unwired, fix)
     elif outputs and fed and fed.isdisjoint(outputs):

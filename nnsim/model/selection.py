@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nnsim.maths import Array
-from nnsim.model.document import Document, Wire
+from nnsim.model.document import Connection, Document, Wire
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,11 @@ class Selection:
         known = document.places.keys()
         return Selection(
             self.neurons.intersection(known),
-            frozenset(w for w in self.wires if known >= set(w) and document.parameter(*w) is not None),
+            frozenset(
+                w
+                for w in self.wires
+                if known >= set(w) and (document.parameter(*w) is not None or whole_connection(document, w))
+            ),
             frozenset(note for note in self.notes if note < len(document.notes)),
         )
 
@@ -42,12 +46,21 @@ class Selection:
         for connection in document.connections:
             source, target = document.ends(connection)
             rows = chosen[source.id] & (source.role == "input")
-            masks[source.id, target.id] = rows[:, None] | chosen[target.id]
+            masks[source.id, target.id] = mask = np.zeros(connection.weights.shape, bool)
+            mask[:, chosen[target.id]] = True
+            if connection.plain:
+                mask[rows] = True
         for wire in self.wires:
             (source, row), (target, column) = (document.places[key] for key in wire)
-            masks[source.id, target.id][row, column] = True
+            masks[source.id, target.id][... if whole_connection(document, wire) else (row, column)] = True
         both = [*masks.values(), *chosen.values()]
         return [mask & block["present"] for mask, block in zip(both, document.blocks, strict=True)]
+
+
+def whole_connection(document: Document, wire: Wire) -> Connection | None:
+    """A connection to or from feature maps is selected as a whole, by any pair of neurons at its ends."""
+    connection = document.connection_by_ends.get((document.layer_of(wire[0]).id, document.layer_of(wire[1]).id))
+    return connection if connection and not connection.plain else None
 
 
 def everything(document: Document) -> Selection:

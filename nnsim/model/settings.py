@@ -42,6 +42,9 @@ class Training(Record, frozen=True):
     seed: int = 0
     epochs: int = 1000
     target_loss: float | None = None
+    schedule: Literal["constant", "cosine"] = "constant"
+    shift: int = 0
+    precision: Literal["float64", "float32"] = "float64"
 
     def __post_init__(self) -> None:
         require_known(self.loss, LOSSES, "loss")
@@ -53,6 +56,14 @@ class Training(Record, frozen=True):
         require(0 <= self.seed <= limits.SEED, f"The seed must be from 0 to {limits.SEED}.")
         require(1 <= self.epochs <= limits.COUNT, f"The epochs must be from 1 to {limits.COUNT:,}.")
         require(0 <= (self.target_loss or 0) < math.inf, "The target loss must be 0 or more.")
+
+        require(0 <= self.shift <= 16, "The shift must be from 0 to 16 pixels.")
+
+    def rate_in(self, epoch: int) -> float:
+        """The learning rate after that many epochs. A cosine lowers it smoothly, to a fiftieth at the epoch limit."""
+        if self.schedule == "constant":
+            return self.learning_rate
+        return self.learning_rate * max(0.02, (1 + math.cos(math.pi * min(epoch / self.epochs, 1))) / 2)
 
     @property
     def by_gradient(self) -> bool:
@@ -80,9 +91,12 @@ class View(Record, frozen=True):
     delta: Literal["gradient", "negative", "error"] = "gradient"
     rate: Literal["eta", "alpha"] = "eta"
     distance: bool = False
-    tab: Literal["neuron", "activations", "hidden", "weights", "data", "confusion", "predict", "anatomy"] | None = (
-        None  # to open on
-    )
+    tab: (
+        Literal[
+            "neuron", "activations", "hidden", "weights", "data", "confusion", "predict", "anatomy", "draw", "inside"
+        ]
+        | None
+    ) = None  # to open on
 
     def __post_init__(self) -> None:
         require(0 <= self.decimals <= MOST_DECIMALS, f"The decimals must be from 0 to {MOST_DECIMALS}.")

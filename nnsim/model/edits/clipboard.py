@@ -46,9 +46,9 @@ def paste(document: Document, part: Document, offset: Point) -> Document:
         document = replace(document, layers=(*document.layers, copy))
         document = layout.move(document, dict(zip(copy.keys, points, strict=True)))
     if part.layers:
-        blocks = {ends: connection.weights for ends, connection in document.connection_by_ends.items()}
-        blocks |= {(ids[c.source], ids[c.target]): c.weights for c in part.connections}
-        check_pairs(document.layers, blocks)
-        document = with_connections(document, blocks)
+        copies_of = [replace(c, source=ids[c.source], target=ids[c.target]) for c in part.connections]
+        document = replace(document, connections=(*document.connections, *copies_of))
+        check_pairs(document.layers, document.plain_weights)
+        document = with_connections(document, document.plain_weights)
     notes = (Note(note.text, note.x + offset[0], note.y + offset[1]) for note in part.notes)
     return replace(document, notes=(*document.notes, *notes))

@@ -10,7 +10,14 @@ from nnsim.model.settings import require
 
 
 def linear_neurons(document: Document) -> list[int]:
-    return [n.key for n in document.neurons("hidden") if n.activation.name == "linear" and not n.cell]
+    """Those that can be collapsed: feature maps, and what reads them, are left as they are."""
+    of_maps = {end for c in document.connections if not c.plain for end in (c.source, c.target)}
+    layers = [
+        layer
+        for layer in document.layers
+        if layer.role == "hidden" and not (layer.window or layer.model or layer.id in of_maps)
+    ]
+    return [neuron.key for layer in layers for neuron in layer.neurons if neuron.activation.name == "linear"]
 
 
 def collapse_linear(document: Document) -> Document:
@@ -28,7 +35,7 @@ def _bypass(document: Document, layer: Layer, linear: list[int]) -> Document:
     into = [c for c in document.connections if c.target == layer.id]
     out_of = [c for c in document.connections if c.source == layer.id]
     check_pairs(document.layers, [*document.connection_by_ends, *((a.source, b.target) for a in into for b in out_of)])
-    blocks = {ends: connection.weights.copy() for ends, connection in document.connection_by_ends.items()}
+    blocks = {ends: weights.copy() for ends, weights in document.plain_weights.items()}
     biases = {each.id: each.bias.copy() for each in document.layers}
     for after in out_of:
         second = after.weights[linear]

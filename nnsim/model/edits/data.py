@@ -8,7 +8,7 @@ from nnsim.data.source import Data, features_for
 from nnsim.data.table import Table
 from nnsim.maths.losses import is_probability
 from nnsim.model.document import Document, Role
-from nnsim.model.edits import conventions, layout, neurons, placing, weights
+from nnsim.model.edits import conventions, layout, maps, neurons, placing, weights
 from nnsim.model.selection import Selection
 
 
@@ -67,6 +67,8 @@ def set_feature(document: Document, name: str, wanted: bool) -> Document:
 
 
 def inputs_fit(document: Document) -> bool:
+    if document.picture and document.data.table.image not in (None, document.picture.image):
+        return False
     return [n.column for n in document.neurons("input")] == list(range(len(document.data.input_names)))
 
 
@@ -77,20 +79,19 @@ def outputs_fit(document: Document) -> bool:
 
 def fit_to_data(document: Document) -> Document:
     """As many inputs and outputs as the data has, with an output activation and a loss that suit it."""
-    if not inputs_fit(document):
-        document = _fit(document, "input", len(document.data.input_names))
     table = document.data.table
-    layers = tuple(
-        replace(each, image=table.image or each.image) if each.role == "input" else each for each in document.layers
-    )
-    if [layer.image for layer in layers] != [layer.image for layer in document.layers]:
-        document = replace(document, layers=layers)
+    if table.image:
+        document = maps.set_image_input(document, table.image)
+    elif not inputs_fit(document):
+        document = _fit(document, "input", len(document.data.input_names))
     if table.task == "values" and not document.training.by_gradient:
         document = conventions.use_gradient_descent(document)
     outputs = document.neurons("output")
     bounded = all(neuron.activation.kind.levels for neuron in outputs)
     if outputs_fit(document) and bounded == (table.task != "values"):
-        return document
+        return (
+            placing.wire_loose_ends(document, [n.key for n in document.neurons("input")]) if table.image else document
+        )
     document = _fit(document, "output", table.output_count)
     activation = neurons.suitable_output(document)
     keys = [neuron.key for neuron in document.neurons("output")]

@@ -7,7 +7,7 @@ import numpy as np
 from nnsim.data.source import Data
 from nnsim.data.table import Table
 from nnsim.model.document import Document
-from nnsim.model.edits import data, layout, neurons, weights
+from nnsim.model.edits import data, layout, maps, neurons, weights
 from nnsim.model.settings import Training, View
 
 _UPDATES = 1500  # about how many it is given, but never fewer than a few epochs
@@ -45,3 +45,16 @@ def network_for(table: Table, title: str, seed: int = 0) -> Document:
 
 def with_own_network(document: Document, table: Table) -> Document:
     return layout.set_view(data.choose_data(document, table), axes=first_axes(table))
+
+
+def network_for_pictures(table: Table, title: str, seed: int = 0) -> Document:
+    """Two convolutions, each with a pool, as far as the pictures are large enough."""
+    assert table.image
+    epochs = max(3, min(60, math.ceil(_UPDATES / math.ceil(len(table) / 32))))
+    training = Training(
+        loss="cross_entropy", optimizer="adam", learning_rate=0.003, batch=32, epochs=epochs, precision="float32"
+    )
+    document = data.fit_to_data(Document(title, data=Data(table), training=training, view=View(step_by="epoch")))
+    for _ in range(sum(min(table.image[1:]) >= side for side in (4, 10))):
+        document = maps.place_maps(maps.place_maps(document, maps.CONVOLUTION), maps.POOL)
+    return weights.reseed(layout.tidy(document), seed)

@@ -14,13 +14,14 @@ Point = tuple[float, float]
 
 RADIUS = 27.0
 COLUMN_GAP = 220.0
+NARROW_GAP = 160.0  # between the many layers of a convolutional network
 SAME_COLUMN = 36.0  # neurons nearer than this, sideways, stand in one column
 LARGEST_COLUMN = 24  # a larger layer is drawn as one strip, and its neurons share a position
 STRIP_HEIGHT = 420.0
 
 
 def is_strip(layer: Layer) -> bool:
-    return len(layer) > LARGEST_COLUMN
+    return len(layer) > LARGEST_COLUMN or layer.window is not None
 
 
 def pitch(count: int) -> float:
@@ -51,7 +52,8 @@ def move(document: Document, neurons: Mapping[int, Point], notes: Mapping[int, P
 
 
 def stack(document: Document, keys: Sequence[int], centre: Point) -> Document:
-    return move(document, dict(zip(keys, column(len(keys), centre), strict=True)))
+    points = [centre] * len(keys) if document.layer_of(keys[0]).window else column(len(keys), centre)
+    return move(document, dict(zip(keys, points, strict=True)))
 
 
 def tidy(document: Document) -> Document:
@@ -66,12 +68,13 @@ def tidy(document: Document) -> Document:
     heights = {index: _heights(layers) for index, layers in columns.items()}
     tallest = max((sum(parts) for parts in heights.values()), default=0)
     # A tall network is shrunk to fit the window, so its columns can stand further apart.
-    gap = max(COLUMN_GAP, 1.7 * tallest / max(len(columns) - 1, 2))
+    gap = max(NARROW_GAP if document.has_maps else COLUMN_GAP, 1.7 * tallest / max(len(columns) - 1, 2))
     positions: dict[int, Point] = {}
     for place, index in enumerate(sorted(columns)):
         top = -sum(heights[index]) / 2
         for layer, height in zip(columns[index], heights[index], strict=True):
-            points = column(len(layer), (place * gap, top + height / 2))
+            centre = place * gap, top + height / 2
+            points = [centre] * len(layer) if layer.window else column(len(layer), centre)
             positions.update(zip(layer.keys, points, strict=True))
             top += height
     return move(document, positions)
@@ -106,12 +109,11 @@ def computes_the_same(one: Document, other: Document) -> bool:
             (n.key, n.activation, n.column, n.gate, n.gain, n.cell) for layer in document.layers for n in layer.neurons
         ]
 
-    return (one.data, one.training, one.progress, facts(one)) == (
-        other.data,
-        other.training,
-        other.progress,
-        facts(other),
-    ) and list(map(id, one.blocks)) == list(map(id, other.blocks))
+    def settings(document: Document) -> object:
+        windows = [layer.window for layer in document.layers]
+        return document.data, document.training, document.progress, windows, list(map(id, document.blocks))
+
+    return settings(one) == settings(other) and facts(one) == facts(other)
 
 
 def dressed_like(document: Document, model: Document) -> Document:

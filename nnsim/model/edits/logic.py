@@ -22,7 +22,10 @@ FIRST_GAIN = 4.0
 
 def make_gate(document: Document, key: int, gate: str) -> Document:
     """Turns a neuron into a gate. A network of nothing but thresholds changes to the rule that can train it."""
-    require(document.layer_of(key).role != "input" and not document.neuron(key).cell, "That cannot become a gate.")
+    require(
+        document.layer_of(key).role != "input" and not (document.neuron(key).cell or document.layer_of(key).window),
+        "That cannot become a gate.",
+    )
     taken = set(document.names(document.places))
     names = (gate.upper() + (subscript(number) if number > 1 else "") for number in count(1))
     name = (

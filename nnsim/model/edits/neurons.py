@@ -17,6 +17,7 @@ from nnsim.model.edits.layout import Point
 from nnsim.model.edits.regroup import LETTERS, check_size, regroup, unused_id
 from nnsim.model.selection import Selection
 from nnsim.model.settings import require
+from nnsim.model.shapes import source_of
 from nnsim.text import subscript
 
 NEW_LAYER_SIZE = 4
@@ -89,6 +90,7 @@ def add_layer(document: Document, role: Role, size: int, centre: Point, cell: Ce
 def column_at(document: Document, role: Role, point: Point, model: str | None = None) -> Neuron | None:
     """The nearest neuron of this role and cell model that stands above or below `point`."""
     alike = [neuron for neuron in document.neurons(role) if document.layer_of(neuron.key).model == model]
+    alike = [neuron for neuron in alike if not document.layer_of(neuron.key).image]
     near = [neuron for neuron in alike if abs(neuron.x - point[0]) < layout.SAME_COLUMN]
     return min(near, key=lambda neuron: abs(neuron.y - point[1]), default=None)
 
@@ -122,15 +124,22 @@ def resize(document: Document, keys: Sequence[int], size: int) -> Document:
     require(size >= 1, "A layer needs at least one neuron. Delete removes it.")
     if size == len(keys):
         return document
-    centre = layout.centre_of(document, keys)
+    centre, layer = layout.centre_of(document, keys), document.layer_of(keys[-1])
+    require(not (layer.window and layer.window.pools), "A pool has as many maps as the layer before it.")
     if size < len(keys):
         return layout.stack(delete(document, Selection(frozenset(keys[size:]))), keys[:size], centre)
-    layer = document.layer_of(keys[-1])
     last = document.neuron(keys[-1])
     result = _extend(document, layer, last.activation, size - len(keys), last.cell)
     new = added(document, result)
-    result = wires.connect(result, graph.usual_neighbours(document, layer, backwards=True), new)
-    result = wires.connect(result, new, graph.usual_neighbours(document, layer))
+    if layer.window:
+        names = {key: f"c{subscript(index + 1)}" for index, key in enumerate(result.layer_by_id[layer.id].keys)}
+        own = [key for key in new if key in names]
+        return layout.stack(result.with_neurons(own, lambda n: replace(n, name=names[n.key])), [*keys, *own], centre)
+    # Feature maps reach every neuron of a layer by themselves.
+    sources = [
+        key for key in graph.usual_neighbours(document, layer, backwards=True) if not document.layer_of(key).window
+    ]
+    result = wires.connect(wires.connect(result, sources, new), new, graph.usual_neighbours(document, layer))
     return layout.stack(result, [*keys, *new], centre)
 
 
@@ -139,6 +148,7 @@ def insert_layer(document: Document, ends: tuple[str, str], size: int = NEW_LAYE
     connection = document.connection_by_ends[ends]
     require(not connection.delay, "Spiking neurons run in time, and can be wired only to each other.")
     source, target = document.ends(connection)
+    require(not target.window, "Only a convolution or a pool can go before feature maps.")
     (left, left_y), (right, right_y) = (layout.centre_of(document, end.keys) for end in (source, target))
     room = max(0.0, 1.6 * layout.COLUMN_GAP - (right - left)) if right > left else 0.0
     neurons = [neuron for layer in document.layers for neuron in layer.neurons]
@@ -157,8 +167,23 @@ def delete(document: Document, selection: Selection) -> Document:
     if selection.wires:
         document = wires.cut(document, selection.wires)
     if selection.neurons:
-        document = regroup(document, [without(layer, selection.neurons) for layer in document.layers])
+        doomed = _with_pooled(document, selection.neurons)
+        document = regroup(document, [without(layer, doomed) for layer in document.layers])
     return document
+
+
+def _with_pooled(document: Document, keys: frozenset[int]) -> set[int]:
+    """A pool's maps go with the maps that they pool, unless all of those go: then it waits for another source."""
+    doomed = set(keys)
+    for layer in graph.layers_in_order(document):
+        source = source_of(document, layer) if layer.window and layer.window.pools else None
+        if source and source.window and not doomed.issuperset(source.keys):
+            doomed.update(own for own, pooled in zip(layer.keys, source.keys, strict=True) if pooled in doomed)
+            mismatched = any(
+                (own in doomed) != (pooled in doomed) for own, pooled in zip(layer.keys, source.keys, strict=True)
+            )
+            require(doomed.issuperset(layer.keys) or not mismatched, "A pool has as many maps as the layer before it.")
+    return doomed
 
 
 def without(layer: Layer, keys: Collection[int]) -> Layer:
@@ -194,7 +219,10 @@ def set_role(document: Document, key: int, role: Role) -> Document:
     layer, index = document.places[key]
     if layer.role == role:
         return document
-    require("input" not in (layer.role, role) and not layer.model, "Only hidden neurons and outputs can trade places.")
+    require(
+        "input" not in (layer.role, role) and not (layer.model or layer.window),
+        "Only hidden neurons and outputs can trade places.",
+    )
     column = new_neurons(document, role, Activation(), 1)[0].column
     moved = replace(layer.only([index]), id=unused_id(document.layers, role), role=role)
     result = regroup(document, [*(without(each, [key]) for each in document.layers), moved])

@@ -24,7 +24,7 @@ def _new_column(document: Document, role: Role) -> tuple[Document, Point]:
 
 def place_neuron(document: Document, role: Role, near: Collection[int] = ()) -> Document:
     """Adds a neuron under one of `near` that has this role, or else under the last of its role."""
-    peers = [neuron for neuron in document.neurons(role) if not neuron.cell]
+    peers = [neuron for neuron in document.neurons(role) if not (neuron.cell or document.layer_of(neuron.key).window)]
     peers = [neuron for neuron in peers if neuron.key in near] or peers
     if not peers:
         document, point = _new_column(document, role)
@@ -64,13 +64,14 @@ def loose_ends(document: Document) -> tuple[list[int], list[int]]:
 def wire_loose_ends(document: Document, only: Collection[int] | None = None) -> Document:
     """Wires each loose neuron as the rest of its layer is, or else to the next column."""
     for backwards in (True, False):
-        for layer in document.layers:
+        for layer in sorted(document.layers, key=lambda each: each.neurons[0].x):
             loose = set(loose_ends(document)[0 if backwards else 1]).intersection(layer.keys)
             if loose := loose if only is None else loose.intersection(only):
                 others = graph.usual_neighbours(document, layer, backwards=backwards)
                 others = others or _next_column(document, loose, backwards)
                 sources, targets = (others, loose) if backwards else (loose, others)
-                document = wires.connect(document, sources, targets)
+                if sources and targets and not wires.refusal(document, sources, targets):
+                    document = wires.connect(document, sources, targets)
     return document
 
 

@@ -12,7 +12,9 @@ from nnsim.model.cells import Clock
 from nnsim.model.document import PARAMETER, Connection, Document, Layer, Role
 from nnsim.model.gates import tune_gates
 from nnsim.model.settings import require
+from nnsim.model.shapes import fit_shapes
 
+Moves = dict[str, tuple[list[int], list[int]]]
 LETTERS: dict[Role, str] = {"input": "x", "hidden": "h", "output": "y"}
 
 
@@ -45,6 +47,7 @@ def regroup(document: Document, layers: Iterable[Layer]) -> Document:
     parts = [
         (connection, source, target)
         for connection in document.connections
+        if connection.plain
         for source in moves[connection.source]
         for target in moves[connection.target]
     ]
@@ -57,10 +60,29 @@ def regroup(document: Document, layers: Iterable[Layer]) -> Document:
             shape = len(result.layer_by_id[source]), len(result.layer_by_id[target])
             blocks[source, target] = np.zeros(shape, PARAMETER)
         blocks[source, target][np.ix_(rows, columns)] = connection.weights[np.ix_(old_rows, old_columns)]
-    return tune_gates(document, with_connections(result, blocks))
+    whole = [
+        _carried(connection, document, result, target, moves)
+        for connection in document.connections
+        if not connection.plain and connection.source in moves[connection.source]
+        for target in moves[connection.target]
+    ]
+    return tune_gates(document, with_connections(replace(result, connections=tuple(whole)), blocks))
+
+
+def _carried(connection: Connection, old: Document, new: Document, target: str, moves: dict[str, Moves]) -> Connection:
+    """A connection to or from feature maps, with the weights of the maps and neurons that are left."""
+    source, size = old.layer_by_id[connection.source], len(new.layer_by_id[target])
+    old_columns, columns = moves[connection.target][target]
+    weights = np.zeros((len(connection.weights), size, *connection.weights.shape[2:]), PARAMETER)
+    weights[:, columns] = connection.weights[:, old_columns]
+    kept = moves[source.id][source.id][0]
+    if source.window and len(weights):
+        weights = weights.reshape(len(source), -1, *weights.shape[1:])[kept].reshape(-1, *weights.shape[1:])
+    return replace(connection, target=target, weights=weights, span=(len(kept), size))
 
 
 def with_connections(document: Document, blocks: dict[tuple[str, str], Array]) -> Document:
+    """With these weights as its plain connections. Those of feature maps stay, and are fitted to their shapes."""
     connections = [
         Connection(source, target, weights, delay=1 if document.layer_by_id[target].model else 0)
         for (source, target), weights in blocks.items()
@@ -69,12 +91,13 @@ def with_connections(document: Document, blocks: dict[tuple[str, str], Array]) -
     progress = document.progress
     if not document.spiking:  # steps of time were counted among the updates
         progress = replace(progress, updates=max(0, progress.updates - progress.clock.steps), clock=Clock())
-    return replace(document, connections=tuple(connections), progress=progress).with_fresh_optimiser()
+    whole = [connection for connection in document.connections if not connection.plain]
+    return fit_shapes(replace(document, connections=(*whole, *connections), progress=progress)).with_fresh_optimiser()
 
 
-def _moves(old: Layer, document: Document) -> dict[str, tuple[list[int], list[int]]]:
+def _moves(old: Layer, document: Document) -> Moves:
     """For each layer that now holds neurons of `old`: their indices then, and now."""
-    moves: dict[str, tuple[list[int], list[int]]] = {}
+    moves: Moves = {}
     for old_index, key in enumerate(old.keys):
         if key in document.places:
             layer, index = document.places[key]

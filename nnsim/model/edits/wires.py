@@ -9,10 +9,11 @@ from numpy.random import RandomState
 from nnsim.errors import NnsimError
 from nnsim.maths.cells import MODELS
 from nnsim.model import graph
-from nnsim.model.document import PARAMETER, Document, Layer, Wire
+from nnsim.model.document import PARAMETER, Connection, Document, Layer, Wire
 from nnsim.model.edits.regroup import check_pairs, regroup, unused_id, with_connections
 from nnsim.model.gates import tune_gates
 from nnsim.model.initial import draw_blocks
+from nnsim.model.selection import whole_connection
 
 # A new wire into a trained neuron starts this much weaker, so that what was learned survives it.
 GENTLE_START = 0.1
@@ -30,6 +31,8 @@ def refusal(document: Document, sources: Collection[int], targets: Collection[in
             return f"{document.neuron(key).name} is an input: wires start there."
     for key in () if any(spiking) else graph.reached(document, targets).intersection(sources):
         return f"That would make a loop: the signal already flows from there to {document.neuron(key).name}."
+    if _joins_maps(document, sources, targets):
+        return _refusal_for_maps(document, sources, targets)
     for key in sources:
         if document.neuron(key).activation.name == "softmax":
             return f"{document.neuron(key).name} is a softmax output, which cannot feed other neurons."
@@ -38,12 +41,46 @@ def refusal(document: Document, sources: Collection[int], targets: Collection[in
     return None
 
 
+def _joins_maps(document: Document, sources: Collection[int], targets: Collection[int]) -> bool:
+    return any(document.layer_of(key).window for key in (*sources, *targets))
+
+
+def _refusal_for_maps(document: Document, sources: Collection[int], targets: Collection[int]) -> str | None:
+    """Feature maps are wired as whole layers."""
+    froms, tos = ({document.layer_of(key) for key in keys} for keys in (sources, targets))
+    if len(froms) > 1:
+        return "Feature maps are wired one whole layer to another."
+    (source,) = froms
+    if any(target.window for target in tos) and not source.image:
+        return "A convolution or a pool needs a picture or feature maps to look at."
+    if source.id in graph.linked_layers(document, [target.id for target in tos]):
+        return "That would make a loop."
+    return "These are already wired." if all((source.id, t.id) in document.connection_by_ends for t in tos) else None
+
+
+def _connect_maps(document: Document, source: Layer, targets: list[Layer]) -> Document:
+    """A layer of maps has one source, so a new one takes the place of the old."""
+    kept = [
+        c
+        for c in document.connections
+        if not (document.layer_by_id[c.target].window and c.target in [t.id for t in targets])
+    ]
+    new = [
+        Connection(source.id, target.id, np.zeros((0, len(target)), PARAMETER), span=(len(source), len(target)))
+        for target in targets
+        if target.window or (source.id, target.id) not in document.connection_by_ends
+    ]
+    document = replace(document, connections=(*kept, *new))
+    return with_connections(document, document.plain_weights)
+
+
 def possible_targets(document: Document, sources: Collection[int]) -> set[int]:
     """The neurons that `sources` could get a new wire to."""
     if any(document.neuron(key).activation.name == "softmax" for key in sources):
         return set()
     spiking = {bool(document.neuron(key).cell) for key in sources}
     before = set() if any(spiking) else graph.reached(document, sources, backwards=True)
+    from_picture = all(document.layer_of(key).image for key in sources)
     wires = {layer.id: np.zeros(len(layer), int) for layer in document.layers}
     for c in document.connections:
         wires[c.target] += c.wired[np.isin(document.layer_by_id[c.source].keys, list(sources))].sum(axis=0)
@@ -53,6 +90,7 @@ def possible_targets(document: Document, sources: Collection[int]) -> set[int]:
         if layer.role != "input"
         and spiking == {bool(layer.model)}
         and key not in before
+        and (from_picture or not layer.window)
         and wires[layer.id][index] < len(sources)
     }
 
@@ -63,12 +101,15 @@ def connect(document: Document, sources: Collection[int], targets: Collection[in
         return document
     if reason := refusal(document, sources, targets):
         raise NnsimError(reason)
+    if _joins_maps(document, sources, targets):
+        layers = [document.layer_by_id[name] for name in _by_layer(document, targets)]
+        return _connect_maps(document, document.layer_of(min(sources)), layers)
     if not document.neuron(min(targets)).cell:
         document = _relay_gates(_split_for(document, sources, targets), sources, targets)
     rows, columns = _by_layer(document, sources), _by_layer(document, targets)
     pairs = [(source, target) for source in rows for target in columns]
     check_pairs(document.layers, [*document.connection_by_ends, *pairs])
-    blocks = {ends: connection.weights for ends, connection in document.connection_by_ends.items()}
+    blocks = document.plain_weights
     for source, target in pairs:
         shape = len(document.layer_by_id[source]), len(document.layer_by_id[target])
         block = blocks.get((source, target), np.zeros(shape, PARAMETER)).copy()
@@ -78,12 +119,14 @@ def connect(document: Document, sources: Collection[int], targets: Collection[in
     return tune_gates(document, _start_new_wires(document, with_connections(document, blocks), random))
 
 
-def cut(document: Document, wires: Iterable[Wire]) -> Document:
-    blocks = {ends: connection.weights.copy() for ends, connection in document.connection_by_ends.items()}
-    for wire in wires:
+def cut(document: Document, wires: Collection[Wire]) -> Document:
+    blocks = {ends: weights.copy() for ends, weights in document.plain_weights.items()}
+    whole = [whole_connection(document, wire) for wire in wires]
+    for wire in (wire for wire, connection in zip(wires, whole, strict=True) if not connection):
         (source, row), (target, column) = (document.places[key] for key in wire)
         blocks[source.id, target.id][row, column] = np.zeros((), PARAMETER)
-    return tune_gates(document, with_connections(document, blocks))
+    kept = tuple(connection for connection in document.connections if connection not in whole)
+    return tune_gates(document, with_connections(replace(document, connections=kept), blocks))
 
 
 def _relay_gates(document: Document, sources: Collection[int], targets: Collection[int]) -> Document:
@@ -135,6 +178,9 @@ def _start_new_wires(before: Document, after: Document, random: RandomState) -> 
         old = before.connection_by_ends.get((connection.source, connection.target))
         new = connection.wired & ~old.wired if old else connection.wired
         block, values = connection.weights.copy(), next(drawn)
+        if not connection.plain:
+            blocks.append(block)
+            continue
         gentle = before.progress.updates > 0 and not connection.delay
         strength = np.where(had_wires[connection.target] & gentle, GENTLE_START, 1)
         if model := after.layer_by_id[connection.target].model:

@@ -1,5 +1,6 @@
 """The file's "data", in both directions."""
 
+import math
 from dataclasses import asdict, replace
 
 import numpy as np
@@ -42,6 +43,7 @@ def _read_set(name: str, entry: DataEntry) -> NamedSet:
 
 def _read_rows(given: Rows | Packed | None, key: str, usual_width: int, count: int | None = None) -> Array:
     if isinstance(given, Packed):
+        require(len(given.shape) == 2, f"“{key}” should have rows and columns.")
         require(count in (None, given.shape[0]), f"“{key}” has {given.shape[0]:,} rows, but should have {count}.")
         return unpack(given, key)
     rows = given or []
@@ -85,7 +87,15 @@ def _read_table(entry: DataEntry, inputs: int, outputs: int) -> Table:
     inputs, outputs = rows.shape[1], answers.shape[1]
     require(inputs and outputs, "The first row of “inputs” or “targets” is empty.")
     require(max(inputs, outputs) <= limits.NEURONS, f"A row can have at most {limits.NEURONS:,} numbers.")
-    table = plain_table(rows, answers, tuple(entry.classes or ()))
+    if entry.image:
+        require(
+            math.prod(entry.image) == inputs,
+            f"“image” makes {math.prod(entry.image):,} pixels, but a row has {inputs:,}.",
+        )
+        require(np.array_equal(rows.clip(0, 255).round(), rows), "Pixels are whole numbers from 0 to 255.")
+    table = plain_table(
+        rows.astype(np.uint8 if entry.image else float), answers.astype(float), tuple(entry.classes or ())
+    )
     require(entry.classes is None or entry.target_scaling is None, "Classes cannot have a “target_scaling”.")
     if entry.classes is not None:
         require(len(entry.classes) >= 2, "“classes” must list at least two.")
@@ -101,6 +111,8 @@ def _read_table(entry: DataEntry, inputs: int, outputs: int) -> Table:
         test=np.isin(np.arange(len(rows)), entry.test_rows or []),
         input_names=tuple(one_each(entry.input_names or list(table.input_names), inputs, "input_names")),
         target_names=tuple(one_each(entry.target_names or list(table.target_names), outputs, "target_names")),
+        image=entry.image,
+        in_bytes=entry.image is not None,
         scaling=_read_scaling(entry.scaling, inputs),
         target_scaling=_read_scaling(entry.target_scaling, outputs),
         categories=_read_categories(entry, table),
@@ -118,7 +130,8 @@ def write_data(data: Data) -> DataEntry:
         inputs=pack(table.inputs),
         targets=pack(table.targets),
         test_rows=np.flatnonzero(table.test).tolist() or None,
-        input_names=list(table.input_names),
+        image=table.image if table.in_bytes else None,
+        input_names=None if table.in_bytes else list(table.input_names),
         target_names=list(table.target_names),
         classes=list(table.classes) or None,
         scaling=_scaling_entry(table.scaling),

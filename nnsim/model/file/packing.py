@@ -2,16 +2,19 @@
 
 import base64
 import binascii
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from nnsim.errors import NnsimError
 from nnsim.maths import Array
+from nnsim.model.file.checks import matrix
 from nnsim.model.file.schema import Packed, PackedType, Rows
 from nnsim.model.settings import require
 
 _LARGEST_LISTED = 10_000
-_TYPES: dict[PackedType, str] = {"int8": "<i1", "int16": "<i2", "float32": "<f4", "float64": "<f8"}
+_TYPES: dict[PackedType, str] = {"uint8": "u1", "int8": "<i1", "int16": "<i2", "float32": "<f4", "float64": "<f8"}
 
 
 def pack(values: Array) -> Rows | Packed:
@@ -22,7 +25,7 @@ def pack(values: Array) -> Rows | Packed:
     with np.errstate(all="ignore"):
         name = next(name for name, code in _TYPES.items() if np.array_equal(values.astype(code), values))
     content = base64.b64encode(values.astype(_TYPES[name]).tobytes()).decode()
-    return Packed((values.shape[0], values.shape[1]), name, content)
+    return Packed(list(values.shape), name, content)
 
 
 def unpack(packed: Packed, key: str) -> Array:
@@ -33,4 +36,20 @@ def unpack(packed: Packed, key: str) -> Array:
     except (binascii.Error, ValueError):
         raise NnsimError(f"“{key}” is damaged: its Base64 does not make the shape that it states.") from None
     require(np.isfinite(values).all(), f"“{key}” holds a number that is not finite.")
-    return values.astype(float)
+    return values
+
+
+def array_of(given: Sequence[Any] | Packed, shape: tuple[int, ...], key: str) -> Array:
+    """An array of this shape from either form, with NaN for null."""
+    wanted = f"“{key}” should have the shape {' × '.join(map(str, shape))}."
+    if isinstance(given, Packed):
+        require(tuple(given.shape) == shape, wanted)
+        return unpack(given, key).astype(float)
+    try:
+        values = matrix(given, (shape[0], shape[1]), key) if len(shape) == 2 else np.array(given, float)
+    except NnsimError:
+        raise
+    except ValueError:
+        raise NnsimError(wanted) from None
+    require(values.shape == shape, wanted)
+    return values

@@ -9,22 +9,22 @@ from typing import Any
 
 import msgspec
 import numpy as np
-from numpy.random import RandomState
 
 from nnsim import limits
 from nnsim.errors import NnsimError
 from nnsim.maths.activations import ACTIVATIONS, Activation
 from nnsim.maths.optimisers import OPTIMISERS, Memory
-from nnsim.model import graph
+from nnsim.maths.windows import Window
 from nnsim.model.cells import Clock
-from nnsim.model.document import HISTORY_COLUMNS, Connection, Document, Layer, Neuron, Progress, parameters
+from nnsim.model.document import HISTORY_COLUMNS, Document, Layer, Neuron, Progress, parameters
 from nnsim.model.edits import layout, neurons
-from nnsim.model.edits.regroup import LETTERS, check_pairs, check_size
+from nnsim.model.edits.regroup import LETTERS, check_size
 from nnsim.model.file.checks import at, matrix, one_each
+from nnsim.model.file.connections import read_connections, read_windows
 from nnsim.model.file.data_section import read_data
-from nnsim.model.file.schema import VERSION, ConnectionEntry, FileEntry, LayerEntry, ProgressEntry
+from nnsim.model.file.packing import array_of
+from nnsim.model.file.schema import VERSION, FileEntry, LayerEntry, ProgressEntry
 from nnsim.model.gates import GATES
-from nnsim.model.initial import draw_blocks
 from nnsim.model.settings import require, require_known
 from nnsim.text import subscript
 
@@ -41,20 +41,21 @@ def read_file(path: Path) -> Document:
 
 def decode(content: bytes) -> Document:
     entry = _parse(content)
+    windows = read_windows(entry)
     with at("layers"):
-        check_size([layer.size for layer in entry.layers], 0)
+        check_size([layer.shape[0] if layer.id in windows else layer.size for layer in entry.layers], 0)
     sizes = {role: sum(e.size for e in entry.layers if e.role == role) for role in LETTERS}
     with at("data"):
         data = read_data(entry.data, sizes["input"], sizes["output"])
     document = Document(entry.title, data=data, training=entry.training, notes=tuple(entry.notes))
     for layer in entry.layers:
         with at(f"layer “{layer.id}”"):
-            new = _read_layer(document, layer, sizes["output"])
+            new = _read_layer(document, layer, sizes["output"], windows.get(layer.id))
         document = replace(document, layers=(*document.layers, new))
     for role in ("input", "output"):
         columns = [neuron.column for neuron in document.neurons(role)]
         require(len(set(columns)) == len(columns), f"layers: Two {role}s have the same data column.")
-    document = _read_connections(document, entry.connections)
+    document = read_connections(document, entry.connections)
     with at("progress"):
         progress = _read_progress(document, entry.progress or ProgressEntry())
     axes, width = entry.view.axes, max(2, len(data.table.input_names))
@@ -93,9 +94,14 @@ def _parse(content: bytes) -> FileEntry:
         raise NnsimError(f"{place.rstrip('`')}: {cause}" if place else cause) from None
 
 
-def _read_layer(document: Document, entry: LayerEntry, outputs: int) -> Layer:
+def _read_layer(document: Document, entry: LayerEntry, outputs: int, window: Window | None) -> Layer:
     require(entry.id not in document.layer_by_id, "Another layer has the same id.")
-    size, role = entry.size, entry.role
+    size, role = entry.shape[0] if window else entry.size, entry.role
+    require(
+        not window or (role == "hidden" and len(entry.shape) == 3 and not entry.cell),
+        "Feature maps are a hidden layer, with a shape of [maps, height, width].",
+    )
+    require(entry.size <= limits.PIXELS_IN_LAYER, f"It has more than {limits.PIXELS_IN_LAYER:,} pixels.")
     require(len(entry.shape) != 2, "“shape” is [neurons], or [maps, height, width].")
     kinds = one_each(entry.activation, size, "activation")
     for kind in set(kinds):
@@ -113,6 +119,9 @@ def _read_layer(document: Document, entry: LayerEntry, outputs: int) -> Layer:
         plain = set(kinds) == {"linear"} and not (bias["value"].any() or any(gates) or any(gains))
         require(plain, f"{'A spiking neuron' if cells[0] else 'An input'} has no activation or bias.")
         bias = neurons.new_bias(role, size, cells[0])
+    if window and window.pools:
+        require(not bias["value"].any(), "A layer fed by pooling has no bias.")
+        bias = neurons.new_bias("input", size)
     if cells[0]:
         require(
             role == "hidden" and len({cell.model for cell in cells}) == 1,
@@ -125,6 +134,8 @@ def _read_layer(document: Document, entry: LayerEntry, outputs: int) -> Layer:
     usual = [known[n] if n < len(known) else ("n" if cells[0] else LETTERS[role]) + subscript(n + 1) for n in numbers]
     names = one_each(entry.names or usual, size, "names")
     places = entry.positions or [(0.0, 0.0)]
+    if window and not entry.names:
+        names = [("p" if window.pools else "c") + subscript(index + 1) for index in range(size)]
     points = one_each(places[0] if len(places) == 1 else places, size, "positions")
     first_key = len(document.places)
     members = tuple(
@@ -142,48 +153,7 @@ def _read_layer(document: Document, entry: LayerEntry, outputs: int) -> Layer:
         for i in range(size)
     )
     image = (entry.shape[0], entry.shape[1], entry.shape[2]) if len(entry.shape) == 3 else None
-    return Layer(entry.id, role, members, bias, image)
-
-
-def _read_connections(document: Document, entries: list[ConnectionEntry]) -> Document:
-    places: dict[tuple[str, str], str] = {}
-    for entry in entries:
-        place = f"connection “{entry.source}” → “{entry.target}”"
-        with at(place):
-            require((entry.source, entry.target) not in places, "It is listed twice.")
-            for end in (entry.source, entry.target):
-                require_known(end, document.layer_by_id, "layer")
-            require(document.layer_by_id[entry.target].role != "input", "No wire can lead into an input.")
-            spiking = {bool(document.layer_by_id[end].model) for end in (entry.source, entry.target)}
-            require(
-                spiking == {bool(entry.delay)}, "A “delay” of 1 is for wires between spiking neurons, and they need it."
-            )
-        places[entry.source, entry.target] = place
-    with at("connections"):
-        check_pairs(document.layers, places)
-    connections = []
-    for entry, place in zip(entries, places.values(), strict=True):
-        with at(place):
-            connections.append(_read_connection(document, entry))
-    document = replace(document, connections=tuple(connections))
-    graph.layers_in_order(document)
-    drawn = draw_blocks(document, RandomState(document.training.seed))
-    for entry, connection, values in zip(entries, connections, drawn, strict=False):
-        if entry.weights is None:
-            connection.weights["value"] = connection.weights["start"] = values
-    return document
-
-
-def _read_connection(document: Document, entry: ConnectionEntry) -> Connection:
-    shape = len(document.layer_by_id[entry.source]), len(document.layer_by_id[entry.target])
-    values = np.zeros(shape) if entry.weights is None else matrix(entry.weights, shape, "weights")
-    weights = parameters(values)
-    learned = entry.learn_weights
-    weights["learned"] = learned if isinstance(learned, bool) else matrix(learned, shape, "learn_weights")
-    if entry.start_weights is not None:
-        weights["start"] = matrix(entry.start_weights, shape, "start_weights")
-    weights[np.isnan(values)] = np.zeros((), weights.dtype)
-    return Connection(entry.source, entry.target, weights, entry.delay)
+    return Layer(entry.id, role, members, bias, image, window)
 
 
 def _read_progress(document: Document, entry: ProgressEntry) -> Progress:
@@ -193,7 +163,7 @@ def _read_progress(document: Document, entry: ProgressEntry) -> Progress:
     if entry.optimizer_moments:
         count = OPTIMISERS[document.training.optimizer].moments if document.training.by_gradient else 1
         shape = count, sum(block.size for block in document.blocks)
-        moments = matrix(entry.optimizer_moments, shape, "optimizer_moments")
+        moments = array_of(entry.optimizer_moments, shape, "optimizer_moments")
         # Weights frozen or cut by hand since the file was saved must not coast on.
         moments *= np.concatenate([np.zeros(0), *(mask.ravel() for mask in document.trained)])
         memory = Memory(entry.optimizer_steps, tuple(moments))

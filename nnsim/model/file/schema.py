@@ -7,6 +7,7 @@ from msgspec import Meta, field
 
 from nnsim import limits
 from nnsim.maths.activations import AtZero
+from nnsim.maths.windows import WindowKind
 from nnsim.model.cells import Cell
 from nnsim.model.document import Role
 from nnsim.model.settings import Note, Record, Training, View
@@ -15,9 +16,17 @@ VERSION = 1
 
 Count = Annotated[int, Meta(ge=0, le=limits.COUNT)]
 Coordinate = Annotated[float, Meta(ge=-limits.COORDINATE, le=limits.COORDINATE)]
+Side = Annotated[int, Meta(ge=1)]
 Gain = Annotated[float, Meta(ge=0, le=1000)]
-PackedType = Literal["int8", "int16", "float32", "float64"]
+PackedType = Literal["uint8", "int8", "int16", "float32", "float64"]
 Rows = list[list[float]]
+
+
+class WindowEntry(Record, frozen=True):
+    kind: WindowKind
+    size: int | None = None
+    stride: int | None = None
+    padding: int | None = None
 
 
 class LayerEntry(Record, frozen=True, omit_defaults=True):
@@ -36,31 +45,35 @@ class LayerEntry(Record, frozen=True, omit_defaults=True):
     gate: str | list[str] = ""
     gain: Gain | list[Gain] = 0.0
     cell: Cell | list[Cell] | None = None
+    window: WindowEntry | None = None  # of feature maps that are not wired yet
 
     @property
     def size(self) -> int:
         return math.prod(self.shape)
 
 
+class Packed(Record, frozen=True):
+    shape: list[Count]
+    type: PackedType
+    base64: str
+
+
 class ConnectionEntry(Record, frozen=True, omit_defaults=True):
     source: str = field(name="from")
     target: str = field(name="to")
-    kind: Literal["dense"] = "dense"
+    kind: Literal["dense"] | WindowKind = "dense"
+    size: int | None = None
+    stride: int | None = None
+    padding: int | None = None
     delay: Literal[0, 1] = 0
-    weights: list[list[float | None]] | None = None
-    learn_weights: bool | list[list[bool]] = True
-    start_weights: Rows | None = None
+    weights: list[list[float | Rows | None]] | Packed | None = None
+    learn_weights: bool | list[list[bool | list[list[bool]]]] = True
+    start_weights: list[list[float | Rows]] | Packed | None = None
 
 
 class ScalingEntry(Record, frozen=True):
     centre: list[float]
     spread: list[Annotated[float, Meta(gt=0)]]
-
-
-class Packed(Record, frozen=True):
-    shape: tuple[Count, Count]
-    type: PackedType
-    base64: str
 
 
 class OriginEntry(Record, frozen=True, omit_defaults=True):
@@ -86,6 +99,7 @@ class DataEntry(Record, frozen=True, omit_defaults=True):
     classes: list[str] | None = None
     scaling: ScalingEntry | None = None
     target_scaling: ScalingEntry | None = None
+    image: tuple[Side, Side, Side] | None = None
     categories: list[list[str]] | None = None
     origin: OriginEntry | None = None
     ranges: Rows | None = None
@@ -97,7 +111,7 @@ class ProgressEntry(Record, frozen=True, omit_defaults=True):
     epoch: Count = 0
     offset: Count = 0
     optimizer_steps: Count = 0
-    optimizer_moments: Rows = field(default_factory=list)
+    optimizer_moments: Rows | Packed = field(default_factory=list)
     history: list[list[float | None]] = field(default_factory=list)
     mistakes: Count = 0
     all_mistakes: Count = 0

@@ -5,6 +5,7 @@ import os
 import secrets
 import shutil
 from contextlib import suppress
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,7 +16,9 @@ from nnsim.errors import NnsimError
 from nnsim.maths import Array
 from nnsim.model.document import Connection, Document, Layer
 from nnsim.model.file.data_section import write_data
-from nnsim.model.file.schema import ConnectionEntry, FileEntry, LayerEntry, ProgressEntry
+from nnsim.model.file.packing import pack
+from nnsim.model.file.schema import ConnectionEntry, FileEntry, LayerEntry, ProgressEntry, WindowEntry
+from nnsim.model.shapes import source_of
 
 T = TypeVar("T")
 _LINE = 100  # shorter things stay on one line
@@ -47,8 +50,8 @@ def encode(document: Document) -> bytes:
     entry = FileEntry(
         nnsim=1,
         title=document.title,
-        layers=[_layer_entry(layer) for layer in document.layers],
-        connections=[_connection_entry(connection) for connection in document.connections],
+        layers=[_layer_entry(document, layer) for layer in document.layers],
+        connections=[_connection_entry(document, connection) for connection in document.connections],
         data=write_data(document.data),
         training=document.training,
         progress=_progress_entry(document),
@@ -66,14 +69,14 @@ def _one_if_alike(values: list[T], usual: T | None = None) -> T | list[T]:
 
 
 def _start(block: Array) -> Any:
-    return None if np.array_equal(block["start"], block["value"]) else block["start"].tolist()
+    return None if np.array_equal(block["start"], block["value"]) else pack(block["start"])
 
 
 def _with_nulls(values: Array, given: Array) -> Any:
     return np.where(given, values, np.array(None)).tolist()
 
 
-def _layer_entry(layer: Layer) -> LayerEntry:
+def _layer_entry(document: Document, layer: Layer) -> LayerEntry:
     activations = [neuron.activation for neuron in layer.neurons]
     usual = LayerEntry("", [])
     points = [(float(neuron.x), float(neuron.y)) for neuron in layer.neurons]
@@ -86,7 +89,14 @@ def _layer_entry(layer: Layer) -> LayerEntry:
         positions=points[:1] if len(set(points)) == 1 else points,
     )
     if layer.role == "input":
-        return entry
+        # A picture's thousand names and columns are nearly always the ones that it would get anyway.
+        own = tuple(entry.names or ()), entry.columns
+        is_usual = (
+            layer.image and own == (document.data.input_names, list(range(len(layer)))) and layer is document.picture
+        )
+        return msgspec.structs.replace(entry, names=None, columns=None) if is_usual else entry
+    if layer.window and source_of(document, layer) is None:
+        entry = msgspec.structs.replace(entry, window=WindowEntry(**asdict(layer.window)))
     if layer.model:
         return msgspec.structs.replace(
             entry, cell=_one_if_alike([neuron.cell for neuron in layer.neurons if neuron.cell])
@@ -100,19 +110,27 @@ def _layer_entry(layer: Layer) -> LayerEntry:
         "learn_bias": layer.bias["learned"].tolist(),
     }
     settings = {key: _one_if_alike(values, getattr(usual, key)) for key, values in settings.items()}
+    if layer.window and layer.window.pools:
+        return msgspec.structs.replace(entry, **settings | {"learn_bias": True})
     bias = layer.bias["value"].tolist()
     return msgspec.structs.replace(entry, bias=bias, start_bias=_start(layer.bias), **settings)
 
 
-def _connection_entry(connection: Connection) -> ConnectionEntry:
-    weights = connection.weights
-    learned = weights["learned"][connection.wired]
+def _connection_entry(document: Document, connection: Connection) -> ConnectionEntry:
+    weights, window = connection.weights, document.layer_by_id[connection.target].window
+    entry = ConnectionEntry(connection.source, connection.target, delay=1 if connection.delay else 0)
+    if window:
+        sliding = {} if window.pools else {"stride": window.stride, "padding": window.padding}
+        entry = msgspec.structs.replace(entry, kind=window.kind, size=window.size, **sliding)
+    learned = weights["learned"][weights["present"]]
     alike = learned.all() or not learned.any()
-    return ConnectionEntry(
-        connection.source,
-        connection.target,
-        delay=1 if connection.delay else 0,
-        weights=_with_nulls(weights["value"], connection.wired),
+    return msgspec.structs.replace(
+        entry,
+        weights=None
+        if not weights.size
+        else pack(weights["value"])
+        if weights["present"].all()
+        else _with_nulls(weights["value"], weights["present"]),
         learn_weights=bool(learned.all()) if alike else weights["learned"].tolist(),
         start_weights=_start(weights),
     )
@@ -127,7 +145,7 @@ def _progress_entry(document: Document) -> ProgressEntry | None:
         progress.epoch,
         progress.offset,
         progress.memory.steps,
-        [moment.tolist() for moment in progress.memory.moments],
+        pack(np.array(progress.memory.moments)),
         _with_nulls(progress.history, np.isfinite(progress.history)),
         progress.mistakes,
         progress.all_mistakes,

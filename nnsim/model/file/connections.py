@@ -1,0 +1,104 @@
+"""Reading the file's "connections"."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+from numpy.random import RandomState
+
+from nnsim import limits
+from nnsim.maths.windows import Window
+from nnsim.model import graph, shapes
+from nnsim.model.document import Connection, Document, parameters
+from nnsim.model.file.checks import at
+from nnsim.model.file.packing import array_of
+from nnsim.model.file.schema import ConnectionEntry, FileEntry, WindowEntry
+from nnsim.model.initial import draw_blocks
+from nnsim.model.settings import require, require_known
+
+
+def _place(entry: ConnectionEntry) -> str:
+    return f"connection “{entry.source}” → “{entry.target}”"
+
+
+def _window(entry: WindowEntry) -> Window:
+    require(entry.size is not None, "It needs a “size”.")
+    size = entry.size or 0
+    if entry.kind == "convolution":
+        return shapes.checked(Window(entry.kind, size, 1 if entry.stride is None else entry.stride, entry.padding or 0))
+    require(entry.stride in (None, size) and not entry.padding, "A pool moves by its size, and has no padding.")
+    return shapes.checked(Window(entry.kind, size, size))
+
+
+def read_windows(file: FileEntry) -> dict[str, Window]:
+    """For each layer of feature maps."""
+    windows = {}
+    for layer in file.layers:
+        with at(f"layer “{layer.id}”"):
+            windows.update({layer.id: _window(layer.window)} if layer.window else {})
+    for entry in file.connections:
+        with at(_place(entry)):
+            if entry.kind == "dense":
+                require(
+                    (entry.size, entry.stride, entry.padding) == (None,) * 3,
+                    "A dense one has no size, stride or padding.",
+                )
+            else:
+                windows[entry.target] = _window(WindowEntry(entry.kind, entry.size, entry.stride, entry.padding))
+    for entry in file.connections:
+        with at(_place(entry)):
+            alone = sum(other.target == entry.target for other in file.connections) == 1 and entry.kind != "dense"
+            require(
+                entry.target not in windows or alone, "Feature maps take one convolution or pool, and nothing else."
+            )
+    return windows
+
+
+def read_connections(document: Document, entries: list[ConnectionEntry]) -> Document:
+    places: dict[tuple[str, str], str] = {}
+    for entry in entries:
+        place = _place(entry)
+        with at(place):
+            require((entry.source, entry.target) not in places, "It is listed twice.")
+            for end in (entry.source, entry.target):
+                require_known(end, document.layer_by_id, "layer")
+            require(document.layer_by_id[entry.target].role != "input", "No wire can lead into an input.")
+            spiking = {bool(document.layer_by_id[end].model) for end in (entry.source, entry.target)}
+            require(
+                spiking == {bool(entry.delay)}, "A “delay” of 1 is for wires between spiking neurons, and they need it."
+            )
+        places[entry.source, entry.target] = place
+    with at("connections"):
+        total = sum(math.prod(shapes.weights_shape(*map(document.layer_by_id.__getitem__, ends))) for ends in places)
+        require(total <= limits.WEIGHTS, f"That makes {total:,} weights. The limit is {limits.WEIGHTS:,}.")
+    connections = []
+    for entry, place in zip(entries, places.values(), strict=True):
+        with at(place):
+            connections.append(_read_connection(document, entry))
+    document = replace(document, connections=tuple(connections))
+    graph.layers_in_order(document)
+    drawn = draw_blocks(document, RandomState(document.training.seed))
+    for entry, connection, values in zip(entries, connections, drawn, strict=False):
+        if entry.weights is None:
+            connection.weights["value"] = connection.weights["start"] = values
+    return document
+
+
+def _read_connection(document: Document, entry: ConnectionEntry) -> Connection:
+    source, target = document.layer_by_id[entry.source], document.layer_by_id[entry.target]
+    shape, of_maps = shapes.weights_shape(source, target), bool(source.window or target.window)
+    if target.window and target.image:
+        fitting = shapes.map_shape(target.window, len(target), source)
+        require(
+            target.image == fitting,
+            f"It makes maps of the shape {list(fitting)}, but “{target.id}” has {list(target.image)}.",
+        )
+        require(shape[0] or entry.weights is None, "A pool has no weights.")
+    values = np.zeros(shape) if entry.weights is None else array_of(entry.weights, shape, "weights")
+    require(not (of_maps and np.isnan(values).any()), "Weights to or from feature maps cannot be null.")
+    weights, learned = parameters(values), entry.learn_weights
+    weights["learned"] = learned if isinstance(learned, bool) else array_of(learned, shape, "learn_weights")
+    if entry.start_weights is not None:
+        weights["start"] = array_of(entry.start_weights, shape, "start_weights")
+    weights[np.isnan(values)] = np.zeros((), weights.dtype)
+    return Connection(source.id, target.id, weights, entry.delay, (len(source), len(target)) if of_maps else (0, 0))

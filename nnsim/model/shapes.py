@@ -1,0 +1,109 @@
+"""The shapes of feature maps follow from their wiring, and the weights of their connections from the shapes."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+from numpy.random import RandomState
+
+from nnsim import limits
+from nnsim.maths.windows import Window
+from nnsim.model.document import PARAMETER, Connection, Document, Layer, Neuron
+from nnsim.model.graph import layers_in_order
+from nnsim.model.initial import draw_shared
+from nnsim.model.settings import require
+from nnsim.text import subscript
+
+
+def checked(window: Window) -> Window:
+    most = limits.WINDOW
+    require(1 <= window.size <= most and 1 <= window.stride <= most, f"A size or a stride must be from 1 to {most}.")
+    require(0 <= window.padding <= most, f"The padding must be from 0 to {most}.")
+    return window
+
+
+def source_of(document: Document, layer: Layer) -> Layer | None:
+    """A layer of maps has at most one."""
+    return next((document.layer_by_id[c.source] for c in document.connections if c.target == layer.id), None)
+
+
+def map_shape(window: Window, maps: int, source: Layer | None) -> tuple[int, int, int]:
+    """One pixel, while it has no picture to look at or its window does not fit."""
+    if source is None or source.image is None:
+        return maps, 1, 1
+    shape = (
+        source.image[0] if window.pools else maps,
+        max(1, window.places(source.image[1])),
+        max(1, window.places(source.image[2])),
+    )
+    require(
+        math.prod(shape) <= limits.PIXELS_IN_LAYER,
+        f"That makes {math.prod(shape):,} pixels in one layer. The limit is {limits.PIXELS_IN_LAYER:,}.",
+    )
+    return shape
+
+
+def weights_shape(source: Layer, target: Layer) -> tuple[int, ...]:
+    if target.window is None:
+        return source.size, len(target)
+    if target.window.pools or source.image is None:
+        return 0, len(target)
+    return source.image[0], len(target), target.window.size, target.window.size
+
+
+def misfits(document: Document) -> list[Layer]:
+    """The layers of maps that cannot be computed as they are wired."""
+    return [
+        layer
+        for layer in document.layers
+        if layer.window
+        and (source := source_of(document, layer))
+        and (source.image is None or min(map(layer.window.places, source.image[1:])) < 1)
+    ]
+
+
+def fit_shapes(document: Document) -> Document:
+    """Works the shapes out from the inputs onwards. Weights that still have a place are kept, and the rest drawn."""
+    if not document.has_maps:
+        return document
+    for name in [layer.id for layer in layers_in_order(document) if layer.window]:
+        layer = document.layer_by_id[name]
+        assert layer.window
+        shape = map_shape(layer.window, len(layer), source_of(document, layer))
+        if shape != layer.image:
+            fitted = replace(_with_maps(document, layer, shape[0]), image=shape)
+            document = replace(document, layers=tuple(fitted if each is layer else each for each in document.layers))
+    total = sum(math.prod(weights_shape(*document.ends(connection))) for connection in document.connections)
+    require(total <= limits.WEIGHTS, f"That makes {total:,} weights. The limit is {limits.WEIGHTS:,}.")
+    return replace(document, connections=tuple(c if c.plain else _filled(document, c) for c in document.connections))
+
+
+def _with_maps(document: Document, layer: Layer, maps: int) -> Layer:
+    """A pool has as many maps as its source."""
+    if maps <= len(layer):
+        return layer.only(list(range(maps)))
+    last, first_key = layer.neurons[-1], 1 + max(document.places)
+    new = [
+        Neuron(first_key + n, f"p{subscript(n + 1)}", last.x, last.y, last.activation) for n in range(len(layer), maps)
+    ]
+    return replace(layer, neurons=(*layer.neurons, *new), bias=np.zeros(maps, PARAMETER))
+
+
+def _filled(document: Document, connection: Connection) -> Connection:
+    source, target = document.ends(connection)
+    weights, shape = connection.weights, weights_shape(source, target)
+    if weights.shape != shape:
+        # Only whole maps can be carried over: another size of kernel or of map gives the weights other meanings.
+        old, weights = weights, np.zeros(shape, PARAMETER)
+        same_meaning = old.shape[2:] == shape[2:] and (
+            target.window or len(old) * len(source) == shape[0] * connection.span[0]
+        )
+        if same_meaning:
+            shared = tuple(slice(min(sizes)) for sizes in zip(old.shape, shape, strict=True))
+            weights[shared] = old[shared]
+    if not weights["present"].all():
+        random = RandomState([document.training.seed, source.keys[0], target.keys[0], weights.size])
+        drawn, weights, absent = draw_shared(shape, target, random), weights.copy(), ~weights["present"]
+        weights["value"][absent] = weights["start"][absent] = drawn[absent]
+        weights["learned"][absent] = weights["present"][absent] = True
+    return replace(connection, weights=weights, span=(len(source), len(target)))
