@@ -3,7 +3,7 @@
 import numpy as np
 
 from nnsim.data.importing.columns import label_key
-from nnsim.data.importing.numerals import is_gap
+from nnsim.data.importing.numerals import is_gap, readings
 from nnsim.data.points import LARGEST_VALUE
 from nnsim.data.table import Table
 from nnsim.errors import NnsimError
@@ -42,6 +42,13 @@ def parse_input(table: Table, column: int, text: str) -> float:
         return float(table.origin.fills[column])
     if labels:
         return choose_label(text, labels, table.input_names[column])
+    return parse_value(text)
+
+
+def parse_value(text: str) -> float:
+    """Data is often in the thousands, so a comma that could mark either them or decimals is not guessed at."""
+    if "," in text and len(set(readings(text.strip()).values())) > 1:
+        raise NnsimError(f"“{text.strip()}” could be read two ways. Leave out the comma, or use a point.")
     if abs(value := parse_number(text)) > LARGEST_VALUE:
         raise NnsimError(f"Data can be at most {LARGEST_VALUE:g}.")
     return value

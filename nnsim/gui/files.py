@@ -87,7 +87,11 @@ class Files:
         self._workspace.interrupted.emit()
         if not self._workspace.modified:
             return True
-        answer = tell(self._window, f"Save the changes to “{self.name}”?", Button.Save | Button.Discard | Button.Cancel)
+        answer = tell(
+            self._window,
+            f"Save the changes to “{self.name}”{f' in {self.path.name}' if self.path else ''}?",
+            Button.Save | Button.Discard | Button.Cancel,
+        )
         return self.save() if answer == Button.Save else answer == Button.Discard
 
     def _commit_typing(self) -> None:

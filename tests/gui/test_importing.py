@@ -71,6 +71,7 @@ def test_every_choice_in_the_preview_can_be_changed(app):
     app.fill(preview.test_share, "50")
     assert "predict price, a number, with 36 rows to train on and 36 to test" in previewed(app).message.text()
     app.click(preview.keep)
+    assert "Your network" in previewed(app).message.text()
     confirm(app)
     assert [len(layer) for layer in app.document.layers] == [2, 5, 3, 1]
     app.click(app.canvas.banner.fix_button)
@@ -145,6 +146,8 @@ def test_a_new_case_is_predicted_in_original_units(trained):
     trained.fill(form.controls[0], "95")
     trained.choose(form.controls[1], "loam")
     trained.fill(form.controls[4], "115000")
+    trained.fill(form.controls[4], "115,000")
+    assert form.controls[4].text() == "115000"
     assert form.answer.text().startswith("species: oak")
     trained.click(form.work)
     assert "standardised" in trained.window.panel.working.sentence.text()
@@ -180,3 +183,16 @@ def test_predictions_are_exported(trained, tmp_path, monkeypatch):
     trained.wait_until(lambda: not trained.window.importer.job.busy)
     rows = list(csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines()))
     assert (len(rows), rows[-1]["predicted"], rows[-1]["soil"] in ("clay", "loam", "sand")) == (80, "oak", True)
+
+
+def test_saving_after_an_import_does_not_overwrite_the_work_that_was_open(launch, tmp_path, monkeypatch):
+    nnsim.save(nnsim.load("penguins"), tmp_path / "old.nnsim")
+    app = launch(tmp_path / "old.nnsim")
+    drop(app, tmp_path / "garden.csv", garden())
+    confirm(app)
+    monkeypatch.setattr(app.window.files, "ask_where", lambda *_: tmp_path / "new.nnsim")
+    app.press("Ctrl+S")
+    assert [nnsim.load(tmp_path / name).title for name in ("old.nnsim", "new.nnsim")] == [
+        "Three species of penguin",
+        "garden",
+    ]

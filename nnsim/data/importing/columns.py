@@ -92,7 +92,7 @@ def _read_column(name: str, cells: Array, grid: Grid, mark: str | None) -> Colum
         if len(different) > 1 and mark is None and "," in cell and is_number:
             place = f"line {grid.lines[texts.index(cell)]}, column “{name}”"
             either = " or ".join(f"{value:g}" for value in sorted(different))
-            raise NnsimError(f"{place}: “{cell}” could be {either}. Choose the decimal mark.")
+            raise NnsimError(f"{place}: “{cell}” could be {either}. Choose the decimal mark (--decimal).")
         values[cell] = found[cell].get(mark or "point", different.pop())
     numbers = np.array([values.get(cell, np.nan) for cell in texts])
     blank = {

@@ -21,6 +21,7 @@ from nnsim.text import counted
 _HEAD = 200  # rows among which the header is sought
 _CELLS_AT_ONCE = 100_000
 _MOST_FOOTER_LINES = 5
+_SUMMARIES = ("total", "totals", "grand total", "sum", "mean", "average")
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,12 +84,30 @@ def _assemble(rows: Iterator[Record], options: Options) -> Grid:
     header, start = find_header([cells for _, cells in head], width, options.header)
     skipped = start - (header is not None)
     notes = [f"{counted(skipped, 'line')} above the table left out"] if skipped else []
+    if options.separator == "comma" and options.header is None and header is None and start:
+        _check_commas(head[start - 1], [cells for _, cells in head[start:]], width)
     cells, lines = _body(chain(head[start:], rows), width, notes)
+    while len(lines) > 1 and any(
+        column[-1].casefold().rstrip(":") in _SUMMARIES and column[-1] not in column[:-1] for column in cells[:2]
+    ):
+        notes.append(f"line {lines[-1]} left out as a summary")
+        cells, lines = [column[:-1] for column in cells], lines[:-1]
     names = _names(header, width, last_is_empty=not (cells[-1] != "").any())
     # A column is dropped if it is wholly empty. With a name but no values, it stays, to be seen.
     kept = [index for index in range(width) if names[index] or (cells[index] != "").any()]
     names = _unique([names[index] or f"column {place + 1}" for place, index in enumerate(kept)])
     return Grid(names, [cells[index] for index in kept], lines, replace(options, header=header is not None), [], notes)
+
+
+def _check_commas(above: Record, rows: list[list[str]], width: int) -> None:
+    """Decimal commas in a file of commas split each number in two, and leave the header looking like a title."""
+    line, names = above
+    whole = all(cell.lstrip("-").isdecimal() or not readings(cell) for cells in rows for cell in cells)
+    if whole and 2 <= len(names) < width and all(names) and not is_comment(names):
+        cause = f"line {line}: It has {len(names)} fields, where the rows have {width}."
+        raise NnsimError(
+            f"{cause} If commas are decimal marks too, save it with semicolons; if it is a title, set no header."
+        )
 
 
 def _body(rows: Iterator[Record], width: int, notes: list[str]) -> tuple[list[Array], Array]:

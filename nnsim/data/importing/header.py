@@ -1,5 +1,6 @@
 """Telling a table's header from a title above it, and from its first row of data."""
 
+import re
 from itertools import takewhile
 from statistics import median
 
@@ -7,6 +8,7 @@ from nnsim.data.importing.numerals import is_gap, readings
 from nnsim.data.importing.records import is_comment
 
 _MOST_HEADER_LINES = 4
+_UNIT = re.compile(r"\w{1,3}|.*[/°%^].*|[(\[].*|-?")
 
 
 def find_header(head: list[list[str]], width: int, wanted: bool | None) -> tuple[list[str] | None, int]:
@@ -19,13 +21,19 @@ def find_header(head: list[list[str]], width: int, wanted: bool | None) -> tuple
         takewhile(table.is_wordy, range(rows[0], len(head))[: _MOST_HEADER_LINES if table.numeric else 1])
     ):
         # Of a title, a header and a line of units, the header has the most different words.
-        return head[max(wordy, key=lambda place: (len(set(head[place]) - {""}), place))], wordy[-1] + 1
+        return head[
+            max(wordy, key=lambda place: (len(set(head[place]) - {""}), not _is_units(head[place]), place))
+        ], wordy[-1] + 1
     above = head[rows[0] - 1] if rows[0] else []
     if (above and is_comment(above)) or above[:1] == ["#"]:  # NumPy writes its header as a comment
         names = [cell for cell in [above[0].lstrip("#%/ "), *above[1:]] if cell]
         if len(names) == width:
             return names, rows[0]
     return (head[rows[0]], rows[0] + 1) if wanted else (None, rows[0])
+
+
+def _is_units(cells: list[str]) -> bool:
+    return sum(bool(_UNIT.fullmatch(cell)) for cell in cells) > len(cells) / 2
 
 
 class Head:

@@ -18,6 +18,7 @@ Role = Literal["input", "target", "ignored"]
 _MOST_NUMBERED_CLASSES = 10
 _TARGET_NAMES = ("target", "label", "class", "species", "outcome", "diagnosis", "survived", "response", "result", "y")
 _IDENTIFIER = re.compile(r"(^|[\W_])(id|idx|index|no|nr|number|row|unnamed)([\W_]|$)|^#$", re.IGNORECASE)
+_DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}")
 _TIME = re.compile(r"(^|[\W_])(year|date|time|timestamp)([\W_]|$)", re.IGNORECASE)
 
 
@@ -97,6 +98,10 @@ def _usual_use(columns: list[Column], place: int, grid: Grid) -> Use:
         return Use(column.kind, "ignored", "empty" if column.gaps.all() else f"mostly empty ({column.gaps.mean():.0%})")
     if column.kind == "text":
         sample = column.cells[~column.gaps][:2000].tolist()
+        if all(_DATE.match(cell) for cell in sample):
+            return Use("text", "ignored", "dates")
+        if all(cell[0].isdecimal() and " " in cell for cell in sample):
+            return Use("text", "ignored", "numbers with mixed units")
         if sum(len(cell.split()) for cell in sample) > 2.5 * len(sample):
             return Use("text", "ignored", "free text")
         return Use(

@@ -55,7 +55,7 @@ def _target(plan: Plan) -> tuple[int, tuple[str, ...], Array]:
             else "Choose a target column."
         )
     if not plan.words_are_gaps and (stray := stray_word(plan)):
-        raise NnsimError(f"{stray} Correct it, or treat such words as gaps.")
+        raise NnsimError(f"{stray} Correct it, or treat such words as gaps (--words-as-gaps).")
     classes, values = _values(plan, plan.target)
     if len(np.unique(values[~np.isnan(values)])) < 2:
         raise NnsimError(f"The target, “{plan.columns[plan.target].name}”, needs at least two different values.")

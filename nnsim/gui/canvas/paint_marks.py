@@ -14,7 +14,7 @@ from nnsim.text import trimmed
 
 _FEW_NEURONS = 8
 
-_ROOM_FOR_ONE, _ROOM_FOR_TWO = 13, 17  # radii at which a neuron holds that many numbers
+_ROOM_FOR_ONE, _ROOM_FOR_TWO = 16, 20  # radii at which a neuron holds that many numbers
 
 
 def levels(marks: Marks, layer: Layer) -> Array:

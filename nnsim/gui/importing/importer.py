@@ -74,6 +74,8 @@ class Importer:
         if accepted and table is not None and network:
             edit = partial(with_own_network, table=table) if preview.keep.isChecked() else lambda _: network
             self._workspace.select(Selection())
+            if not preview.keep.isChecked():
+                self._files.path = None  # it is other work now, which Save must not put in place of the old
             self._workspace.apply("Import data", edit)
             self._on_import()
         preview.deleteLater()

@@ -1,5 +1,6 @@
 """The two tables of the preview: the file's columns with their uses, and its first rows as read."""
 
+from textwrap import shorten
 from typing import Any
 
 import numpy as np
@@ -35,6 +36,8 @@ class UsesModel(PlanModel):
         if self.plan is None:
             return None
         column, use = self.plan.columns[index.row()], self.plan.uses[index.row()]
+        if role == Role.DecorationRole and index.column() in (USE, KIND):
+            return theme.icon("menu-down", theme.MUTED)
         if role not in (Role.DisplayRole, Role.ToolTipRole):
             return self._colour(self.plan, index.row(), role)
         gaps, words = int(column.gaps.sum()), len(column.words) * (use.kind == "number")
@@ -43,7 +46,7 @@ class UsesModel(PlanModel):
             counted(gaps, "gap") * (gaps > 0 and not use.reason),
             counted(words, "stray word") * (words > 0),
         ]
-        text = [column.name, f"{use.role.title()}…", f"{use.kind.title()}…", ", ".join(filter(None, remarks))][
+        text = [column.name, f"{use.role.title()}", f"{use.kind.title()}", ", ".join(filter(None, remarks))][
             index.column()
         ]
         return (
@@ -62,7 +65,7 @@ class RowsModel(PlanModel):
         column = self.plan.columns[place]
         if self.plan.uses[place].kind == "number" and not np.isnan(column.numbers[row]):
             return precise(column.numbers[row])
-        return "gap" if column.gaps[row] else " ".join(str(column.cells[row]).split())[:40]
+        return "gap" if column.gaps[row] else shorten(str(column.cells[row]), 40, placeholder="…") or "…"
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if self.plan is None:

@@ -78,7 +78,9 @@ class Preview(QDialog):
         self.standardise = check_box("Standardise numbers", partial(self._set, "standardise"))
         self.words_are_gaps = check_box("Treat stray words as gaps", partial(self._set, "words_are_gaps"))
         self.keep = check_box(
-            "Keep my network", lambda _: None, "Otherwise it is replaced by one that fits. Undo brings it back."
+            "Keep my network",
+            lambda _: self._change(lambda plan: plan),
+            "Otherwise it is replaced by one that fits. Undo brings it back.",
         )
         self.keep.setVisible(has_network)
         self.message = Text()
@@ -122,6 +124,8 @@ class Preview(QDialog):
 
     def _read(self) -> None:
         content, options = self._content, self._options
+        for key, choice in self.reading.items():
+            choice.show_value(getattr(options, key))
         self._show_plan(None)
         self._say("")
         self.job.start(
@@ -165,7 +169,8 @@ class Preview(QDialog):
         counts = f"{int((~table.test).sum()):,} rows to train on and {int(table.test.sum()):,} to test"
         shape = "-".join(str(len(network.neurons(role))) for role in ("input", "hidden", "output"))
         done = "; ".join([*preparation(table), *self.plan.grid.notes])
-        aim = f"A {shape} network will predict {table.target_names[0]}, {task}, with {counts}."
+        who = "Your network, once fitted to the data," if self.keep.isChecked() else f"A {shape} network"
+        aim = f"{who} will predict {table.target_names[0]}, {task}, with {counts}."
         self._say(f"{aim}\n{done[:1].upper()}{done[1:]}." if done else aim)
         self.use.setEnabled(True)
 
@@ -182,7 +187,7 @@ class Preview(QDialog):
         for model, view in ((self._uses, self.uses), (self._rows, self.rows)):
             model.show_plan(plan)
             view.viewport().update()
-        for section, width in enumerate((140, 84, 94)):
+        for section, width in enumerate((130, 90, 100)):
             self.uses.setColumnWidth(section, width)
         self.words_are_gaps.setVisible(plan is not None and stray_word(plan) is not None)
         self._target_caption.setText("Target: a guess, so check it" if plan and plan.guessed else "Target")

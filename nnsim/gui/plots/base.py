@@ -39,6 +39,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         )
         self.label.setFont(theme.font(theme.SMALL))
         self.setLabel(html.escape(text), color=theme.MUTED)
+        self.resizeEvent()  # which centres it
 
 
 def _tick(value: float) -> str:

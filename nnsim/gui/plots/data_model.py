@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 
 from nnsim.data import points
-from nnsim.data.preparation import choose_label, parse_input
+from nnsim.data.preparation import choose_label, parse_input, parse_value
 from nnsim.data.table import Table
 from nnsim.engine.scores import Outcomes, Sliced, outcomes
 from nnsim.engine.survey import can_score
@@ -19,8 +19,7 @@ from nnsim.gui.workspace import Workspace
 from nnsim.maths import Array
 from nnsim.model.document import Document
 from nnsim.model.edits.data import change_points
-from nnsim.model.settings import require
-from nnsim.text import parse_number, precise, trimmed
+from nnsim.text import precise, trimmed
 
 _FEW_INPUTS = 3  # with more, the targets and predictions come first, where they can be seen
 
@@ -37,8 +36,7 @@ def _typed(table: Table, row: int, column: Column, text: str) -> Table:
     if what == "input":
         inputs[which] = parse_input(table, which, text)
     else:
-        targets[which] = choose_label(text, table.classes, "class") if table.classes else parse_number(text)
-        require(abs(targets[which]) <= points.LARGEST_VALUE, f"Data can be at most {points.LARGEST_VALUE:g}.")
+        targets[which] = choose_label(text, table.classes, "class") if table.classes else parse_value(text)
     return points.with_fresh_ranges(points.set_point(table, row, inputs, targets), table)
 
 

@@ -55,7 +55,7 @@ class PlanePanel(QWidget):
         self._test_key = boxed(row(test_mark, Text("test", theme.SMALL, theme.MUTED), spacing=3))
         self.axes = AxisChoices[int]("Input", self._set_axes)
         self.principal = tool_button()
-        self.principal.setText("Principal")
+        self.principal.setText("PCA")
         self.principal.setFont(theme.font(theme.SMALL))
         self.principal.setToolTip("The plane of the first two principal components, where the data is most spread out")
         self.principal.setCheckable(True)
@@ -161,9 +161,9 @@ class PlanePanel(QWidget):
         elif table.task != "classes" and len(table.target_names) > 1:
             title = f"For {table.target_names[self.plane.tools.answer]}; select another output to see its own"
         if len(table.input_names) > 2:
-            held = "through the mean" if is_principal(document) else "with the other inputs at typical values"
+            held = "through the mean" if is_principal(document) else "with the other inputs held"
             title = f"A slice {held}" if hover is None else f"{title}, a slice"
         if len(table) > MOST_POINTS:
-            title += " (a sample of the points)"
+            title += "; some points"
         self.title.setText(title)
         self.title.set_colour(theme.MUTED if hover is None else theme.ACCENT)

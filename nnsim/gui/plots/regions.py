@@ -148,4 +148,6 @@ def point_styles(table: Table, rows: Array, answer: int) -> dict[str, list[Any]]
         return {"pen": pens, "brush": [_brush(theme.PAPER if test else theme.MUTED) for test in table.test[rows]]}
     values = _shade(table, table.targets[rows, answer], answer)
     brushes = [_brush(pixel) for pixel in colours.signed_pixels(values, 1.0).tolist()]
+    pale = theme.pen(theme.FAINT)  # so that a point near the middle of the scale can be seen
+    pens = [pen if test else pale for pen, test in zip(pens, table.test[rows], strict=True)]
     return {"pen": pens, "brush": brushes, "symbol": ["s" if value < 0 else "o" for value in values]}
