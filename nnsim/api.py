@@ -10,6 +10,7 @@ from typing import Any, Literal
 import numpy as np
 from threadpoolctl import ThreadpoolController, threadpool_limits
 
+from nnsim.data.importing.images import IMAGE_SUFFIXES, read_image
 from nnsim.data.preparation import parse_input
 from nnsim.data.table import Table
 from nnsim.engine.examples import Answers

@@ -57,3 +57,11 @@ def on_scale(fields: Array, neurons: Sequence[Neuron]) -> Array:
 def to_image(pixels: Array) -> QImage:
     rows, columns = pixels.shape
     return QImage(pixels.tobytes(), columns, rows, 4 * columns, QImage.Format.Format_RGB32).copy()
+
+
+def picture(maps: Array) -> QImage:
+    """From (maps, height, width) of 0 to 1: in its own colours if it has three, and otherwise on the scale."""
+    if len(maps) != 3:
+        return to_image(signed_pixels(maps.reshape(-1, maps.shape[2]), 1.0))
+    red, green, blue = (np.clip(maps, 0, 1) * 255).round().astype(np.uint32)
+    return to_image(0xFF000000 | red << 16 | green << 8 | blue)

@@ -75,6 +75,7 @@ class Menus:
         self._add("save_as", "Save as…", files.save_as, "Ctrl+Shift+S")
         self._menu.addSeparator()
         self._add("import", "Import data…", self._window.importer.choose, "Ctrl+I")
+        self._add("import_folder", "Import a folder of images…", self._window.importer.choose_folder)
         self._add("export", "Export predictions…", self._window.importer.export_predictions)
         self._menu.addSeparator()
         self._add("quit", "Quit", self._window.close, "Ctrl+Q")
@@ -102,7 +103,7 @@ class Menus:
 
     def _network(self) -> None:
         editing = self._window.editing
-        network, more = self._menu, QMenu("Add a gate or a spiking neuron", self._menu)
+        network, more = self._menu, QMenu("Add another part", self._menu)
         for part in PARTS:
             self._menu = network if part.key else more
             self._add(part.command, part.command, partial(editing.add, part), *filter(None, [part.key]))
@@ -116,6 +117,7 @@ class Menus:
         self._menu.addSeparator()
         self._add("build", "Build from the truth table", lambda: self._window.side.data_table.build())
         self._add("soften", "Soften the steps", editing.soften)
+        self._add("new_output", "Freeze it and give it new outputs", editing.new_output)
         self._add("collapse", "Collapse linear layers", editing.collapse)
 
     def _data(self) -> None:

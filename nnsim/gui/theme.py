@@ -26,7 +26,18 @@ PROBLEM = "#b3261e"
 PROBLEM_WASH = "#fdeceb"
 NOTE = "#fff8d6"
 # After the first two, Okabe and Ito's colours, which the colour-blind can tell apart.
-CLASS_COLOURS = (NEGATIVE, POSITIVE, "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#b8a800", "#555555")
+CLASS_COLOURS = (
+    NEGATIVE,
+    POSITIVE,
+    "#009e73",
+    "#cc79a7",
+    "#56b4e9",
+    "#d55e00",
+    "#b8a800",
+    "#555555",
+    ACCENT,
+    "#8c510a",
+)
 CURVE_COLOURS = (NEGATIVE, "#56b4e9", "#cc79a7", "#009e73", ACCENT, "#8c510a", "#d55e00", "#b8a800", POSITIVE)
 CLASS_SYMBOLS = ("s", "o", "t1", "d", "t", "p", "star", "h", "+")  # pyqtgraph's names
 

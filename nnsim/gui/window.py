@@ -12,6 +12,7 @@ from nnsim.gui.controller import Controller
 from nnsim.gui.editing import Editing
 from nnsim.gui.files import Files
 from nnsim.gui.importing.importer import Importer, is_welcome
+from nnsim.gui.map_focus import MapFocus
 from nnsim.gui.menus import Menus
 from nnsim.gui.panels.lower_panel import LowerPanel
 from nnsim.gui.panels.palette import Palette
@@ -29,7 +30,8 @@ class Window(QMainWindow):
         self.workspace = workspace = Workspace(document)
         self.controller = Controller(workspace)
         self.files = Files(self, workspace, source)
-        self.canvas = Canvas(workspace)
+        self.map_focus = MapFocus(workspace)
+        self.canvas = Canvas(workspace, self.map_focus)
         self.importer = Importer(self, workspace, self.files, self._on_import)
         self.editing = Editing(workspace, self.canvas, self.importer)
         self.comparisons = Comparisons(workspace)
@@ -37,8 +39,8 @@ class Window(QMainWindow):
         self.menus = Menus(self)
         self.transport = Transport(workspace, self.controller, self.menus.actions)
         self.parts = Palette(self.canvas, self.editing.add)
-        self.panel = LowerPanel(workspace, self.controller.stepper)
-        self.side = SidePanel(workspace, self.controller.stepper, self.comparisons)
+        self.panel = LowerPanel(workspace, self.controller.stepper, self.map_focus)
+        self.side = SidePanel(workspace, self.controller.stepper, self.comparisons, self.map_focus)
         self.status = Status(workspace, self.controller)
 
         self._middle = split(Qt.Orientation.Vertical, self.canvas, self.panel, self._panel_height())
@@ -65,7 +67,8 @@ class Window(QMainWindow):
         self.canvas.setFocus()
 
     def _panel_height(self) -> int:
-        return theme.PANEL_HEIGHT if self.workspace.document.step_by == "epoch" else theme.WORKING_HEIGHT
+        document = self.workspace.document
+        return theme.PANEL_HEIGHT if document.step_by == "epoch" else theme.WORKING_HEIGHT
 
     def _give_panel(self, height: int) -> None:
         self._middle.setSizes([sum(self._middle.sizes()) - height, height])
@@ -76,7 +79,7 @@ class Window(QMainWindow):
 
     def _on_import(self) -> None:
         self.comparisons.clear()
-        self.side.upper.show_first_of("plane")
+        self.side.upper.show_first_of("plane", "pictures")
         self.canvas.fit()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

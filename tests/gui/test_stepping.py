@@ -270,7 +270,7 @@ def test_a_homework_example_is_typed_into_the_data_table(launch):
     assert app.document.data.table.inputs.tolist() == [[1, 0.5]] * 2
 
 
-@pytest.mark.parametrize(("size", "corner"), [(200, (70, 40)), (60, (220, 180))])
+@pytest.mark.parametrize(("size", "corner"), [(180, (25, 80)), (60, (150, 200))])
 def test_the_retina_reads_drawn_letters_large_and_small(launch, size, corner):
     app = launch(nnsim.train("rosenblatt").document)
     view = app.window.side.retina

@@ -21,6 +21,7 @@ MOST_WIRES = 600
 NOTE_WIDTH, NOTE_PADDING = 210, 8
 NAME_WIDTH = 130
 BUTTON_RADIUS = 10.0
+_PICTURE, _SMALL_PICTURE, _LARGEST_MAP = 280.0, 150.0, 200.0
 _ALONG = np.linspace(0.14, 0.86, 19)
 
 
@@ -119,8 +120,11 @@ class Matrix:
 
 def strip_shape(layer: Layer) -> tuple[int, int]:
     """The rows and columns of a strip's cells."""
-    if layer.image:
-        return layer.image[0] * layer.image[1], layer.image[2]
+    if layer.window:
+        columns = math.ceil(math.sqrt(len(layer) / 6))
+        return math.ceil(len(layer) / columns), columns
+    if layer.image:  # three maps are the colours of one picture
+        return (1 if layer.image[0] == 3 else layer.image[0]) * layer.image[1], layer.image[2]
     columns = math.ceil(math.sqrt(len(layer) / 8))
     return math.ceil(len(layer) / columns), columns
 
@@ -130,6 +134,9 @@ class Geometry:
         self.document, self.camera = document, camera
         self.radius = layout.RADIUS * camera.zoom
         self.padding = max(7.0, 12 * camera.zoom)
+        # Pictures and maps are drawn small unless their layers stand far apart.
+        across = sorted({layer.neurons[0].x for layer in document.layers})
+        self._crowded = document.has_maps and min(np.diff(across), default=math.inf) < 1.15 * _LARGEST_MAP
         self.centres: dict[str, Array] = {}  # by layer: (neurons, 2)
         self.strips: dict[str, QRectF] = {}
         self.cards: list[Card] = []
@@ -143,7 +150,7 @@ class Geometry:
         drawn = 0
         for connection in sorted(document.connections, key=lambda each: int(each.wired.sum())):
             drawn += (count := int(connection.wired.sum()))
-            if count > MOST_WIRES_IN_BUNDLE or drawn > MOST_WIRES:
+            if count > MOST_WIRES_IN_BUNDLE or drawn > MOST_WIRES or not connection.plain:
                 self.matrices.append(self._matrix(connection))
             else:
                 self.bundles.append(self._bundle(connection))
@@ -160,6 +167,19 @@ class Geometry:
     def box(self, key: int) -> QRectF:
         centre, half = self.centre(key), self.half_width(self.document.layer_of(key))
         return QRectF(centre.x() - half, centre.y() - half, 2 * half, 2 * half)
+
+    def map_box(self, key: int) -> QRectF:
+        """A feature map's, in the proportions of its pixels."""
+        box, image = self.box(key), self.document.layer_of(key).image or (1, 1, 1)
+        side = box.width() - min(4.0, box.width() / 10)
+        shrunk = QRectF(0, 0, side * image[2] / max(image[1:]), side * image[1] / max(image[1:]))
+        shrunk.moveCenter(box.center())
+        return shrunk
+
+    def shows_buttons(self, card: Card, pointed: Card | None) -> bool:
+        """A convolutional network has its sizes there, until the pointer comes."""
+        is_pointed = pointed is not None and pointed.keys == card.keys
+        return is_pointed or (card.role == "hidden" and len(card.keys) > 1 and not self.document.has_maps)
 
     @property
     def name_font(self) -> QFont:
@@ -191,7 +211,7 @@ class Geometry:
 
     @cached_property
     def bounds(self) -> QRectF:
-        parts = [card.rect.adjusted(-12, -22, 12, 2 * BUTTON_RADIUS + 6) for card in self.cards]
+        parts = [card.rect.adjusted(-12, -22, 12, 2 * BUTTON_RADIUS + 10) for card in self.cards]
         parts += [card.caption_rect for card in self.cards if card.role == "output"]
         parts += [*self.notes, *(rect for rect, _ in self.names.values()), *(m.rect for m in self.matrices)]
         return _union(parts)
@@ -201,9 +221,25 @@ class Geometry:
         points = np.array([(n.x, n.y) for n in layer.neurons]) * zoom + (self.camera.x, self.camera.y)
         if layout.is_strip(layer):
             rows, columns = strip_shape(layer)
-            cell = layout.STRIP_HEIGHT * zoom / (1.5 * max(rows, columns) if layer.image else rows)
+            if layer.window:
+                cell = (
+                    min(
+                        _SMALL_PICTURE * 0.8 if self._crowded else _LARGEST_MAP,
+                        1.2 * layout.STRIP_HEIGHT / rows,
+                        118 / columns if rows > 3 else math.inf,
+                    )
+                    * zoom
+                )
+            elif layer.image:
+                cell = (
+                    (_SMALL_PICTURE if self._crowded else _LARGEST_MAP if self.document.has_maps else _PICTURE)
+                    * zoom
+                    / max(rows, columns)
+                )
+            else:
+                cell = layout.STRIP_HEIGHT * zoom / rows
             corner = points.mean(axis=0) - (columns * cell / 2, rows * cell / 2)
-            row, column = np.divmod(np.arange(len(layer)), columns)
+            row, column = np.divmod(np.arange(len(layer)) % (rows * columns), columns)
             points = corner + (np.column_stack([column, row]) + 0.5) * cell
             rect = self.strips[layer.id] = QRectF(corner[0], corner[1], columns * cell, rows * cell)
             self.cards.append(Card(layer.keys, layer.role, self._padded(rect), layer.id))
@@ -259,6 +295,10 @@ class Geometry:
             for layer in self.document.ends(connection)
         )
         picture, units = self.document.ends(connection)
+        if not connection.plain:  # its weights are seen inside the maps, so it is only a band
+            middle = QRectF((source.right() + target.left()) / 2, 0, 0, (source.height() + target.height()) / 2)
+            middle.moveTop((source.top() + target.top()) / 2)
+            return Matrix((picture.id, units.id), middle, source, target)
         if picture.image and picture.image[0] == 1 and units.id not in self.strips:
             half = 1.08 * self.radius
             corners = self.centres[units.id] - (4.6 * half, half)
@@ -269,7 +309,10 @@ class Geometry:
         rect = QRectF(0, 0, side * max(0.3, min(1, columns / rows)), side * max(0.3, min(1, rows / columns)))
         rect.moveCenter(QPointF((source.right() + target.left()) / 2, (source.center() + target.center()).y() / 2))
         # A connection that skips a layer would put its picture under that layer.
-        for other in [*(card.rect for card in self.cards), *(matrix.rect for matrix in self.matrices)]:
+        for other in [
+            *(card.rect for card in self.cards if card.rect not in (source, target)),
+            *(matrix.rect for matrix in self.matrices),
+        ]:
             if rect.intersects(other):
                 rect.moveBottom(other.top() - 28)
         return Matrix((connection.source, connection.target), rect, source, target)

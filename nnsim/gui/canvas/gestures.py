@@ -141,7 +141,7 @@ class Drop(Gesture):
         self.spotlight, self._connection, hint = None, None, ""
         everyone = frozenset(document.places)
         all_wires = frozenset(document.connection_by_ends)
-        if self._part.size > 1:
+        if self._part.size > 1 or self._part.window:
             self._connection = hits.connection_at(self.canvas.shapes, point)
             if self._connection:
                 self.spotlight = Spotlight(everyone, connections=frozenset([self._connection]))
@@ -149,8 +149,10 @@ class Drop(Gesture):
         elif (replaced := self._neuron_to_replace()) is not None:
             self.spotlight = Spotlight(everyone, connections=all_wires, ringed=frozenset([replaced]))
             hint = f"Let go to make this {self._part.label}."
-        elif role and (
-            neighbour := neurons.column_at(document, role, self.canvas.camera.to_canvas(point), self._part.model)
+        elif (
+            role
+            and not self._part.picture
+            and (neighbour := neurons.column_at(document, role, self.canvas.camera.to_canvas(point), self._part.model))
         ):
             column = frozenset(self.canvas.shapes.card_of[neighbour.key].keys)
             self.spotlight = Spotlight(everyone, connections=all_wires, ringed=column)
@@ -165,7 +167,7 @@ class Drop(Gesture):
             self.canvas.write_note(self.point)
             return
         if self._connection:
-            self.workspace.add(part.command, partial(neurons.insert_layer, ends=self._connection))
+            self.workspace.add(part.command, partial(part.inserted, ends=self._connection))
         elif (replaced := self._neuron_to_replace()) is not None:
             self.workspace.apply(part.command, partial(logic.make_gate, key=replaced, gate=part.gate))
         else:

@@ -3,6 +3,7 @@
 from nnsim.gui.canvas.hits import Hit
 from nnsim.model.document import Document
 from nnsim.model.problems import Problem
+from nnsim.model.selection import whole_connection
 
 _BUTTONS = {
     "fewer": "remove the last neuron of this layer",
@@ -18,6 +19,8 @@ def can_flip(document: Document, key: int) -> bool:
 
 
 def describe(document: Document, hit: Hit, problems: list[Problem]) -> str:
+    if hit.wire and whole_connection(document, hit.wire):
+        return "click to select this connection, then Delete cuts it"
     if hit.wire:
         return f"{' → '.join(document.names(hit.wire))}: click to edit its weight, then Delete cuts it"
     if hit.neuron is not None:

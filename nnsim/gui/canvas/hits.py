@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPolygonF
 
 from nnsim.gui.canvas.geometry import BUTTON_RADIUS, Bundle, Card, Geometry, Matrix
@@ -87,6 +87,10 @@ def _wire_at(geometry: Geometry, point: QPointF) -> Wire | None:
     document = geometry.document
     for matrix in geometry.matrices:
         source, target = (document.layer_by_id[end] for end in matrix.ends)
+        if source.window or target.window:
+            if band(matrix).containsPoint(point, Qt.FillRule.OddEvenFill):
+                return source.keys[0], target.keys[0]
+            continue
         for key, tile in zip(target.keys, matrix.tiles, strict=False):
             if tile.contains(point) and source.image:
                 _, height, width = source.image
@@ -100,6 +104,16 @@ def _wire_at(geometry: Geometry, point: QPointF) -> Wire | None:
             return wire if document.parameter(*wire) is not None else None
     nearest = _nearest_wire(geometry, point, WIRE_REACH)
     return nearest[0].wires[nearest[1]] if nearest else None
+
+
+def pixel_at(geometry: Geometry, key: int | None, point: QPointF) -> tuple[int, int, int] | None:
+    """If `key` is a feature map: it, and the row and column under the pointer."""
+    layer = None if key is None else geometry.document.layer_of(key)
+    if key is None or layer is None or not layer.window or not layer.image:
+        return None
+    box, (_, height, width) = geometry.map_box(key), layer.image
+    row, column = (point.y() - box.top()) / box.height() * height, (point.x() - box.left()) / box.width() * width
+    return key, max(0, min(int(row), height - 1)), max(0, min(int(column), width - 1))
 
 
 def band(matrix: Matrix) -> QPolygonF:

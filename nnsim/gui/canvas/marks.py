@@ -2,14 +2,21 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import lru_cache
 
+import numpy as np
+
+from nnsim.engine.network import Network
 from nnsim.engine.survey import follow, has_plane
 from nnsim.explain.equations import Number
+from nnsim.explain.maps import maps_of
 from nnsim.explain.numbers import PassNumbers, TraceNumbers
 from nnsim.explain.working import Working
 from nnsim.gui.workspace import Workspace
-from nnsim.model.document import Address, Wire
+from nnsim.maths import Array
+from nnsim.model.document import Address, Document, Wire
 from nnsim.model.edits.layout import dressed_like
+from nnsim.model.shapes import misfits
 
 _MOST_DECIMALS = 4  # that fit on a neuron
 _MOST_LABELS = 10
@@ -35,6 +42,7 @@ class Marks:
     moved: dict[Wire, float] = field(default_factory=dict)  # new weights that the steps have reached
     targets: dict[int, str] = field(default_factory=dict)
     spotlight: Spotlight | None = None
+    deltas: dict[str, Array] = field(default_factory=dict)  # feature maps of δ, shown in place of the outputs
 
     def text(self, number: Number) -> str:
         return short(number, self.numbers)
@@ -44,30 +52,45 @@ def short(number: Number, numbers: PassNumbers) -> str:
     return Number(number.value, bare=True).text(min(numbers.document.view.decimals, _MOST_DECIMALS))
 
 
+def followed_input(workspace: Workspace) -> Array | None:
+    """With no plane to show, some example is always followed: by default the last test one."""
+    document, table = workspace.document, workspace.document.data.table
+    point = workspace.typed_input if workspace.pointed_input is None else workspace.pointed_input
+    if point is None and not has_plane(document) and len(table):
+        point = table.inputs[np.flatnonzero(table.test)[-1] if table.test.any() else 0]
+    return point
+
+
 def marks_for(workspace: Workspace) -> Marks | None:
     """The pointer on the plane comes first, then the working, then a typed input."""
-    document, table = workspace.document, workspace.document.data.table
-    if document.spiking:
+    if workspace.document.spiking or misfits(workspace.document):
         return None
     if workspace.working and workspace.pointed_input is None:
         return _of_working(workspace.working)
-    point = workspace.typed_input if workspace.pointed_input is None else workspace.pointed_input
-    if point is None and not has_plane(document) and len(table):
-        point = table.inputs[0]
-    return None if point is None else Marks(PassNumbers(document, follow(document, point)))
+    point = followed_input(workspace)
+    return None if point is None else _of_input(workspace.document, point.astype(float).tobytes())
+
+
+@lru_cache(maxsize=1)  # several views ask in each frame
+def _of_input(document: Document, point: bytes) -> Marks:
+    return Marks(PassNumbers(document, follow(document, np.frombuffer(point))))
 
 
 def _of_working(working: Working) -> Marks:
     numbers, step = working.numbers, working.step
     if isinstance(numbers, TraceNumbers) and step.phase == "Done":  # the wires have their new weights by now
         after = dressed_like(numbers.trace.after, numbers.document)
-        again = PassNumbers(after, follow(after, after.data.table.inputs[numbers.trace.rows[numbers.example]]))
+        again = PassNumbers(after, Network(after).forward(numbers.trace.inputs[[numbers.example]]))
         return Marks(again, targets={key: short(numbers.target(key), numbers) for key in numbers.outputs})
     wires = frozenset((source, target) for source, target in step.parameters if source is not None)
     large = len(step.neurons) > 1 and step.phase in ("Forward", "Sum", "Gradient", "Combine", "Update")
     layers = {numbers.document.layer_of(key).id for key in step.neurons}
     connections = frozenset(
-        ends for ends in numbers.document.connection_by_ends if large and step.parameters and ends[1] in layers
+        ends
+        for ends in numbers.document.connection_by_ends
+        if ends[1] in layers
+        and step.phase != "Backward"
+        and ((large and step.parameters) or numbers.reads_maps(step.neurons[0]))
     )
     ends = frozenset(key for wire in wires for key in wire)
     marks = Marks(
@@ -89,7 +112,17 @@ def _mark_learning(marks: Marks, working: Working, numbers: TraceNumbers) -> Non
     step = working.step
     marks.targets.update({key: marks.text(numbers.target(key)) for key in numbers.outputs})
     if step.phase in ("Backward", "Gradient"):
-        marks.tags.update({key: f"δ {marks.text(numbers.delta(key))}" for key in working.reached("Backward")})
+        reached = working.reached("Backward")
+        of_maps = {layer for layer in map(numbers.document.layer_of, reached) if layer.window}
+        marks.deltas.update(
+            {
+                layer.id: maps_of(layer, numbers.trace.deltas, numbers.example) * numbers.notation.delta_scale
+                for layer in of_maps
+            }
+        )
+        marks.tags.update(
+            {key: f"δ {marks.text(numbers.delta(key))}" for key in reached if not numbers.document.layer_of(key).window}
+        )
     if step.phase == "Backward":
         _label(marks, step.parameters, lambda address: marks.text(numbers.weight(address)))
     elif step.phase in ("Gradient", "Combine"):

@@ -2,7 +2,7 @@
 
 from PySide6.QtGui import QPainter
 
-from nnsim.gui.canvas import paint_cells, paint_marks, paint_neurons, paint_wires
+from nnsim.gui.canvas import paint_cells, paint_maps, paint_marks, paint_neurons, paint_wires
 from nnsim.gui.canvas.scene import Scene
 
 
@@ -14,6 +14,10 @@ def paint_scene(painter: QPainter, scene: Scene) -> None:
     paint_neurons.paint_neurons(painter, scene)
     if scene.document.spiking:
         paint_cells.paint_cells(painter, scene)
+    if scene.document.has_maps:
+        paint_maps.paint_sizes(painter, scene)
+    if scene.pixel:
+        paint_maps.paint_receptive_field(painter, scene, scene.pixel)
     paint_wires.paint_wire_labels(painter, scene)
     if scene.marks:
         paint_marks.paint_numbers(painter, scene, scene.marks)

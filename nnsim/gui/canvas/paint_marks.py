@@ -14,12 +14,15 @@ from nnsim.text import trimmed
 
 _FEW_NEURONS = 8
 
-_ROOM_FOR_ONE, _ROOM_FOR_TWO = 16, 20  # radii at which a neuron holds that many numbers
+_ROOM_FOR_ONE, _ROOM_FOR_TWO = 14, 20  # radii at which a neuron holds that many numbers
 
 
 def levels(marks: Marks, layer: Layer) -> Array:
     """The layer's outputs on the colour scale, with 0 for those not yet worked out."""
     values = marks.numbers.activity.outputs[layer.id][marks.numbers.example]
+    if layer.role == "input":
+        shades: Array = values / max(1.0, np.abs(values).max())
+        return shades
     bounds = np.array([neuron.activation.kind.levels or (np.nan, np.nan) for neuron in layer.neurons])
     with np.errstate(all="ignore"):
         between = (values - bounds.mean(axis=1)) / (np.ptp(bounds, axis=1) / 2)

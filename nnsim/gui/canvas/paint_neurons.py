@@ -4,9 +4,10 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QFontMetricsF, QPainter, QPolygonF, QTransform
 
-from nnsim.gui import theme
+from nnsim.gui import colours, theme
 from nnsim.gui.canvas.geometry import BUTTON_RADIUS, NOTE_PADDING, Card
 from nnsim.gui.canvas.paint_cells import SHOWN_MS
+from nnsim.gui.canvas.paint_maps import paint_maps
 from nnsim.gui.canvas.paint_marks import fill_colour, levels
 from nnsim.gui.canvas.pictures import mosaic
 from nnsim.gui.canvas.scene import Scene, draw_pill, draw_text, square
@@ -18,7 +19,7 @@ _BUTTON_ICONS = {"fewer": "minus", "more": "plus", "wire": "arrow-right"}
 def caption(document: Document, card: Card) -> str:
     count = len(card.keys)
     if card.strip and (image := document.layer_by_id[card.strip].image):
-        return f"Retina, {image[1]} × {image[2]}" if card.role == "input" else " × ".join(map(str, image))
+        return f"{'Picture, ' if card.role == 'input' else f'{image[0]} × '}{image[1]}×{image[2]}"
     if card.role == "input":
         return f"{count:,} inputs" if card.strip else "Inputs" if count > 1 else "Input"
     members = [document.neuron(key) for key in card.keys]
@@ -56,7 +57,7 @@ def paint_card_labels(painter: QPainter, scene: Scene) -> None:
         draw_text(painter, card.caption_rect, text, theme.font(), theme.MUTED)
         pointed = scene.pointer.card is not None and scene.pointer.card.keys == card.keys
         unfinished = any(card.keys[-1] in problem.neurons for problem in scene.problems)
-        if scene.spotlight is None and (pointed or unfinished or (card.role == "hidden" and len(card.keys) > 1)):
+        if scene.spotlight is None and (unfinished or scene.geometry.shows_buttons(card, scene.pointer.card)):
             for name, centre in card.buttons().items():
                 colour = theme.ACCENT if pointed and scene.pointer.button == name else theme.MUTED
                 painter.setPen(theme.pen(colour))
@@ -90,6 +91,9 @@ def draw_body(painter: QPainter, box: QRectF, role: Role) -> None:
 
 def paint_neurons(painter: QPainter, scene: Scene) -> None:
     for card in scene.geometry.cards:
+        if card.strip and (layer := scene.document.layer_by_id[card.strip]).window:
+            paint_maps(painter, scene, layer)
+            continue
         if card.strip:
             _paint_strip(painter, scene, card, card.strip)
             continue
@@ -146,7 +150,11 @@ def _paint_strip(painter: QPainter, scene: Scene, card: Card, layer: str) -> Non
     if scene.marks:
         members = scene.marks.numbers.document.layer_by_id[layer]
         painter.setOpacity(1 if members.image else painter.opacity())
-        painter.drawImage(rect, mosaic(members, levels(scene.marks, members)[:, None, None]))
+        values = levels(scene.marks, members)
+        painter.drawImage(
+            rect,
+            colours.picture(values.reshape(members.image)) if members.image else mosaic(members, values[:, None, None]),
+        )
     elif scene.document.spiking:
         members, clock = scene.document.layer_by_id[layer], scene.document.progress.clock
         fired = np.isin(members.keys, clock.spikes[clock.spikes[:, 0] > clock.time - SHOWN_MS, 1])

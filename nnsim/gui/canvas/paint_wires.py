@@ -70,6 +70,18 @@ def paint_wires(painter: QPainter, scene: Scene) -> None:
 
 def _paint_matrix(painter: QPainter, scene: Scene, matrix: Matrix) -> None:
     weights = scene.document.connection_by_ends[matrix.ends].weights
+    if not scene.document.connection_by_ends[matrix.ends].plain:
+        wires = [*scene.selection.wires, *filter(None, [scene.pointer.wire])]
+        picked = any(tuple(scene.document.layer_of(key).id for key in wire) == matrix.ends for wire in wires)
+        painter.setOpacity(1)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(
+            theme.tint(
+                theme.ACCENT if picked or (scene.spotlight and _is_lit(scene, matrix.ends)) else theme.FAINT, 0.22
+            )
+        )
+        painter.drawPolygon(band(matrix))
+        return
     rows, columns = weights.shape
     if matrix.tiles:
         _paint_tiles(painter, scene, matrix, weights)
@@ -87,7 +99,8 @@ def _paint_matrix(painter: QPainter, scene: Scene, matrix: Matrix) -> None:
     painter.setPen(theme.pen(theme.INK))
     painter.drawRect(rect)
     caption = QRectF(rect.left(), rect.bottom() + 2, rect.width(), 16)
-    draw_text(painter, caption, f"{rows:,} × {columns:,}", theme.font(theme.SMALL), theme.MUTED)
+    if rect.width() > 50:
+        draw_text(painter, caption, f"{rows:,} × {columns:,}", theme.font(theme.SMALL), theme.MUTED)
     painter.setPen(theme.pen(theme.ACCENT, 2))
     for wire in [*scene.selection.wires, *filter(None, [scene.pointer.wire])]:
         (source, row), (target, column) = (scene.document.places[key] for key in wire)

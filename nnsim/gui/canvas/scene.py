@@ -29,6 +29,7 @@ class Scene:
     marks: Marks | None = None
     link: Address | None = None  # what an equation's number under the pointer belongs to
     signals: float | None = None  # how far along the lit wires they have travelled
+    pixel: tuple[int, int, int] | None = None  # of a feature map, whose receptive field is outlined
 
     def opacity(self, key: int) -> float:
         return 1.0 if self.spotlight is None or key in self.spotlight.neurons else FADED

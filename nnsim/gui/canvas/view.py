@@ -7,16 +7,18 @@ from PySide6.QtCore import QEvent, QLineF, QPointF, QRect, QRectF, Qt, QVariantA
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
+from nnsim.engine.survey import has_plane
 from nnsim.gui import theme
 from nnsim.gui.canvas import gestures
 from nnsim.gui.canvas.geometry import NOTE_WIDTH, Camera, Card, Geometry, fitted
 from nnsim.gui.canvas.hints import can_flip, describe
-from nnsim.gui.canvas.hits import Hit, hit_at
+from nnsim.gui.canvas.hits import Hit, hit_at, pixel_at
 from nnsim.gui.canvas.marks import marks_for
 from nnsim.gui.canvas.overlays import MARGIN, Banner, Bubble, InPlaceEditor
 from nnsim.gui.canvas.paint import paint_scene
 from nnsim.gui.canvas.pictures import Pictures
 from nnsim.gui.canvas.scene import Scene, draw_text
+from nnsim.gui.map_focus import MapFocus
 from nnsim.gui.workspace import Workspace
 from nnsim.model.edits import layout, neurons
 from nnsim.model.selection import Selection
@@ -44,9 +46,10 @@ class Canvas(QWidget):
     menu_wanted = Signal(QPointF)
     escaped = Signal()  # with nothing left to cancel or deselect
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, focus: MapFocus) -> None:
         super().__init__()
-        self.workspace = workspace
+        self.workspace, self._focus = workspace, focus
+        focus.changed.connect(self.update)
         self.camera = Camera()
         self.shapes = Geometry(workspace.document, self.camera)
         self.banner, self.bubble, self.editor = Banner(self, workspace), Bubble(self), InPlaceEditor(self)
@@ -224,6 +227,7 @@ class Canvas(QWidget):
         self.go_on(point)
         if not self._gesture:
             self._point_at(self._hit_at(point))
+            self._focus.point_at(pixel_at(self.shapes, self._pointer.neuron, point))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         press, dragged = self._press, self._gesture is not None
@@ -284,13 +288,14 @@ class Canvas(QWidget):
         if hit != self._pointer:
             self._pointer = hit
             self.setCursor(_CURSORS.get(hit.part, Qt.CursorShape.OpenHandCursor))
-            self.workspace.point_at(hit.neuron)
+            self.workspace.point_at(hit.neuron if has_plane(self.workspace.document) else None)
             self.workspace.link_to(hit.wire or (None if hit.neuron is None else (None, hit.neuron)))
             self.hinted.emit(describe(self.workspace.document, hit, self.workspace.notices))
             self.update()
 
     def leaveEvent(self, event: QEvent) -> None:
         self._point_at(Hit())
+        self._focus.point_at(None)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         """A mouse wheel zooms. Two fingers on a touchpad pan, and zoom with Ctrl."""
@@ -334,6 +339,7 @@ class Canvas(QWidget):
             marks,
             workspace.link,
             self._signals.currentValue() if travelling else None,
+            self._focus.pixel or (workspace.working.step.pixel if workspace.working else None),
         )
 
     def paintEvent(self, event: QPaintEvent) -> None:

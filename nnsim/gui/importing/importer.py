@@ -10,9 +10,12 @@ from PySide6.QtCore import QMimeData
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from nnsim.data.importing.grid import read_content
+from nnsim.data.importing.images import IMAGE_SUFFIXES, holds_pictures, read_image, read_pictures
 from nnsim.data.importing.options import Progress
+from nnsim.data.table import Table
 from nnsim.engine.scores import finish, outcomes
 from nnsim.engine.survey import can_score
+from nnsim.errors import NnsimError
 from nnsim.explain.predictions import prediction_rows
 from nnsim.explain.worked_table import Cell, write_table
 from nnsim.gui.files import Files, tell
@@ -20,9 +23,11 @@ from nnsim.gui.importing.preview import Preview
 from nnsim.gui.job import JobBar
 from nnsim.gui.workspace import Workspace
 from nnsim.model.document import Document
-from nnsim.model.edits.fitting_network import with_own_network
+from nnsim.model.edits.data import choose_data, inputs_fit
+from nnsim.model.edits.fitting_network import network_for_pictures, with_own_network
 from nnsim.model.file.writing import replace_file
 from nnsim.model.selection import Selection
+from nnsim.model.settings import require
 
 _TABLES = "Tables (*.csv *.tsv *.txt *.data *.dat *.xlsx *.xls *.ods);;All files (*)"
 
@@ -56,8 +61,47 @@ class Importer:
     def open(self, path: Path) -> None:
         if path.suffix.lower() == ".nnsim":
             self._files.open(path)
+        elif holds_pictures(path):
+            self._workspace.interrupted.emit()
+            self.job.start(
+                "Reading…",
+                lambda progress: read_pictures(path, 0, progress),
+                partial(self._use_pictures, path),
+                lambda message: tell(self._window, f"{path.name}: {message}"),
+            )
+        elif path.suffix.lower() in IMAGE_SUFFIXES:
+            self._follow_image(path)
         else:
             self._show(path.name, partial(read_content, path))
+
+    def choose_folder(self) -> None:
+        if name := QFileDialog.getExistingDirectory(
+            self._window, "A folder with a subfolder for each class", str(self._files.folder)
+        ):
+            self.open(Path(name))
+
+    def _follow_image(self, path: Path) -> None:
+        document = self._workspace.document
+        try:
+            image = document.picture.image if document.picture and inputs_fit(document) else None
+            require(image, "One image needs a network that takes pictures. To train on images, drop their folder.")
+            assert image
+            self._workspace.follow_typed(read_image(path, document.data.table, image))
+        except NnsimError as error:
+            self._workspace.refused.emit(str(error))
+
+    def _use_pictures(self, path: Path, result: tuple[Table, str]) -> None:
+        """A convolutional network is kept. Any other makes way for one."""
+        (table, found), workspace = result, self._workspace
+        keeps = workspace.document.has_maps
+        if not keeps:
+            self._files.path = None
+        workspace.select(Selection())
+        workspace.apply(
+            "Import pictures", lambda old: choose_data(old, table) if keeps else network_for_pictures(table, path.name)
+        )
+        self._on_import()
+        workspace.refused.emit(found)
 
     def _show(self, name: str, content: Callable[[], bytes]) -> None:
         self._workspace.interrupted.emit()

@@ -17,7 +17,7 @@ from nnsim.gui.canvas.scene import square
 from nnsim.gui.widgets.basic import Popup, Text, button, captioned, column, literal, row, tool_button
 from nnsim.gui.widgets.fields import Field, check_box
 from nnsim.gui.workspace import Workspace
-from nnsim.model.edits import data, logic, weights
+from nnsim.model.edits import data, logic, maps, weights
 from nnsim.model.edits.layout import set_view
 from nnsim.model.problems import Fix, Problem
 from nnsim.text import parse_number, parse_whole, precise
@@ -36,7 +36,7 @@ def parse_share(text: str) -> float:
 
 def _thumbnail(table: Table) -> QIcon:
     if table.image:
-        first = colours.to_image(colours.signed_pixels(table.inputs[0].reshape(table.image[1:])))
+        first = colours.picture(table.encoded(table.inputs[-1:]).reshape(table.image))
         return QIcon(QPixmap.fromImage(first.scaled(2 * _SIDE, 2 * _SIDE)))
     picture = QPixmap(2 * _SIDE, 2 * _SIDE)
     picture.fill(QColor(theme.CANVAS))
@@ -62,7 +62,7 @@ class DataPicker(Popup):
         grid.setSpacing(2)
         for index, name in enumerate([*SETS, *_LABELS]):
             self.thumbnails[name] = self._thumbnail_button(name)
-            grid.addWidget(self.thumbnails[name], *divmod(index, 7))
+            grid.addWidget(self.thumbnails[name], *divmod(index, 9))
         self.fields = {
             "size": Field(partial(self._set, "size"), parse_whole),
             "noise": Field(partial(self._set, "noise")),
@@ -90,7 +90,11 @@ class DataPicker(Popup):
         result.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
         if name in SETS:
             result.setIcon(
-                _thumbnail(replace(named_set(name), size=min(SETS[name].size, 6 if name == "letters" else 400)).table())
+                _thumbnail(
+                    replace(
+                        named_set(name), size=min(SETS[name].size, 7 if name in ("letters", "shapes") else 400)
+                    ).table()
+                )
             )
         else:
             result.setIcon(theme.icon(_ICONS[name], theme.FAINT))
@@ -112,6 +116,8 @@ class DataPicker(Popup):
             workspace.apply("Choose data", lambda old: set_view(data.choose_data(old, source), step_by=size))
             if document.progress.updates and not workspace.problems:
                 again = Fix("Start again", partial(weights.reseed, seed=document.training.seed))
+                if document.has_maps:
+                    again = Fix("Freeze them and train new outputs", maps.new_output)
                 workspace.report(Problem("These weights were learned on other data.", fix=again, blocks=False))
         self._refresh()
         self.close()

@@ -7,9 +7,11 @@ from PySide6.QtWidgets import QWidget
 
 from nnsim.data.table import Scaling
 from nnsim.gui import theme
+from nnsim.gui.map_focus import MapFocus
 from nnsim.gui.panels.activation_curve import ActivationCurve
 from nnsim.gui.panels.cell_box import CellBox
 from nnsim.gui.panels.chain_rule_view import ChainRuleView
+from nnsim.gui.panels.maps_box import MapsBox, describe_maps
 from nnsim.gui.panels.weight_table import WeightTable
 from nnsim.gui.widgets.basic import Line, Text, boxed, button, captioned, column, row
 from nnsim.gui.widgets.fields import Choice, Field
@@ -17,6 +19,7 @@ from nnsim.gui.workspace import Workspace
 from nnsim.maths.activations import ACTIVATIONS
 from nnsim.model.document import Document, Neuron, Role
 from nnsim.model.edits import neurons, weights
+from nnsim.model.selection import whole_connection
 from nnsim.text import counted, listed, parse_whole, precise
 
 _ROLE_NAMES = {"input": "Input", "hidden": "Neuron", "output": "Output"}
@@ -50,7 +53,7 @@ def _standardised(name: str, scaling: Scaling, column: int) -> str:
 
 
 class Inspector(QWidget):
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, focus: MapFocus) -> None:
         super().__init__()
         self._workspace = workspace
         self.heading = Text("", theme.LARGE, theme.ACCENT, bold=True)
@@ -61,7 +64,8 @@ class Inspector(QWidget):
         self.name.setToolTip("Click to rename")
         self.size_field = Field(self._resize, parse_whole, 56)
         self.size_field.setAccessibleName("Neurons in the layer")
-        self._size_box = boxed(row(6, self.size_field, Text("neurons", colour=theme.MUTED), 6))
+        self._size_unit = Text(colour=theme.MUTED)
+        self._size_box = boxed(row(6, self.size_field, self._size_unit, 6))
         self.about = Line("", theme.SMALL, theme.MUTED)
         self.role = button("", self._trade_places, "Outputs are what the targets are compared with", "link")
         self.randomise = button("Randomise", self._randomise, "New random values for these weights, unless frozen")
@@ -95,8 +99,9 @@ class Inspector(QWidget):
             spacing=5,
         )
         self.chain_rule = ChainRuleView(workspace)
-        self.cell_box = CellBox(workspace)
-        body = row(self._activation_box, self.cell_box, self.table, self.chain_rule)
+        self.cell_box, self.maps_box = CellBox(workspace), MapsBox(workspace, focus)
+        body = row(self._activation_box, self.cell_box, self.table, self.chain_rule, self.maps_box)
+        body.setStretch(4, 20)
         body.setStretch(2, 1)
         body.setStretch(3, 20)
         layout = column(top, body, spacing=2, margins=(18, 4, 14, 0))
@@ -112,13 +117,18 @@ class Inspector(QWidget):
     def _refresh(self) -> None:
         document, selection = self._workspace.document, self._workspace.selection
         self.table.refresh()
-        self.chain_rule.setVisible(len(selection.wires) == 1 and not (selection.neurons or document.spiking))
+        self.maps_box.refresh()
+        whole = any(whole_connection(document, wire) for wire in selection.wires)
+        self.table.setVisible(self.maps_box.isHidden() and not whole)
+        self.chain_rule.setVisible(len(selection.wires) == 1 and not (selection.neurons or document.spiking or whole))
         if selection.neurons or selection.wires:
             self._show_heading(document, self._keys())
             members = [document.neuron(key) for key in self._keys() if document.layer_of(key).role != "input"]
-            self._show_activation([neuron for neuron in members if not neuron.cell])
+            self._show_activation([neuron for neuron in members if not neuron.cell and self.maps_box.isHidden()])
             self.cell_box.show_cells([neuron.cell for neuron in members if neuron.cell])
-            self.role.setVisible(len(members) == len(selection.neurons) == 1 and not members[0].cell)
+            self.role.setVisible(
+                len(members) == len(selection.neurons) == 1 and not members[0].cell and self.maps_box.isHidden()
+            )
             is_output = any(document.layer_of(neuron.key).role == "output" for neuron in members)
             self.role.setText("Make hidden" if is_output else "Make an output")
             for of_training in (self.randomise, self.freeze):
@@ -161,6 +171,14 @@ class Inspector(QWidget):
         else:
             heading = "Wire" if len(wires) == 1 else counted(len(wires), "wire")
             about = listed([" → ".join(document.names(wire)) for wire in sorted(wires)])
+        if keys and (layer := document.layer_of(keys[0])).window:
+            heading, about = (
+                "Map" if len(keys) == 1 else "Layer" if whole_layer else "Maps",
+                describe_maps(document, layer),
+            )
+        elif not keys and any(whole_connection(document, wire) for wire in wires):
+            heading, about = "Connection", "Click a map to see its kernels."
+        self._size_unit.setText("maps" if keys and document.layer_of(keys[0]).window else "neurons")
         self.heading.setText(heading)
         self.about.setText(about)
         self.name.setVisible(len(keys) == 1)

@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from nnsim.gui.map_focus import MapFocus
 from nnsim.gui.panels.inspector import Inspector
 from nnsim.gui.panels.overview import Overview
 from nnsim.gui.panels.timeline_bar import TimelineBar
@@ -12,10 +13,10 @@ from nnsim.gui.workspace import Workspace
 
 
 class LowerPanel(QWidget):
-    def __init__(self, workspace: Workspace, stepper: Stepper) -> None:
+    def __init__(self, workspace: Workspace, stepper: Stepper, focus: MapFocus) -> None:
         super().__init__()
         self._workspace = workspace
-        self.overview, self.inspector = Overview(workspace, stepper), Inspector(workspace)
+        self.overview, self.inspector = Overview(workspace, stepper), Inspector(workspace, focus)
         self.working, self.timeline = WorkingPanel(workspace, stepper), TimelineBar(workspace, stepper)
         self._pages = QStackedWidget()
         self._pages.setMinimumSize(360, 110)

@@ -46,6 +46,7 @@ _FIELDS: dict[str, tuple[str, Callable[[str], Any], str]] = {
     "l2": ("L2 penalty", parse_number, "Adds this times ½Σw² to what is minimised"),
     "epochs": ("Epoch limit", parse_whole, "Play pauses here. Pressed again, it goes as far again."),
     "target_loss": ("Stop at loss", _parse_optional, "Play pauses when the training loss is this low"),
+    "shift": ("Random shifts (pixels)", parse_whole, "Each training picture is moved by up to this much"),
 }
 
 
@@ -66,10 +67,20 @@ class MoreSettings(Popup):
             on_commit = self._reseed if name == "seed" else change_training(workspace, name)
             self.fields[name] = Field(on_commit, parse, _WIDTH)
             grid.addWidget(captioned(caption, self.fields[name], tip), 1 + index // 3, index % 3)
-        grid.addWidget(self.shuffle, 3, 1, 1, 2)
+        self.schedule = Choice(
+            {"constant": "Constant", "cosine": "Falls to the limit"}, change_training(workspace, "schedule")
+        )
+        self.precision = Choice(
+            {"float64": "64 bits", "float32": "32 bits, faster"}, change_training(workspace, "precision")
+        )
+        grid.addWidget(
+            captioned("Rate over time", self.schedule, "Along a cosine, to a fiftieth at the epoch limit"), 3, 2
+        )
+        grid.addWidget(captioned("Precision", self.precision), 4, 0)
+        grid.addWidget(self.shuffle, 4, 1, 1, 2)
         self.conventions = ConventionsBox(workspace)
-        grid.setRowMinimumHeight(4, 6)
-        grid.addWidget(self.conventions, 5, 0, 1, 3)
+        grid.setRowMinimumHeight(5, 2)
+        grid.addWidget(self.conventions, 6, 0, 1, 3)
         workspace.edited.connect(self._refresh)
         self._refresh()
 
@@ -81,6 +92,9 @@ class MoreSettings(Popup):
         training = self._workspace.document.training
         self.loss.show_value(training.loss)
         self.reduction.show_value(training.reduction)
+        self.schedule.show_value(training.schedule)
+        self.precision.show_value(training.precision)
+        self.fields["shift"].setEnabled(self._workspace.document.picture is not None)
         self.shuffle.setChecked(training.shuffle)
         for name, field in self.fields.items():
             field.show_value(_shown(getattr(training, name)))

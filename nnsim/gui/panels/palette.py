@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QPointF, QRectF, QSize, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QAbstractButton, QApplication, QFrame
+from PySide6.QtWidgets import QAbstractButton, QApplication, QFrame, QSizePolicy
 
 from nnsim.gui import theme
 from nnsim.gui.canvas.gestures import Drop
@@ -29,7 +29,10 @@ class PaletteItem(QAbstractButton):
         self.setCursor(Qt.CursorShape.OpenHandCursor)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
-        self.setFixedSize(QSize(66, 23 if part.gate else 56))
+        self.setFixedWidth(66)
+        self.setMinimumHeight(20 if part.gate else 40)
+        self.setMaximumHeight(23 if part.gate else 56)
+        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Expanding)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed_at = event.position()
@@ -54,7 +57,7 @@ class PaletteItem(QAbstractButton):
         super().mouseReleaseEvent(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        role, centre = self._part.role, QPointF(self.width() / 2, 20)
+        role, centre = self._part.role, QPointF(self.width() / 2, (self.height() - 15) / 2)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if self.underMouse() or self.hasFocus():
@@ -68,17 +71,26 @@ class PaletteItem(QAbstractButton):
                 draw_pill(painter, chip, theme.MUTED)
                 draw_text(painter, chip, self.text(), theme.font(theme.SMALL))
                 return
-            if self._part.model:
+            if self._part.picture or self._part.window:
+                name = "image-outline" if self._part.picture else "grid-large" if self._part.label == "Pool" else "blur"
+                theme.icon(name).paint(painter, square(centre, 14).toRect())
+            elif self._part.model:
                 draw_body(painter, square(centre, 13), "hidden")
                 draw_spike(painter, square(centre, 8), self._part.model)
             elif role is None:
                 draw_text(painter, square(centre, 14), "T", theme.font(theme.HUGE, bold=True))
             elif self._part.size > 1:
-                for offset in (-11, 0, 11):
+                for offset in (-10, 0, 10):
                     draw_body(painter, square(centre + QPointF(0, offset), 4.5), role)
             else:
                 draw_body(painter, square(centre, 9.5 if role == "output" else 11.5), role)
-            draw_text(painter, QRectF(0, 37, self.width(), 16), self.text(), theme.font(theme.SMALL), theme.MUTED)
+            draw_text(
+                painter,
+                QRectF(0, self.height() - 17, self.width(), 16),
+                self.text(),
+                theme.font(theme.SMALL),
+                theme.MUTED,
+            )
 
 
 class Palette(QFrame):
@@ -88,4 +100,6 @@ class Palette(QFrame):
         self.items = {part.label: PaletteItem(part, canvas) for part in PARTS}
         for part in PARTS:
             self.items[part.label].clicked.connect(lambda _=False, part=part: on_click(part))
-        self.setLayout(column(*self.items.values(), None, spacing=1, margins=(3, 8, 3, 2)))
+        layout = column(*self.items.values(), spacing=0, margins=(3, 4, 3, 2))
+        layout.addStretch(0)
+        self.setLayout(layout)

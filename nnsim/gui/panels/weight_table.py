@@ -52,7 +52,9 @@ class WeightModel(QAbstractTableModel):
             rows, columns = chosen, [*graph.neighbours(document, chosen)]
         elif rows:
             columns = [] if all(document.neuron(key).cell for key in rows) else [None]
-            columns += graph.neighbours(document, rows, backwards=True)
+            columns += [
+                key for key in graph.neighbours(document, rows, backwards=True) if not document.layer_of(key).window
+            ]
         else:
             rows = sorted({target for _, target in selection.wires})
             columns = [*sorted({source for source, _ in selection.wires})]

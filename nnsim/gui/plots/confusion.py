@@ -14,6 +14,7 @@ from nnsim.gui import theme
 from nnsim.gui.canvas.scene import draw_text
 from nnsim.gui.plots.base import Plot, within
 from nnsim.gui.plots.data_model import DataModel, outcomes_study
+from nnsim.gui.plots.gallery import Gallery
 from nnsim.gui.plots.tables import NumberTable
 from nnsim.gui.studies import Study
 from nnsim.gui.study_view import StudyView
@@ -89,7 +90,11 @@ class Matrix(QWidget):
                 painter.fillRect(cell, theme.tint(theme.POSITIVE if actual == predicted else theme.NEGATIVE, share))
                 if cell.height() >= 11:
                     font = theme.fitting_font(
-                        f"{number:,}", cell.width() - 2, theme.LARGE, bold=bool(number), tabular=True
+                        f"{number:,}",
+                        cell.width() - 2,
+                        theme.LARGE if cell.height() > 24 else theme.SMALL,
+                        bold=bool(number),
+                        tabular=True,
                     )
                     draw_text(painter, cell, f"{number:,}", font, theme.INK if number else theme.MUTED)
             painter.setPen(theme.pen(theme.PAPER))
@@ -138,8 +143,11 @@ class Confusion(OfPredictions):
         self.examples = NumberTable(self.model, "The examples in the chosen cell", 21)
         self.examples.setEditTriggers(NumberTable.EditTrigger.NoEditTriggers)
         self.examples.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.gallery = Gallery(workspace, "The mistakes, or the pictures in the chosen cell")
+        self.gallery.setMaximumHeight(126)
         self.matrix.picked.connect(self._redraw)
-        layout = column(row(self.which, self.note), self.matrix, self.examples, spacing=2)
+        layout = column(row(self.which, self.note), self.matrix, self.examples, self.gallery, spacing=2)
+        layout.setStretch(3, 1)
         layout.setStretch(1, 3)
         layout.setStretch(2, 2)
         self.setLayout(layout)
@@ -152,18 +160,23 @@ class Confusion(OfPredictions):
         if matrix.chosen and max(matrix.chosen) >= len(matrix.counts):
             matrix.chosen = None
         matrix.update()
-        self.examples.setVisible(matrix.chosen is not None)
+        self.examples.setVisible(matrix.chosen is not None and not table.image)
+        self.gallery.setVisible(usable and bool(table.image))
         if found and found.labels is not None and matrix.chosen:
             actual, predicted = matrix.chosen
             rows = rows[(table.labels()[rows] == actual) & (found.labels[rows] == predicted)]
             self.note.setText(
                 f"{counted(len(rows), 'row')} of {table.class_names[actual]} called {table.class_names[predicted]}"
             )
+        elif found and found.labels is not None:
+            rows = rows[table.labels()[rows] != found.labels[rows]]
+            self.note.setText(f"{counted(len(rows), 'mistake')}. Click a cell to list its examples.")
+        if found and table.image:
+            self.gallery.show_rows(table, rows, found.labels)
+        elif matrix.chosen:
             self.model.show_rows(document, found, rows)
             self.examples.fit_columns(self.model.sample(0))
             self.examples.viewport().update()
-        elif usable:
-            self.note.setText("Click a cell to list its examples.")
 
 
 class Fit(OfPredictions):

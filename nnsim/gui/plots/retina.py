@@ -6,15 +6,19 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPol
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from nnsim.data.letters import on_retina
+from nnsim.data.pictures import as_trained
 from nnsim.engine.examples import Answers
-from nnsim.engine.survey import follow
+from nnsim.engine.survey import can_score, follow
+from nnsim.explain.maps import maps_of
 from nnsim.gui import theme
+from nnsim.gui.canvas.marks import marks_for
 from nnsim.gui.canvas.scene import draw_text, square
+from nnsim.gui.plots.class_bars import ClassBars
 from nnsim.gui.widgets.basic import Line, button, column, row
+from nnsim.gui.widgets.live_view import LiveView
 from nnsim.gui.workspace import Workspace
 from nnsim.maths import Array
 from nnsim.model.document import Document
-from nnsim.model.edits.data import inputs_fit, outputs_fit
 from nnsim.text import listed
 
 _STRIDE = 5  # pixels between the points kept of a stroke
@@ -22,7 +26,7 @@ _STRIDE = 5  # pixels between the points kept of a stroke
 
 def reading(document: Document, picture: Array) -> str:
     table = document.data.table
-    if not (inputs_fit(document) and outputs_fit(document)) or table.task != "classes":
+    if not can_score(document) or table.task != "classes":
         return ""
     activity, answers = follow(document, picture), Answers(document)
     best = table.class_names[answers.labels(activity)[0]]
@@ -41,6 +45,7 @@ class Pad(QWidget):
         super().__init__()
         self._workspace = workspace
         self._strokes: list[list[QPointF]] = []
+        self._sent: Array | None = None
         self.setAccessibleName("Drawing pad")
         self.setCursor(Qt.CursorShape.CrossCursor)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
@@ -48,7 +53,7 @@ class Pad(QWidget):
             signal.connect(self._follow)
 
     def _follow(self) -> None:
-        if self._workspace.typed_input is None:
+        if self._workspace.typed_input is not self._sent or self._sent is None:
             self._strokes = []
         self.update()
 
@@ -65,7 +70,9 @@ class Pad(QWidget):
         retina = self._workspace.document.retina
         if retina and retina.image and len(retina) == len(self._workspace.document.data.table.input_names):
             strokes = [np.array([point.toTuple() for point in stroke]) for stroke in self._strokes]
-            self._workspace.follow_typed(on_retina(strokes, *retina.image[1:]))
+            table = self._workspace.document.data.table
+            self._sent = as_trained(strokes, table) if table.in_bytes else on_retina(strokes, *retina.image[1:])
+            self._workspace.follow_typed(self._sent)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         area = square(QRectF(self.rect()).center(), min(self.width(), self.height()) / 2 - 1)
@@ -76,22 +83,34 @@ class Pad(QWidget):
             painter.drawRoundedRect(area, 10, 10)
             if not self._strokes:
                 names = listed(list(self._workspace.document.data.table.classes), 10, "or") or "something"
-                draw_text(painter, area, f"Draw {names} here", theme.font(theme.LARGE), theme.MUTED)
+                draw_text(
+                    painter,
+                    area,
+                    f"Draw {names if len(names) < 24 else 'one'} here",
+                    theme.font(theme.LARGE),
+                    theme.MUTED,
+                )
             painter.setPen(QPen(QColor(theme.INK), 14, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin))
             for stroke in self._strokes:
                 painter.drawPolyline(QPolygonF([stroke[0] + QPointF(0.1, 0), *stroke]))
 
 
-class RetinaView(QWidget):
+class RetinaView(LiveView):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
         self.pad, self.reading = Pad(workspace), Line("", theme.LARGE, bold=True)
         self.clear = button("Clear", lambda: workspace.follow_typed(None))
-        self.setLayout(column(self.pad, row(self.reading, self.clear), margins=(0, 4, 0, 4)))
-        for signal in (workspace.probe_changed, workspace.changed):
-            signal.connect(self._refresh)
+        self.bars = ClassBars()
+        self.setLayout(column(row(self.pad, self.bars), row(self.reading, self.clear), margins=(0, 4, 0, 4)))
+        self.follow(workspace.probe_changed, workspace.changed, workspace.working_changed)
 
-    def _refresh(self) -> None:
-        document, picture = self._workspace.document, self._workspace.typed_input
+    def draw(self) -> None:
+        document, picture, marks = self._workspace.document, self._workspace.typed_input, marks_for(self._workspace)
         self.reading.setText(reading(document, picture) if picture is not None and document.retina else "")
+        self.bars.seen = None
+        if marks and document.retina:
+            activity, example = marks.numbers.activity, marks.numbers.example
+            self.bars.seen, self.bars.outputs = maps_of(document.retina, activity.outputs, example), activity.y[example]
+            self.bars.names = [neuron.name for neuron in document.neurons("output")]
+        self.bars.update()

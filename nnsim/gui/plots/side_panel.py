@@ -9,12 +9,15 @@ from nnsim.data.sets import NamedSet
 from nnsim.engine.survey import has_plane
 from nnsim.gui import theme
 from nnsim.gui.comparisons import Comparisons
+from nnsim.gui.map_focus import MapFocus
 from nnsim.gui.panels.overview import needs_form
 from nnsim.gui.plots.activations_view import ActivationsView
 from nnsim.gui.plots.confusion import Confusion, Fit
 from nnsim.gui.plots.curves import Curves, Losses, Mistakes, describe_accuracy
 from nnsim.gui.plots.data_table import DataTable
+from nnsim.gui.plots.features import Alike, Patches, Pictures
 from nnsim.gui.plots.hidden_view import HiddenView
+from nnsim.gui.plots.inside import Inside
 from nnsim.gui.plots.neuron_view import NeuronView
 from nnsim.gui.plots.plane_panel import PlanePanel
 from nnsim.gui.plots.predict_form import PredictForm
@@ -52,8 +55,10 @@ def _plane_title(document: Document) -> str:
 
 
 class SidePanel:
-    def __init__(self, workspace: Workspace, stepper: Stepper, comparisons: Comparisons) -> None:
+    def __init__(self, workspace: Workspace, stepper: Stepper, comparisons: Comparisons, focus: MapFocus) -> None:
         self._workspace = workspace
+        self.inside, self.pictures = Inside(workspace, focus), Pictures(workspace)
+        self.patches, self.alike = Patches(workspace), Alike(workspace)
         self.plane_panel, self.retina = PlanePanel(workspace), RetinaView(workspace)
         self.neuron, self.activations = NeuronView(workspace), ActivationsView(comparisons)
         self.hidden, self.weight_space = HiddenView(workspace), WeightSpace(workspace, comparisons)
@@ -76,6 +81,9 @@ class SidePanel:
             {
                 "plane": tab(self.plane_panel, _plane_title, has_plane),
                 "draw": tab(self.retina, "Draw", lambda d: d.retina and _is_trained(d)),
+                "inside": tab(self.inside, "Inside", lambda d: d.has_maps and _is_trained(d)),
+                "pictures": tab(self.pictures, "Pictures", lambda d: d.data.table.image and _is_trained(d)),
+                "patches": tab(self.patches, "Patches", lambda d: d.has_maps and _is_trained(d)),
                 "voltage": tab(self.voltages, "Voltage", lambda d: d.spiking),
                 "rate": tab(self.firing_rate, "Firing rate", lambda d: d.spiking),
                 "data": tab(
@@ -87,13 +95,16 @@ class SidePanel:
                     self.confusion, "Confusion", lambda d: _has_many(d) and d.data.table.task == "classes"
                 ),
                 "fit": tab(self.fit, "Fit", lambda d: _has_many(d) and d.data.table.task == "values"),
+                "alike": tab(
+                    self.alike, "Alike", lambda d: d.data.table.image and d.neurons("hidden") and _is_trained(d)
+                ),
                 "predict": tab(self.predict, "Predict", needs_form),
                 "neuron": tab(self.neuron, "Neuron", _has_neurons),
                 "hidden": tab(self.hidden, "Hidden", lambda d: has_plane(d) and len(d.neurons("hidden")) > 1),
                 "weights": tab(
                     self.weight_space,
                     lambda d: "Surface" if d.training.by_gradient else "Path",
-                    lambda d: d.connections and _is_trained(d),
+                    lambda d: d.connections and _is_trained(d) and not d.has_maps,
                 ),
                 "activations": tab(self.activations, "Activations", _has_neurons),
                 "anatomy": tab(
@@ -117,6 +128,7 @@ class SidePanel:
         workspace.edited.connect(self.upper.refresh)
         workspace.edited.connect(self.lower.refresh)
         workspace.edited.connect(self._follow_data)
+        workspace.selection_changed.connect(lambda: self._open_map(focus))
         workspace.surveyed.connect(self._show_score)
         self._table = workspace.document.data.table
         self._on_open()
@@ -126,6 +138,10 @@ class SidePanel:
             self.lower.show_first_of("loss")
             if self.lower.height() < theme.GHOSTS_HEIGHT:
                 self.widget.setSizes([sum(self.widget.sizes()) - theme.GHOSTS_HEIGHT, theme.GHOSTS_HEIGHT])
+
+    def _open_map(self, focus: MapFocus) -> None:
+        if focus.selected is not None and len(self._workspace.selection.neurons) == 1:
+            self.upper.show_first_of("inside")
 
     def _on_open(self) -> None:
         document = self._workspace.document

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtCore import QPoint, Qt, QTimer, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QToolTip
 
@@ -15,6 +15,8 @@ from nnsim.text import parse_number
 
 class Field(QLineEdit):
     """Selects its text on a click, commits on Enter or on leaving, and goes back on Esc."""
+
+    left = Signal()
 
     def __init__(
         self, on_commit: Callable[[Any], object], parse: Callable[[str], Any] = parse_number, width: int = 84
@@ -58,6 +60,7 @@ class Field(QLineEdit):
     def focusOutEvent(self, event: QFocusEvent) -> None:
         self.commit()
         super().focusOutEvent(event)
+        self.left.emit()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
