@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 SCREEN := $(if $(filter Linux,$(shell uname)),xvfb-run --auto-servernum --server-args="-screen 0 1280x720x24")
 
-.PHONY: run test lint wheel-test benchmark pictures run-packages test-packages
+.PHONY: run test lint wheel-test benchmark benchmark-torch trained-lessons pictures run-packages test-packages
 
 run: .venv/run.stamp
 	$(BIN)/nnsim
@@ -21,8 +21,16 @@ wheel-test: .venv/test.stamp
 
 benchmark: .venv/test.stamp
 	$(SCREEN) $(BIN)/python benchmarks/frames.py
+	$(SCREEN) $(BIN)/python benchmarks/frames.py lenet5
 	$(BIN)/python benchmarks/timeline.py
 	$(BIN)/python benchmarks/importing.py
+
+benchmark-torch: .venv/run.stamp
+	$(BIN)/pip install --quiet -e '.[benchmark]'
+	$(BIN)/python benchmarks/lenet.py
+
+trained-lessons: .venv/run.stamp
+	$(BIN)/python scripts/train_lessons.py
 
 pictures: .venv/run.stamp
 	sh scripts/make-pictures.sh

@@ -1,4 +1,4 @@
-"""How steadily the real window paints while 2-8-8-1 trains at full speed, and how much memory it takes."""
+"""How steadily the real window paints while 2-8-8-1 or a named lesson trains, and how much memory it takes."""
 
 import json
 import math
@@ -12,6 +12,7 @@ from PySide6.QtCore import QEvent, QObject, QTimer
 import nnsim
 from nnsim.gui.app import start_qt
 from nnsim.gui.window import Window
+from nnsim.model.edits.weights import replay, set_training
 from nnsim.model.file.reading import decode
 
 WARM_UP, SECONDS = 2, 20
@@ -25,7 +26,7 @@ NETWORK = {
     ],
     "connections": [{"from": "x", "to": "h"}, {"from": "h", "to": "h2"}, {"from": "h2", "to": "y"}],
     "data": {"name": "circle"},
-    "training": {"loss": "cross_entropy", "learning_rate": 0.03, "batch": 10, "epochs": 10**9},
+    "training": {"loss": "cross_entropy", "learning_rate": 0.03, "batch": 10},
 }
 
 
@@ -43,7 +44,8 @@ class PaintClock(QObject):
 
 def main():
     document = nnsim.load(sys.argv[1]) if sys.argv[1:] else decode(json.dumps(NETWORK).encode())
-    headless = nnsim.train(document, updates=20_000)
+    document = set_training(replay(document), epochs=10**9)
+    headless = nnsim.train(document, updates=300 if document.has_maps else 20_000)
     app = start_qt()
     window = Window(document)
     window.resize(1280, 720)

@@ -126,3 +126,29 @@ def garden(rows=80):
             f"{number + 1},secret note {number},{height:.1f},{soil},1,{leaves},{price:.0f},{'oak' if tall else 'fern'}"
         )
     return "\n".join(lines) + "\n"
+
+
+def random_maps(seed, **training):
+    """Two convolutions with a pool between, of any stride and padding, on an oblong picture."""
+    random = np.random.default_rng(seed)
+    shape = [int(random.choice([1, 3])), *random.integers(7, 11, 2).tolist()]
+    layers, connections = [{"id": "x", "shape": shape, "role": "input"}], []
+    for name in ("c", "p", "d"):
+        maps, height, width = layers[-1]["shape"]
+        if name == "p":
+            size = stride = int(random.integers(2, min(height, width, 3) + 1))
+            padding, window, layer = 0, {"kind": str(random.choice(["max_pool", "average_pool"]))}, {}
+        else:
+            maps, stride, padding = (int(each) for each in random.integers([1, 1, 0], [4, 3, 3]))
+            size = int(random.integers(padding + 1, max(min(height, width, 3), padding + 1) + 1))
+            window = {"kind": "convolution", "stride": stride, "padding": padding}
+            layer = {"activation": "tanh", "bias": random.normal(0, 0.3, maps).tolist()}
+        connections.append({"from": layers[-1]["id"], "to": name, "size": size, **window})
+        sides = [(side + 2 * padding - size) // stride + 1 for side in (height, width)]
+        layers.append({"id": name, "shape": [maps, *sides], **layer})
+    return document(
+        layers=[*layers, {"id": "y", "shape": [3], "role": "output", "activation": "softmax"}],
+        connections=[*connections, {"from": "d", "to": "y"}],
+        data={"inputs": random.normal(size=(3, np.prod(shape))).tolist(), "targets": np.eye(3).tolist()},
+        training={"loss": "cross_entropy", "seed": seed, **training},
+    )

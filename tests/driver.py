@@ -3,8 +3,8 @@
 import time
 
 from builders import key
-from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QKeySequence
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -89,6 +89,14 @@ class Driver:
     def drop(self, part, point):
         item = self.window.parts.items[part]
         self.drag(item.rect().center(), item.mapFromGlobal(self.canvas.mapToGlobal(whole(point))), item)
+
+    def drop_file(self, path):
+        """On the plots, which have to pass it on to the window."""
+        dragged, place = QMimeData(), self.window.side.upper.mapTo(self.window, QPointF(140, 140))
+        dragged.setUrls([QUrl.fromLocalFile(path)])
+        for kind in (QDragEnterEvent, QDropEvent):
+            event = kind(place, Qt.DropAction.CopyAction, dragged, LEFT, PLAIN)
+            QApplication.sendEvent(self.window.windowHandle(), event)
 
     def press(self, *keys):
         for each in keys:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from nnsim.data.sets import NamedSet, named_set
 from nnsim.maths.windows import Window
 from nnsim.model.document import Document, Role
-from nnsim.model.edits import cells, data, logic, maps, neurons, placing
+from nnsim.model.edits import cells, data, logic, maps, neurons, placing, weights
+from nnsim.model.edits.fitting_network import FOR_PICTURES
 from nnsim.model.edits.layout import Point
 from nnsim.model.gates import GATES
 from nnsim.model.settings import require
@@ -64,6 +65,8 @@ def _with_picture(document: Document, point: Point) -> Document:
     if document.data.table.image is None:
         require(isinstance(document.data.source, NamedSet), "An image needs pictures for its data. Choose some first.")
         document = data.choose_data(document, named_set("mnist"))
+        if not document.layers:
+            document = weights.set_training(document, **FOR_PICTURES)
     assert document.data.table.image
     return maps.set_image_input(document, document.data.table.image, point)
 

@@ -8,7 +8,7 @@ from nnsim.data.sets import SETS, named_set
 from nnsim.data.source import Data
 
 
-@pytest.mark.parametrize("name", [name for name, kind in SETS.items() if not kind.measured])
+@pytest.mark.parametrize("name", [name for name, kind in SETS.items() if not kind.measured and name != "shapes"])
 def test_generators_follow_their_settings(name):
     source = replace(named_set(name), size=120, noise=0.1, test_share=0.25)
     table = source.table()
@@ -19,6 +19,15 @@ def test_generators_follow_their_settings(name):
     moved = np.hstack([table.inputs - quiet.inputs, table.targets - quiet.targets])
     assert moved[moved != 0].std() == pytest.approx(0.1, rel=0.25)
     assert not np.array_equal(table.inputs, other.inputs)
+
+
+def test_shapes_are_coloured_pictures_that_follow_their_settings():
+    source = replace(named_set("shapes"), size=160, noise=0.0, test_share=0.25)
+    table, noisy = source.table(), replace(source, noise=0.1).table()
+    assert (len(table), table.test.sum(), table.image) == (160, 40, (3, 32, 32))
+    assert np.array_equal(table.inputs, source.table().inputs)
+    assert not np.array_equal(table.inputs, replace(source, seed=1).table().inputs)
+    assert np.median(table.inputs) == 0 < noisy.inputs.mean() - table.inputs.mean()
 
 
 def test_gates_are_their_truth_tables():
@@ -66,6 +75,10 @@ FINGERPRINTS = {
     "parabola": -1968.094239,
     "zigzag": -475.785709,
     "letters": 25449378.0,
+    "shapes": 173067156202.0,
+    "digits": 8039807923.0,
+    "mnist": 324132990587.0,
+    "fashion": 462441420054.0,
     "iris": 193905.600000,
     "penguins": 269740255.300000,
 }

@@ -3,7 +3,7 @@ import io
 import numpy as np
 import pytest
 from arithmetic import calculate
-from builders import GATE_INPUTS, keys, layered, mazur, perceptron, random_graph, values
+from builders import GATE_INPUTS, keys, layered, mazur, perceptron, random_graph, random_maps, values
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -161,3 +161,9 @@ def test_a_name_is_never_a_spreadsheet_formula():
     doc, text = nnsim.load("perceptron"), io.StringIO()
     write_table(nnsim.trace(neurons.rename(doc, *keys(doc, "x₁"), '=1+1,"x"'), updates=1), text)
     assert ',"\'=1+1,""x""",' in text.getvalue()
+
+
+@settings(max_examples=40)
+@given(seed=st.integers(0, 10**6), method=methods, view=views)
+def test_each_equation_of_a_convolutional_network_gives_its_result(seed, method, view):
+    check(equations_of(working_of(set_view(random_maps(seed, **method), **view), 1, seed)))

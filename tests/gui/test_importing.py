@@ -3,9 +3,6 @@ import threading
 
 import pytest
 from builders import garden, values
-from driver import LEFT, PLAIN
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 from workbooks import xlsx
 
@@ -20,13 +17,8 @@ def previewed(app):
 
 
 def drop(app, path, content):
-    """On the plot, which has to pass it on to the window."""
     path.write_bytes(content.encode() if isinstance(content, str) else content)
-    dragged, plane = QMimeData(), app.window.side.plane_panel.plane
-    dragged.setUrls([QUrl.fromLocalFile(path)])
-    for kind in (QDragEnterEvent, QDropEvent):
-        event = kind(plane.mapTo(app.window, QPointF(99, 99)), Qt.DropAction.CopyAction, dragged, LEFT, PLAIN)
-        QApplication.sendEvent(app.window.windowHandle(), event)
+    app.drop_file(path)
 
 
 def confirm(app):

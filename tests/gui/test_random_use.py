@@ -101,7 +101,8 @@ class Monkey:
         if self.app.window.transport.data.isVisible():
             self.app.click(self.app.window.transport.data)
             thumbnails = self.app.window.transport.data_picker.thumbnails
-            self.app.click(thumbnails[self.any_of([name for name in thumbnails if name != "letters"])])
+            slow = ("letters", "shapes", "mnist", "fashion")
+            self.app.click(thumbnails[self.any_of([name for name in thumbnails if name not in slow])])
 
     def act(self):
         often = [self.key] * 5 + [self.click_canvas, self.fix, self.open_tab, self.poke_a_view] * 3
@@ -122,7 +123,7 @@ def imported(target):
 SOURCES = ["circle", "perceptron", "backpropagation", "logic-gates", "spiking-neuron", "gradient-descent", "rosenblatt"]
 
 
-@pytest.mark.parametrize("source", [*SOURCES, "imported species", "imported price"])
+@pytest.mark.parametrize("source", [*SOURCES, "convolution", "imported species", "imported price"])
 def test_nothing_raises_and_undoing_everything_restores_the_start(launch, source):
     start = imported(source.split()[1]) if source.startswith("imported") else nnsim.load(source)
     app = launch(start)

@@ -231,11 +231,9 @@ class Geometry:
                     * zoom
                 )
             elif layer.image:
-                cell = (
-                    (_SMALL_PICTURE if self._crowded else _LARGEST_MAP if self.document.has_maps else _PICTURE)
-                    * zoom
-                    / max(rows, columns)
-                )
+                is_retina = not self.document.has_maps and not self.document.data.table.in_bytes
+                side = _SMALL_PICTURE if self._crowded else _PICTURE if is_retina else _LARGEST_MAP
+                cell = side * zoom / max(rows, columns)
             else:
                 cell = layout.STRIP_HEIGHT * zoom / rows
             corner = points.mean(axis=0) - (columns * cell / 2, rows * cell / 2)

@@ -54,7 +54,9 @@ def paint_numbers(painter: QPainter, scene: Scene, marks: Marks) -> None:
                     theme.fitting_font(text, 1.72 * radius, theme.BODY, bold=False),
                 )
             if marks.fired is None or key in marks.fired:
-                text = marks.text(marks.numbers.output(key))
+                value = marks.numbers.output(key)
+                # A small neuron has no room for a power of ten.
+                text = marks.text(value) if radius >= _ROOM_FOR_TWO else trimmed(value.value, 2)
                 font = theme.fitting_font(text, 1.72 * radius, theme.LARGE + 2, bold=True)
                 draw_text(painter, box.translated(0, 0.26 * radius if summed else 0), text, font)
             if card.role == "hidden" and not scene.document.neuron(key).gate and radius >= _ROOM_FOR_TWO:

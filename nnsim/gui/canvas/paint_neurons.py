@@ -12,13 +12,17 @@ from nnsim.gui.canvas.paint_marks import fill_colour, levels
 from nnsim.gui.canvas.pictures import mosaic
 from nnsim.gui.canvas.scene import Scene, draw_pill, draw_text, square
 from nnsim.model.document import Document, Role
+from nnsim.model.shapes import source_of
+from nnsim.text import counted
 
 _BUTTON_ICONS = {"fewer": "minus", "more": "plus", "wire": "arrow-right"}
 
 
 def caption(document: Document, card: Card) -> str:
     count = len(card.keys)
-    if card.strip and (image := document.layer_by_id[card.strip].image):
+    if card.strip and (image := (layer := document.layer_by_id[card.strip]).image):
+        if layer.window and source_of(document, layer) is None:
+            return "Pool" if layer.window.pools else counted(count, "map")
         return f"{'Picture, ' if card.role == 'input' else f'{image[0]} × '}{image[1]}×{image[2]}"
     if card.role == "input":
         return f"{count:,} inputs" if card.strip else "Inputs" if count > 1 else "Input"

@@ -80,7 +80,8 @@ class DataPicker(Popup):
         own_file.clicked.connect(lambda: on_import())
         self.features = {name: check_box("", partial(self._set_feature, name)) for name in FEATURES}
         self._features = row(*self.features.values(), None, spacing=14)
-        extra = column(Text("Extra inputs", theme.SMALL, theme.MUTED), self._features, spacing=3)
+        self._features_title = Text("Extra inputs", theme.SMALL, theme.MUTED)
+        extra = column(self._features_title, self._features, spacing=3)
         self.setLayout(column(grid, settings, extra, spacing=10, margins=(12, 10, 12, 12)))
         workspace.edited.connect(self._refresh)
         self._refresh()
@@ -144,6 +145,7 @@ class DataPicker(Popup):
         self.fields["test_share"].show_value(f"{precise(100 * named.test_share)}%" if named else "")
         self.fields["seed"].show_value(str(named.seed) if named else "")
         possible = features_for(current.table)
+        self._features_title.setVisible(bool(possible))
         for name, box in self.features.items():
             box.setVisible(name in possible)
             box.setChecked(name in current.features)

@@ -17,7 +17,7 @@ from nnsim.maths import Array
 from nnsim.model.edits.maps import set_kernel_weight
 from nnsim.text import precise, trimmed
 
-_TITLE, _GAP, _SUMS = 15, 16, 132
+_TITLE, _GAP, _SUMS = 15, 14, 122
 _WIDEST_TILE, _SMALLEST_NUMBERED = 46, 13
 
 
@@ -128,7 +128,12 @@ class Tiles(QWidget):
             )
             painter.fillRect(tile, QColor(int(shades[row, column])))
             if tile.height() >= _SMALLEST_NUMBERED:
-                draw_text(painter, tile, text, theme.fitting_font(text, tile.width() - 1, theme.BODY))
+                draw_text(
+                    painter,
+                    tile,
+                    text,
+                    theme.fitting_font(text, tile.width() - 2, theme.SMALL if size > 3 else theme.BODY),
+                )
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         """A click on the kernel types over that weight."""

@@ -1,6 +1,7 @@
 """A network that suits some data, for someone who has not drawn their own."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +11,13 @@ from nnsim.model.document import Document
 from nnsim.model.edits import data, layout, maps, neurons, weights
 from nnsim.model.settings import Training, View
 
+FOR_PICTURES: dict[str, Any] = {
+    "loss": "cross_entropy",
+    "optimizer": "adam",
+    "learning_rate": 0.003,
+    "batch": 32,
+    "precision": "float32",
+}
 _UPDATES = 1500  # about how many it is given, but never fewer than a few epochs
 
 
@@ -51,9 +59,7 @@ def network_for_pictures(table: Table, title: str, seed: int = 0) -> Document:
     """Two convolutions, each with a pool, as far as the pictures are large enough."""
     assert table.image
     epochs = max(3, min(60, math.ceil(_UPDATES / math.ceil(len(table) / 32))))
-    training = Training(
-        loss="cross_entropy", optimizer="adam", learning_rate=0.003, batch=32, epochs=epochs, precision="float32"
-    )
+    training = Training(epochs=epochs, **FOR_PICTURES)
     document = data.fit_to_data(Document(title, data=Data(table), training=training, view=View(step_by="epoch")))
     for _ in range(sum(min(table.image[1:]) >= side for side in (4, 10))):
         document = maps.place_maps(maps.place_maps(document, maps.CONVOLUTION), maps.POOL)
