@@ -26,4 +26,7 @@ nnsim {version("nnsim")}, under the MIT licence.
 
 Iris: Anderson and Fisher (1936), CC BY 4.0.
 Penguins: Horst, Hill and Gorman (2020), Palmer Station LTER, CC0.
+8×8 digits: Alpaydin and Kaynak (1998), CC BY 4.0.
+MNIST: LeCun and Cortes, CC BY-SA 3.0.
+Fashion-MNIST: Zalando SE (2017), MIT.
 Font: Inter, under the SIL Open Font License."""
