@@ -15,7 +15,7 @@ from nnsim.gui.window import Window
 from nnsim.model.edits.weights import replay, set_training
 from nnsim.model.file.reading import decode
 
-WARM_UP, SECONDS = 2, 20
+WARM_UP, SECONDS, HEARTBEAT_MS = 2, 20, 100
 NETWORK = {
     "nnsim": 1,
     "layers": [
@@ -51,6 +51,9 @@ def main():
     window.resize(1280, 720)
     window.show()
     clock = PaintClock(window)
+    ticks, heartbeat = [], QTimer(interval=HEARTBEAT_MS)
+    heartbeat.timeout.connect(lambda: ticks.append(time.perf_counter()))
+    QTimer.singleShot(1000 * WARM_UP, heartbeat.start)
     window.controller.set_speed(math.inf)
     window.controller.toggle()
     QTimer.singleShot(1000 * WARM_UP, clock.frames.clear)
@@ -62,6 +65,7 @@ def main():
     live, alone = np.ptp(updates) / np.ptp(times), headless.updates / headless.seconds
     print(f"Frames a second: {(len(times) - 1) / np.ptp(times):.1f}")
     print(f"Frame interval: median {median:.1f} ms, 99th percentile {worst:.1f} ms ({worst / median:.2f} times)")
+    print(f"Longest wait for the window: {1000 * np.diff(ticks).max() - HEARTBEAT_MS:.0f} ms")
     print(f"Updates a second: {live:,.0f} in the window, {alone:,.0f} without ({live / alone:.0%})")
     print(f"Peak memory: {peak_megabytes():.0f} MB")
 
