@@ -49,6 +49,8 @@ def _opened(path: Path, height: int, width: int) -> "Image":
                 image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
             image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
             return ImageOps.fit(image.convert("RGB"), (width, height), Image.Resampling.LANCZOS)
+    except FileNotFoundError:
+        raise NnsimError(f"There is no file {path}.") from None
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
         raise NnsimError(f"{path.name} is not a PNG or JPEG image that can be read.") from None
 

@@ -12,13 +12,15 @@ from nnsim.gui.comparisons import Comparisons
 from nnsim.gui.map_focus import MapFocus
 from nnsim.gui.panels.overview import needs_form
 from nnsim.gui.plots.activations_view import ActivationsView
+from nnsim.gui.plots.alike import Alike
 from nnsim.gui.plots.confusion import Confusion, Fit
 from nnsim.gui.plots.curves import Curves, Losses, Mistakes, describe_accuracy
 from nnsim.gui.plots.data_table import DataTable
-from nnsim.gui.plots.features import Alike, Patches, Pictures
 from nnsim.gui.plots.hidden_view import HiddenView
 from nnsim.gui.plots.inside import Inside
 from nnsim.gui.plots.neuron_view import NeuronView
+from nnsim.gui.plots.patches import Patches
+from nnsim.gui.plots.pictures import Pictures
 from nnsim.gui.plots.plane_panel import PlanePanel
 from nnsim.gui.plots.predict_form import PredictForm
 from nnsim.gui.plots.retina import RetinaView
