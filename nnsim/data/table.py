@@ -99,8 +99,8 @@ class Table:
 
     @property
     def output_count(self) -> int:
-        """How many output neurons suit it. Two classes need only one."""
-        return len(self.classes) if len(self.classes) > 2 else int(self.targets.shape[1])
+        """How many output neurons suit it. Two classes need only one, but pictures get a bar for each."""
+        return len(self.classes) if len(self.classes) > (1 if self.in_bytes else 2) else int(self.targets.shape[1])
 
     def output_names(self, count: int) -> tuple[str, ...]:
         return self.classes if self.classes and count > 1 else self.target_names

@@ -19,9 +19,9 @@ PATCHES = 6
 
 
 def sample_rows(document: Document) -> Array:
-    """An even sample of the test pictures or, if there are none, of all."""
+    """An even sample of the test pictures or, if those are few, of all."""
     table = document.data.table
-    rows = np.flatnonzero(table.test) if table.test.any() else np.arange(len(table))
+    rows = np.flatnonzero(table.test) if table.test.sum() >= 100 else np.arange(len(table))
     return rows[:: 1 + len(rows) // (SAMPLE + 1)]
 
 

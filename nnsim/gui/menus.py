@@ -122,7 +122,7 @@ class Menus:
 
     def _data(self) -> None:
         self._add("data", "Choose data…", lambda: self._window.transport.open_data(), "D")
-        self._menu.addAction(self.actions["import"])
+        self._menu.addActions([self.actions["import"], self.actions["import_folder"]])
         self._add("fit_data", "Fit the network to the data", self._window.editing.fit_to_data)
 
     def _train(self) -> None:

@@ -49,6 +49,7 @@ class Workspace(QObject):
         self.working: Working | None = None
         self.typed_input: Array | None = None  # examples to follow without training, in the data's units
         self.pointed_input: Array | None = None
+        self._table = document.data.table
         self.studies = {"survey": Study(survey_study, (None,)), "verdict": Study(judge)}
         self.findings: dict[str, Finding] = {}
         self.problems = find_problems(document)
@@ -304,8 +305,12 @@ class Workspace(QObject):
         before, self.selection = self.selection, self.selection.within(document)
         if self.hover not in document.places:
             self.hover, self.studies["survey"] = None, Study(survey_study, (None,))
-        width = len(document.data.table.input_names)
-        if any(point is not None and len(point) != width for point in (self.typed_input, self.pointed_input)):
+        table, earlier = document.data.table, self._table
+        width, self._table = len(table.input_names), table
+        other_pictures = table.image and table.classes != earlier.classes
+        if other_pictures or any(
+            point is not None and len(point) != width for point in (self.typed_input, self.pointed_input)
+        ):
             self.typed_input = self.pointed_input = None
         self.link, self.problems = None, find_problems(document)
         if diverted:

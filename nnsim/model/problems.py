@@ -114,9 +114,8 @@ def _ends(document: Document) -> Iterator[Problem]:
         if ends and not fits:
             message = f"The data needs {counted(wanted, role)}, but the network has {len(ends):,}."
             if role == "input" and table.image:
-                message = (
-                    f"The data is pictures of {' × '.join(map(str, table.image))}, which the network's input is not."
-                )
+                kind = "grey" if table.image[0] == 1 else "colour"
+                message = f"The data needs a {kind} picture of {table.image[1]}×{table.image[2]} as the input."
             elif len(ends) == wanted:
                 message = f"One of the network's {role}s stands for a column that the data lacks."
             grown = (
@@ -139,9 +138,10 @@ def _shapes(document: Document) -> Iterator[Problem]:
         message = (
             f"A window of {window.size}×{window.size} does not fit in maps of {source.image[1]}×{source.image[2]}."
         )
-        yield Problem(
-            message, keys, Fix(f"Make it {size}×{size}", partial(maps.set_window, layer_id=layer.id, size=size))
-        )
+        fix = Fix(f"Make it {size}×{size}", partial(maps.set_window, layer_id=layer.id, size=size))
+        if size == 1 and source.window and source.window.size > 5:
+            fix = Fix("Make the one before 5×5", partial(maps.set_window, layer_id=source.id, size=5))
+        yield Problem(message, keys, fix)
     if document.has_maps and not document.training.by_gradient:
         fix = Fix("Use gradient descent", conventions.use_gradient_descent)
         yield Problem("The perceptron rule cannot train feature maps.", fix=fix)

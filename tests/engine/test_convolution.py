@@ -132,3 +132,18 @@ def test_new_outputs_learn_another_task_from_frozen_features():
     for before, after in zip(start.connections[:-1], result.document.connections, strict=False):
         assert np.array_equal(before.weights["value"], after.weights["value"])
     assert result.test_accuracy > 0.4
+
+
+def test_fitting_trained_maps_to_other_classes_keeps_what_they_learned():
+    start = nnsim.load("lenet5")
+    table = start.data.table
+    doc = data.fit_to_data(data.choose_data(start, replace(table, classes=("even", "odd"), targets=table.targets % 2)))
+    assert doc.names(neuron.key for neuron in doc.neurons("output")) == ["even", "odd"]
+    assert not find_problems(doc)
+    for before, after in zip(start.connections[:-1], doc.connections, strict=False):
+        assert np.array_equal(before.weights["value"], after.weights["value"])
+
+
+def test_a_kernel_that_leaves_nothing_to_pool_is_the_one_that_is_fixed():
+    doc = maps.set_window(nnsim.load("convolution"), "c", size=32)
+    assert find_problems(doc)[0].fix.edit(doc).layer_by_id["p"].image == (1, 9, 9)

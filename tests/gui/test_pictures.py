@@ -45,7 +45,7 @@ def test_a_network_is_built_by_dragging_and_learns(launch):
     app.fill(inspector.maps_box.fields["stride"], "2")
     app.fill(inspector.maps_box.fields["padding"], "1")
     assert shapes_of(app.document) == {(1, 32, 32), (6, 16, 16), (6, 8, 8)}
-    assert inspector.about.text() == f"60 parameters in the layer; fully wired, {1025 * 6 * 16 * 16:,}"
+    assert inspector.about.text() == f"60 parameters in the layer; full wiring needs {1025 * 6 * 16 * 16:,}"
     app.click(app.canvas.banner.fix_button)
     app.play_until(lambda: app.document.progress.epoch >= 2)
     assert nnsim.train(app.document, updates=0).test_accuracy > 0.8

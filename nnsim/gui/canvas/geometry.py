@@ -134,9 +134,12 @@ class Geometry:
         self.document, self.camera = document, camera
         self.radius = layout.RADIUS * camera.zoom
         self.padding = max(7.0, 12 * camera.zoom)
-        # Pictures and maps are drawn small unless their layers stand far apart.
+        # Pictures and maps are drawn small unless they are few, and their layers stand far apart.
         across = sorted({layer.neurons[0].x for layer in document.layers})
-        self._crowded = document.has_maps and min(np.diff(across), default=math.inf) < 1.15 * _LARGEST_MAP
+        self._crowded = document.has_maps and (
+            min(np.diff(across), default=math.inf) < 1.15 * _LARGEST_MAP
+            or any(layer.window and len(layer) > 3 for layer in document.layers)
+        )
         self.centres: dict[str, Array] = {}  # by layer: (neurons, 2)
         self.strips: dict[str, QRectF] = {}
         self.cards: list[Card] = []
@@ -231,8 +234,8 @@ class Geometry:
                     * zoom
                 )
             elif layer.image:
-                is_retina = not self.document.has_maps and not self.document.data.table.in_bytes
-                side = _SMALL_PICTURE if self._crowded else _PICTURE if is_retina else _LARGEST_MAP
+                alone = _SMALL_PICTURE if self.document.data.table.in_bytes else _PICTURE
+                side = _SMALL_PICTURE if self._crowded else _LARGEST_MAP if self.document.has_maps else alone
                 cell = side * zoom / max(rows, columns)
             else:
                 cell = layout.STRIP_HEIGHT * zoom / rows

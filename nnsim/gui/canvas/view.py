@@ -108,6 +108,11 @@ class Canvas(QWidget):
         area, bounds = self._free_area().adjusted(-MARGIN, -MARGIN, MARGIN, MARGIN), self.shapes.bounds
         if not (self._steered or self._gesture or bounds.isEmpty() or area.contains(bounds)):
             self._look_through(fitted(self.workspace.document, self._free_area(), self.camera.zoom))
+            if self.workspace.document.picture and self.workspace.problems:
+                # Pictures and maps are large, so a half-built network often overflows. Room is kept on its right.
+                centred = self.shapes.bounds.left()
+                left = min(centred, max(bounds.left(), self._free_area().left()))
+                self._look_through(self.camera.panned(QPointF(left - centred, 0)))
 
     def _on_open(self) -> None:
         self._pictures, self._gesture, self._press = Pictures(), None, None

@@ -119,7 +119,8 @@ class Inspector(QWidget):
         self.table.refresh()
         self.maps_box.refresh()
         whole = any(whole_connection(document, wire) for wire in selection.wires)
-        self.table.setVisible(self.maps_box.isHidden() and not whole)
+        picture = bool(document.picture and selection.neurons == set(document.picture.keys))
+        self.table.setVisible(self.maps_box.isHidden() and not (whole or picture))
         self.chain_rule.setVisible(len(selection.wires) == 1 and not (selection.neurons or document.spiking or whole))
         if selection.neurons or selection.wires:
             self._show_heading(document, self._keys())
@@ -176,6 +177,8 @@ class Inspector(QWidget):
                 "Map" if len(keys) == 1 else "Layer" if whole_layer else "Maps",
                 describe_maps(document, layer),
             )
+        elif whole_layer and layer.image:
+            heading, about, whole_layer = "Picture", f"{len(keys):,} inputs, shaped like the data's pictures", False
         elif not keys and any(whole_connection(document, wire) for wire in wires):
             heading, about = "Connection", "Click a map to see its kernels."
         self._size_unit.setText("maps" if keys and document.layer_of(keys[0]).window else "neurons")

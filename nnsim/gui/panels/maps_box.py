@@ -22,8 +22,10 @@ def describe_maps(document: Document, layer: Layer) -> str:
     source = source_of(document, layer)
     if source is None or layer.image is None:
         return "Not wired yet."
+    if layer.window and layer.window.pools:
+        return "A pool has no parameters."
     full = (source.size + 1) * layer.size
-    return f"{counted(parameters_into(document, layer), 'parameter')} in the layer; fully wired, {full:,}"
+    return f"{counted(parameters_into(document, layer), 'parameter')} in the layer; full wiring needs {full:,}"
 
 
 class MapsBox(QWidget):

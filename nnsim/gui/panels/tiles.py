@@ -15,7 +15,7 @@ from nnsim.gui.widgets.fields import Field
 from nnsim.gui.workspace import Workspace
 from nnsim.maths import Array
 from nnsim.model.edits.maps import set_kernel_weight
-from nnsim.text import precise, trimmed
+from nnsim.text import fixed, precise, trimmed
 
 _TITLE, _GAP, _SUMS = 15, 14, 122
 _WIDEST_TILE, _SMALLEST_NUMBERED = 46, 13
@@ -61,9 +61,11 @@ class Tiles(QWidget):
             lines = [("Largest, a", a)] if largest else [("Sum", float(patch.sum())), (f"÷ {patch.size} = a", a)]
             return [(where, patch[0])], lines + result
         products, several = patch * kernels, len(patch) > 1
+        in_colour = working.source.role == "input" and len(patch) == 3
+        name = ("red", "green", "blue")[source] if in_colour else f"map {source + 1}"
         grids = [
             (where, patch[source]),
-            (f"Kernel from map {source + 1}" if several else "Kernel", kernels[source]),
+            (f"Kernel for {name}" if several else "Kernel", kernels[source]),
             ("Products", products[source]),
         ]
         others = [("+ other maps", float(np.delete(products, source, axis=0).sum()))] * several
@@ -87,7 +89,7 @@ class Tiles(QWidget):
                 draw_text(
                     painter,
                     QRectF(self.rect()),
-                    "Its arithmetic appears here once it is wired to a picture.",
+                    "Its arithmetic appears here once it is wired, and every window fits.",
                     theme.font(),
                     theme.MUTED,
                 )
@@ -104,6 +106,9 @@ class Tiles(QWidget):
                         theme.font(),
                     )
             left = self.tile(len(grids), 0, 0, size).left()
+            painter.setFont(theme.font(theme.SMALL))
+            painter.setPen(theme.pen(theme.MUTED))
+            painter.drawText(QRectF(left, 0, _SUMS, _TITLE), Qt.AlignmentFlag.AlignVCenter, "Shown rounded")
             for place, (name, value) in enumerate(lines):
                 line = QRectF(left, _TITLE + 20 * place, _SUMS, 20)
                 painter.setFont(theme.font(theme.SMALL, bold=place == len(lines) - 1, tabular=True))
@@ -112,7 +117,7 @@ class Tiles(QWidget):
                 painter.drawText(
                     line,
                     Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight,
-                    trimmed(value, min(decimals + 1, 4)),
+                    fixed(value, min(decimals + 1, 4)),
                 )
 
     def _paint_grid(self, painter: QPainter, place: int, title: str, values: Array, decimals: int) -> None:

@@ -99,7 +99,9 @@ def fit_to_data(document: Document) -> Document:
     if len(keys) != len(outputs):
         names = table.output_names(len(keys))
         document = document.with_neurons(keys, lambda neuron: replace(neuron, name=names[neuron.column]))
-    if document.progress.updates:  # what it learned was for another task
+    if document.progress.updates and document.has_maps:  # its features are slow to learn, and serve other tasks
+        document = weights.randomise(weights.restart(document), Selection(frozenset(keys)), document.training.seed)
+    elif document.progress.updates:  # what it learned was for another task
         document = weights.reseed(document, document.training.seed)
     if not document.training.by_gradient:
         return document
