@@ -1,4 +1,4 @@
-"""LeNet-5's accuracy over three seeds, and its speed beside the same network in PyTorch, each on one thread."""
+"""LeNet-5's accuracy over six seeds, and its speed beside the same network in PyTorch, each on one thread."""
 
 import statistics
 import time
@@ -37,11 +37,11 @@ def torch_epoch(table):
 
 
 def main():
-    starts = [reseed(nnsim.load("lenet5"), seed) for seed in range(3)]
+    starts = [reseed(nnsim.load("lenet5"), seed) for seed in range(6)]
     for seed, start in enumerate(starts):
         result = nnsim.train(start)
         print(f"Seed {seed}: {result.test_accuracy:.1%} of the test digits, in {result.seconds:.1f} s")
-    ours, theirs = zip(*((nnsim_epoch(start), torch_epoch(start.data.table)) for start in starts), strict=True)
+    ours, theirs = zip(*((nnsim_epoch(start), torch_epoch(start.data.table)) for start in starts[:3]), strict=True)
     print(f"Seconds an epoch: nnsim {statistics.median(ours):.3f}, PyTorch {statistics.median(theirs):.3f}")
 
 
