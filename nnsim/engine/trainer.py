@@ -3,6 +3,7 @@
 import math
 import time
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -49,7 +50,7 @@ class Trace:
     gradient: Array
     ending: Ending | None
 
-    @property
+    @cached_property
     def inputs(self) -> Array:
         """As the network got them: after any scaling or shifting."""
         places = (self.before.places[neuron.key] for neuron in self.before.neurons("input"))

@@ -86,7 +86,7 @@ class Case:
                 )
 
     def identical(self) -> Iterator[Problem]:
-        of_maps = {end for c in self.document.connections if not c.plain for end in (c.source, c.target)}
+        of_maps = self.document.joined_as_wholes
         for layer in (layer for layer in self.hidden if layer.id not in of_maps):
             parts = [layer.bias[:, None]]
             parts += [c.weights.T for c in self.document.connections if c.target == layer.id]

@@ -37,6 +37,11 @@ def signed_pixels(values: Array, strength: float = 0.92) -> Array:
     return pixels
 
 
+def by_largest(values: Array) -> Array:
+    """From −1 to 1, with zeros left as they are."""
+    return values / max(float(np.abs(values).max()), 1e-30)
+
+
 def class_pixels(labels: Array, certainty: Array, strength: float) -> Array:
     shades = np.array([_shades(colour, strength) for colour in theme.CLASS_COLOURS])
     pixels: Array = shades[labels % len(shades), _steps(certainty, 0)]

@@ -74,6 +74,10 @@ class Layer:
         return math.prod(self.image) if self.image else len(self.neurons)
 
     @property
+    def pools(self) -> bool:
+        return self.window is not None and self.window.pools
+
+    @property
     def keys(self) -> list[int]:
         return [neuron.key for neuron in self.neurons]
 
@@ -252,6 +256,11 @@ class Document:
         """The same, if it is grey, and so can be drawn on."""
         picture = self.picture
         return picture if picture and picture.image and picture.image[0] == 1 else None
+
+    @property
+    def joined_as_wholes(self) -> set[str]:
+        """The layers at either end of a connection to or from feature maps."""
+        return {end for c in self.connections if not c.plain for end in (c.source, c.target)}
 
     @property
     def plain_weights(self) -> dict[tuple[str, str], Array]:

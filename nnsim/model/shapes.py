@@ -1,6 +1,7 @@
 """The shapes of feature maps follow from their wiring, and the weights of their connections from the shapes."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -51,6 +52,13 @@ def weights_shape(source: Layer, target: Layer) -> tuple[int, ...]:
     return source.image[0], len(target), target.window.size, target.window.size
 
 
+def check_weights(document: Document, pairs: Iterable[tuple[str, str]]) -> None:
+    """Refuses connections between these layers that would pass the limit, before their memory is taken."""
+    layers = document.layer_by_id
+    total = sum(math.prod(weights_shape(layers[source], layers[target])) for source, target in pairs)
+    require(total <= limits.WEIGHTS, f"That makes {total:,} weights. The limit is {limits.WEIGHTS:,}.")
+
+
 def misfits(document: Document) -> list[Layer]:
     """The layers of maps that cannot be computed as they are wired."""
     return [
@@ -73,8 +81,7 @@ def fit_shapes(document: Document) -> Document:
         if shape != layer.image:
             fitted = replace(_with_maps(document, layer, shape[0]), image=shape)
             document = replace(document, layers=tuple(fitted if each is layer else each for each in document.layers))
-    total = sum(math.prod(weights_shape(*document.ends(connection))) for connection in document.connections)
-    require(total <= limits.WEIGHTS, f"That makes {total:,} weights. The limit is {limits.WEIGHTS:,}.")
+    check_weights(document, document.connection_by_ends)
     return replace(document, connections=tuple(c if c.plain else _filled(document, c) for c in document.connections))
 
 

@@ -1,6 +1,5 @@
 """Painting pictures and feature maps, and outlining what one pixel depends on."""
 
-import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
@@ -29,7 +28,7 @@ def paint_maps(painter: QPainter, scene: Scene, layer: Layer) -> None:
     maps = maps_of(layer, marks.numbers.activity.outputs, marks.numbers.example) if marks and known else None
     if marks and layer.id in marks.deltas:
         maps = marks.deltas[layer.id]
-    scaled = None if maps is None else maps / max(float(np.abs(maps).max()), 1e-30)
+    scaled = None if maps is None else colours.by_largest(maps)
     lit = scene.spotlight.ringed if scene.spotlight else scene.selection.neurons
     for index, key in enumerate(layer.keys):
         box = geometry.map_box(key)
@@ -77,4 +76,4 @@ def paint_receptive_field(painter: QPainter, scene: Scene, pixel: tuple[int, int
             down, across = box.height() / layer.image[1], box.width() / layer.image[2]
             field = QRectF(box.left() + left * across, box.top() + top * down, width * across, height * down)
             painter.drawRect(field.intersected(box))
-        only = only if layer.window and layer.window.pools else None
+        only = only if layer.pools else None

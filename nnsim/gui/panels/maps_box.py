@@ -22,7 +22,7 @@ def describe_maps(document: Document, layer: Layer) -> str:
     source = source_of(document, layer)
     if source is None or layer.image is None:
         return "Not wired yet."
-    if layer.window and layer.window.pools:
+    if layer.pools:
         return "A pool has no parameters."
     full = (source.size + 1) * layer.size
     return f"{counted(parameters_into(document, layer), 'parameter')} in the layer; full wiring needs {full:,}"

@@ -1,6 +1,5 @@
 """Inside one feature map: each source map, its kernel, and what it adds."""
 
-import numpy as np
 from PySide6.QtCore import QEvent, QRectF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
@@ -75,7 +74,7 @@ class Inside(QWidget):
                     small,
                     theme.MUTED,
                 )
-                for source, values in enumerate(maps / max(float(np.abs(maps).max()), 1e-30)):
+                for source, values in enumerate(colours.by_largest(maps)):
                     _paint_map(
                         painter, self.cell(source, column, count), values, source == self._focus.source and count > 1
                     )
@@ -94,7 +93,7 @@ class Inside(QWidget):
                 small,
                 theme.MUTED,
             )
-            _paint_map(painter, box, working.output / max(float(np.abs(working.output).max()), 1e-30), False)
+            _paint_map(painter, box, colours.by_largest(working.output), False)
             if (pixel := self._focus.pixel) is not None:
                 fields = receptive_fields(working.document, working.layer, *pixel[1:])
                 _outline(painter, box, working.output, fields[working.layer.id])

@@ -11,7 +11,7 @@ from nnsim.model.settings import require
 
 def linear_neurons(document: Document) -> list[int]:
     """Those that can be collapsed: feature maps, and what reads them, are left as they are."""
-    of_maps = {end for c in document.connections if not c.plain for end in (c.source, c.target)}
+    of_maps = document.joined_as_wholes
     layers = [
         layer
         for layer in document.layers

@@ -125,7 +125,7 @@ def resize(document: Document, keys: Sequence[int], size: int) -> Document:
     if size == len(keys):
         return document
     centre, layer = layout.centre_of(document, keys), document.layer_of(keys[-1])
-    require(not (layer.window and layer.window.pools), "A pool has as many maps as the layer before it.")
+    require(not layer.pools, "A pool has as many maps as the layer before it.")
     if size < len(keys):
         return layout.stack(delete(document, Selection(frozenset(keys[size:]))), keys[:size], centre)
     last = document.neuron(keys[-1])
@@ -176,7 +176,7 @@ def _with_pooled(document: Document, keys: frozenset[int]) -> set[int]:
     """A pool's maps go with the maps that they pool, unless all of those go: then it waits for another source."""
     doomed = set(keys)
     for layer in graph.layers_in_order(document):
-        source = source_of(document, layer) if layer.window and layer.window.pools else None
+        source = source_of(document, layer) if layer.pools else None
         if source and source.window and not doomed.issuperset(source.keys):
             doomed.update(own for own, pooled in zip(layer.keys, source.keys, strict=True) if pooled in doomed)
             mismatched = any(

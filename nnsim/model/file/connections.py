@@ -1,12 +1,10 @@
 """Reading the file's "connections"."""
 
-import math
 from dataclasses import replace
 
 import numpy as np
 from numpy.random import RandomState
 
-from nnsim import limits
 from nnsim.maths.windows import Window
 from nnsim.model import graph, shapes
 from nnsim.model.document import Connection, Document, parameters
@@ -69,8 +67,7 @@ def read_connections(document: Document, entries: list[ConnectionEntry]) -> Docu
             )
         places[entry.source, entry.target] = place
     with at("connections"):
-        total = sum(math.prod(shapes.weights_shape(*map(document.layer_by_id.__getitem__, ends))) for ends in places)
-        require(total <= limits.WEIGHTS, f"That makes {total:,} weights. The limit is {limits.WEIGHTS:,}.")
+        shapes.check_weights(document, places)
     connections = []
     for entry, place in zip(entries, places.values(), strict=True):
         with at(place):

@@ -110,7 +110,7 @@ def _layer_entry(document: Document, layer: Layer) -> LayerEntry:
         "learn_bias": layer.bias["learned"].tolist(),
     }
     settings = {key: _one_if_alike(values, getattr(usual, key)) for key, values in settings.items()}
-    if layer.window and layer.window.pools:
+    if layer.pools:
         return msgspec.structs.replace(entry, **settings | {"learn_bias": True})
     bias = layer.bias["value"].tolist()
     return msgspec.structs.replace(entry, bias=bias, start_bias=_start(layer.bias), **settings)
