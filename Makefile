@@ -8,7 +8,7 @@ run: .venv/run.stamp
 	$(BIN)/nnsim
 
 test: lint
-	$(SCREEN) $(BIN)/pytest
+	$(BIN)/pytest --numprocesses=auto --maxprocesses=4
 
 lint: .venv/test.stamp
 	$(BIN)/ruff check
@@ -22,12 +22,13 @@ wheel-test: .venv/test.stamp
 benchmark: .venv/test.stamp
 	$(SCREEN) $(BIN)/python benchmarks/frames.py
 	$(SCREEN) $(BIN)/python benchmarks/frames.py lenet5
+	$(BIN)/python benchmarks/learning.py
 	$(BIN)/python benchmarks/timeline.py
 	$(BIN)/python benchmarks/importing.py
 
 benchmark-torch: .venv/run.stamp
 	$(BIN)/pip install --quiet -e '.[benchmark]'
-	$(BIN)/python benchmarks/lenet.py
+	$(BIN)/python benchmarks/peers.py
 
 trained-lessons: .venv/run.stamp
 	$(BIN)/python scripts/train_lessons.py

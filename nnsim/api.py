@@ -11,15 +11,18 @@ import numpy as np
 from threadpoolctl import ThreadpoolController, threadpool_limits
 
 from nnsim.data.importing.images import IMAGE_SUFFIXES, read_image
+from nnsim.data.passage import typed_passage
 from nnsim.data.preparation import parse_input
 from nnsim.data.table import Table
 from nnsim.engine.examples import Answers
 from nnsim.engine.overflow import explain_overflow
+from nnsim.engine.reading import captioned, read
 from nnsim.engine.scores import finish
 from nnsim.engine.separability import find_conflict
 from nnsim.engine.survey import follow
 from nnsim.engine.trainer import Ending, Trainer, updates_until
 from nnsim.errors import DivergedError, NnsimError
+from nnsim.explain.answers import label_for
 from nnsim.explain.worked_table import Cell, WorkedTable
 from nnsim.model.document import Document
 from nnsim.model.edits.data import inputs_fit, outputs_fit
@@ -138,11 +141,16 @@ def trace(source: Source, *, updates: int | None = None) -> Iterator[list[Cell]]
 
 
 def predict(source: Source, example: str | Sequence[float | str]) -> Prediction:
-    """The outputs for one example, given in the data's own units and labels, as a list or as text with commas."""
+    """The outputs for one example, given in the data's own units and labels, as a list or as text with commas.
+
+    Of a sequence, they are the last step's.
+    """
     document = load(source)
     require_computable(document)
     require(inputs_fit(document), "The network's inputs do not match the data's.")
     table = document.data.table
+    if document.unfolds:
+        return _predict_sequence(document, example if isinstance(example, str) else ", ".join(map(str, example)))
     image = document.picture.image if document.picture else None
     if image and isinstance(example, str) and example.lower().endswith(IMAGE_SUFFIXES):
         values = read_image(Path(example), table, image).tolist()
@@ -157,6 +165,20 @@ def predict(source: Source, example: str | Sequence[float | str]) -> Prediction:
     return Prediction(
         (table.in_target_units(activity.y[0]) if outputs_fit(document) else activity.y[0]).tolist(), label
     )
+
+
+def _predict_sequence(document: Document, example: str) -> Prediction:
+    table = document.data.table
+    require(outputs_fit(document), "The network's outputs do not match the data's.")
+    with threadpool_limits(1, "blas"):
+        if table.image:
+            require(example.lower().endswith(IMAGE_SUFFIXES), "The input should be the path of a PNG or JPEG image.")
+            passage = captioned(document, read_image(Path(example), table, table.image))
+        else:
+            passage = typed_passage(table, example)
+        activity = read(document, passage)
+    require(np.isfinite(activity.y).all(), "The output overflows for this input.")
+    return Prediction(table.in_target_units(activity.y[-1]).tolist(), label_for(document, passage, activity))
 
 
 def _typed_values(table: Table, example: str | Sequence[float | str]) -> list[float]:

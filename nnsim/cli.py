@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import click
 from tqdm import tqdm
@@ -18,7 +18,10 @@ from nnsim.data.importing.images import holds_pictures, read_pictures
 from nnsim.data.importing.options import DECIMAL_MARKS, ENCODINGS, SEPARATORS, Options
 from nnsim.data.importing.plan import Plan, read_plan
 from nnsim.data.importing.prepare import prepare, summary
+from nnsim.data.importing.prose import prose_in, read_text
 from nnsim.data.preparation import preparation
+from nnsim.data.sequence_tables import TEXT_TEST_SHARE, text_table
+from nnsim.data.words import Unit
 from nnsim.engine.overflow import explain_overflow
 from nnsim.errors import DivergedError, NnsimError
 from nnsim.explain.worked_table import write_table
@@ -36,6 +39,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print one JS
 
 def reading_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in (
+        click.option("--series", is_flag=True, help="Predict the target's next value from its earlier ones."),
         click.option("--words-as-gaps", is_flag=True, help="Treat stray words among numbers as gaps."),
         click.option("--decimal", type=click.Choice(DECIMAL_MARKS), help="The decimal mark."),
         click.option("--encoding", type=click.Choice(ENCODINGS)),
@@ -48,9 +52,10 @@ def reading_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-def _plan(file: Path, target: str | None, words_as_gaps: bool, **options: Any) -> Plan:
+def _plan(file: Path, target: str | None, words_as_gaps: bool, series: bool, **options: Any) -> Plan:
     with at(str(file)):
         plan = replace(read_plan(read_content(file), Options(**options)), words_are_gaps=words_as_gaps)
+        plan = replace(plan, series=plan.series or series)
         return plan if target is None else plan.with_role(plan.find(target), "target")
 
 
@@ -105,9 +110,12 @@ def lessons() -> None:
 @main.command()
 @click.argument("source", required=False)
 @click.option(
-    "--data", "file", type=click.Path(path_type=Path), help="A table, or a folder of images, to fit a network to."
+    "--data", "file", type=click.Path(path_type=Path), help="A table, a text or a folder of images to fit a network to."
 )
 @reading_options
+@click.option(
+    "--text", "unit", type=click.Choice(get_args(Unit)), help="Read --data as text, to predict the next of these."
+)
 @click.option("--epochs", type=COUNT, help="Train this many more epochs.")
 @click.option("--updates", type=COUNT, help="Train this many more updates.")
 @click.option("--seed", type=COUNT, help="Start again with new weights from this seed.")
@@ -154,6 +162,13 @@ def _network_for(file: Path, seed: int, reading: dict[str, Any]) -> Document:
             table, found = read_pictures(file, seed)
         click.echo(found, err=True)
         return network_for_pictures(table, file.name, seed)
+    unit = reading.pop("unit")
+    with at(str(file)):
+        text = read_text(file) if unit else None if any(reading.values()) else prose_in(file)
+        if text is not None:
+            table = replace(text_table(text, unit or "word", TEXT_TEST_SHARE), label=file.name)
+            click.echo(f"Target: the {table.target_names[0]}. Preparation: {'; '.join(preparation(table))}.", err=True)
+            return network_for(table, file.stem, seed)
     plan = _plan(file, **reading)
     with at(str(file)):
         table = prepare(plan, file.name, seed)
@@ -216,7 +231,7 @@ def _summary(result: api.Result) -> str:
 
 @main.command()
 @click.argument("source")
-@click.option("--input", "example", required=True, help="Values with commas, in the data's own units, or an image.")
+@click.option("--input", "example", required=True, help="Values with commas, a sentence, or an image's path.")
 @json_option
 def predict(source: str, example: str, as_json: bool) -> None:
     """Compute the outputs for one example."""
@@ -226,10 +241,12 @@ def predict(source: str, example: str, as_json: bool) -> None:
     if as_json:
         click.echo(json.dumps(asdict(prediction)))
         return
-    for neuron, value in zip(document.neurons("output"), prediction.outputs, strict=True):
+    table, pairs = document.data.table, list(zip(document.neurons("output"), prediction.outputs, strict=True))
+    for neuron, value in sorted(pairs, key=lambda pair: -pair[1])[: 0 if table.image else 5] if table.speaks else pairs:
         click.echo(f"{neuron.name} = {precise(value)}")
     if prediction.label is not None:
-        click.echo(f"Class: {prediction.label}")
+        name = "Class" if not table.speaks else "Caption" if table.image else table.target_names[0].capitalize()
+        click.echo(f"{name}: {prediction.label}")
 
 
 @main.command()

@@ -12,3 +12,4 @@ picture backpropagation backpropagation --steps 9
 picture surface gradient-descent --steps 400
 picture spikes spiking-neuron --steps 122
 picture lenet5 lenet5
+

@@ -1,7 +1,7 @@
 """Small documents for tests, written as a user would write them."""
 
 import json
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
 
@@ -151,4 +151,58 @@ def random_maps(seed, **training):
         connections=[*connections, {"from": "d", "to": "y"}],
         data={"inputs": random.normal(size=(3, np.prod(shape))).tolist(), "targets": np.eye(3).tolist()},
         training={"loss": "cross_entropy", "seed": seed, **training},
+    )
+
+
+def random_loops(seed, every_step, **training):
+    """Ragged sequences through any wiring in time: loops within and between layers, delays and first-step wires."""
+    random = np.random.default_rng(seed)
+    sizes = {"x": 2, "g": int(random.integers(1, 4)), "h": int(random.integers(1, 4)), "y": 2}
+    layers = [{"id": "x", "shape": [2], "role": "input"}]
+    for name in "ghy":
+        kinds = random.choice(["tanh", "logistic", "swish", "linear"], sizes[name]).tolist()
+        layers.append(
+            {"id": name, "shape": [sizes[name]], "activation": kinds, "bias": random.normal(size=sizes[name]).tolist()}
+        )
+    layers[-1]["role"], connections = "output", []
+    for source, target in product(sizes, "ghy"):
+        forwards = list(sizes).index(source) < list(sizes).index(target)
+        timings = [{}, {"delay": 1}, {"first_step": True}] if forwards else [{"delay": 1}]
+        timing = {} if source + target in ("xg", "hy") else timings[random.integers(len(timings))]
+        if source + target in ("xg", "gh", "hh", "hy") or random.random() < 0.4:
+            weights = random.normal(0, 0.6, (sizes[source], sizes[target])).astype(object)
+            weights[1:][random.random(weights[1:].shape) < 0.2] = None
+            connections.append({"from": source, "to": target, "weights": weights.tolist(), **timing})
+    lengths = [3, *random.integers(1, 6, 3)]
+    data = {"sequences": [random.normal(size=(length, 2)).tolist() for length in lengths]}
+    if every_step:
+        data["step_targets"] = [random.random((length, 2)).tolist() for length in lengths]
+    else:
+        data["targets"] = random.random((4, 2)).tolist()
+    random.shuffle(layers)
+    return document(
+        layers=layers, connections=connections, data=data, training={"batch": "all", "shuffle": False, **training}
+    )
+
+
+def small_captioner(first_step=True, **training):
+    return document(
+        layers=[
+            {"id": "x", "shape": [3, 32, 32], "role": "input"},
+            {"id": "w", "shape": [14], "role": "input", "words": True},
+            {"id": "c", "shape": [1, 4, 4], "activation": "tanh"},
+            {"id": "f", "shape": [2], "activation": "tanh"},
+            {"id": "h", "shape": [2], "activation": "tanh"},
+            {"id": "y", "shape": [14], "role": "output", "activation": "softmax", "words": True},
+        ],
+        connections=[
+            {"from": "x", "to": "c", "kind": "convolution", "size": 3, "stride": 8},
+            {"from": "c", "to": "f"},
+            {"from": "f", "to": "h", "first_step": first_step},
+            {"from": "w", "to": "h"},
+            {"from": "h", "to": "h", "delay": 1},
+            {"from": "h", "to": "y"},
+        ],
+        data={"name": "captions", "size": 6, "noise": 0.2, "test_share": 0},
+        training={"loss": "cross_entropy", "batch": "all", "shuffle": False, **training},
     )

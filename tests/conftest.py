@@ -1,4 +1,5 @@
 import os
+import shutil
 import sys
 
 from hypothesis import HealthCheck, settings
@@ -9,5 +10,5 @@ settings.register_profile(
 settings.load_profile("nnsim")
 
 os.environ.pop("WAYLAND_DISPLAY", None)  # the tests' windows belong on their own X display
-if sys.platform == "linux" and not os.environ.get("DISPLAY"):
+if sys.platform == "linux" and not shutil.which("Xvfb"):
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")

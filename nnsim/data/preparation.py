@@ -7,12 +7,17 @@ from nnsim.data.importing.numerals import is_gap, readings
 from nnsim.data.points import LARGEST_VALUE
 from nnsim.data.table import Table
 from nnsim.errors import NnsimError
-from nnsim.text import counted, listed, parse_number
+from nnsim.text import counted, listed, parse_number, percent
 
 
 def preparation(table: Table) -> list[str]:
     """Each thing that was done to the rows on their way to the network."""
     done = []
+    if table.sequences and table.sequences.vocabulary and table.label:
+        unknown = percent(float((table.sequences.values == 0).mean()))
+        done.append(f"a vocabulary of {len(table.sequences.names):,}, which leaves {unknown} of the text unknown")
+    if table.sequences and table.sequences.kind == "series":
+        done.append(f"each value predicted from the {table.sequences.lengths[0]:,} before, with the latest held out")
     if table.scaling:
         done.append(f"numbers{' and the target' if table.target_scaling else ''} standardised")
     elif table.target_scaling:

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.random import RandomState
 
 from nnsim import limits
-from nnsim.data import generators, letters, pictures
+from nnsim.data import generators, language, letters, pictures, scenes
+from nnsim.data.sequence_tables import later_part
 from nnsim.data.table import Scaling, Table
 from nnsim.errors import NnsimError
 from nnsim.maths import Array
@@ -26,7 +27,7 @@ class NamedSet:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        most = limits.GENERATED_POINTS // (5 if self.name in ("letters", "shapes") else 1)
+        most = limits.GENERATED_POINTS // (5 if self.name in ("letters", "shapes", "reviews", "captions") else 1)
         if not 1 <= self.size <= most:
             raise NnsimError(f"The size must be from 1 to {most:,}.")
         if not 0 <= self.noise <= 100:
@@ -43,8 +44,13 @@ class NamedSet:
     def table(self) -> Table:
         random = RandomState(self.seed)
         table = self.kind.make(self.size, self.noise, random)
+        if table.sequences and table.sequences.kind in ("series", "text"):
+            return replace(table, test=later_part(len(table), self.test_share))
         table = replace(
-            table, test=held_out(table.labels() if table.classes else np.zeros(len(table)), self.test_share, random)
+            table,
+            test=held_out(
+                table.labels() if table.classes and not table.speaks else np.zeros(len(table)), self.test_share, random
+            ),
         )
         if not self.kind.measured or table.image:
             return table
@@ -123,4 +129,8 @@ SETS: dict[str, SetKind] = {
     "fashion": SetKind("Fashion", pictures.bundled("fashion", pictures.CLOTHES), 4000, test_share=0.2, measured=True),
     "iris": _measured("Iris", "iris.csv", 150),
     "penguins": _measured("Penguins", "penguins.csv", 342),
+    "story": SetKind("Short story", language.story, size=32, test_share=0.0, measured=True),
+    "reviews": SetKind("Generated reviews", language.reviews, size=3000, test_share=0.2),
+    "waves": SetKind("Series", language.waves, size=400, noise=0.02, test_share=0.25),
+    "captions": SetKind("Captions", scenes.captions, size=15_000, test_share=0.07),
 }

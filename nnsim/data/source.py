@@ -34,7 +34,7 @@ FEATURES: dict[str, Feature] = {
 
 
 def features_for(table: Table) -> list[str]:
-    inputs = 0 if table.image or table.categories else len(table.input_names)
+    inputs = 0 if table.image or table.categories or table.sequences else len(table.input_names)
     return [name for name, feature in FEATURES.items() if feature.inputs_needed <= inputs]
 
 
@@ -63,7 +63,7 @@ class Data:
             if isinstance(self.source, NamedSet)
             else self.source.origin.name
             if self.source.origin
-            else "Own data"
+            else self.source.label or "Own data"
         )
 
     @cached_property
@@ -74,7 +74,8 @@ class Data:
             names[column] if code is None else f"{names[column]}: {table.categories[column][code]}"
             for column, code in table.sources
         )
-        return (*plain, *(FEATURES[name].name(self.table) for name in self.features))
+        stepwise = table.sequences.names if table.sequences else ()
+        return (*plain, *stepwise, *(FEATURES[name].name(self.table) for name in self.features))
 
     def encode(self, inputs: Array) -> Array:
         """What the input neurons get, for rows in the original units."""

@@ -7,6 +7,7 @@ from typing import Literal
 
 import numpy as np
 
+from nnsim.data.sequences import Sequences
 from nnsim.maths import Array
 from nnsim.text import subscript
 
@@ -51,13 +52,15 @@ class Table:
     ] = ()  # if any input is a category, each one's labels; its values number them
     target_scaling: Scaling | None = None
     origin: Origin | None = None
+    label: str = ""  # of data that has no `origin` to name it
+    sequences: Sequences | None = None  # if each row unfolds in time. Its `inputs` are then a picture, or nothing.
 
     def __len__(self) -> int:
         return len(self.inputs)
 
     @cached_property
     def task(self) -> Task:
-        if self.classes or self.target_scaling:
+        if self.classes or self.target_scaling or (self.sequences and self.sequences.kind == "series"):
             return "classes" if self.classes else "values"
         levels = set(np.unique(self.targets))
         if not (levels <= {0, 1} or levels <= {-1, 1}):
@@ -70,6 +73,7 @@ class Table:
         """Whether its inputs and its targets are all yes or no."""
         if (
             self.image
+            or self.sequences
             or self.scaling
             or self.categories
             or not len(self)
@@ -94,13 +98,19 @@ class Table:
         return self.target_names if self.one_hot else (f"{self.low_target:g}", "1")
 
     @property
+    def speaks(self) -> bool:
+        """Whether its targets are words."""
+        return self.sequences is not None and self.sequences.kind in ("text", "captions")
+
+    @property
     def one_hot(self) -> bool:
         return self.task == "classes" and self.targets.shape[1] > 1
 
     @property
     def output_count(self) -> int:
         """How many output neurons suit it. Two classes need only one, but pictures get a bar for each."""
-        return len(self.classes) if len(self.classes) > (1 if self.in_bytes else 2) else int(self.targets.shape[1])
+        each_own = self.in_bytes or self.speaks
+        return len(self.classes) if len(self.classes) > (1 if each_own else 2) else int(self.targets.shape[1])
 
     def output_names(self, count: int) -> tuple[str, ...]:
         return self.classes if self.classes and count > 1 else self.target_names

@@ -1,22 +1,17 @@
 """A document's data as the arrays that its network takes, and the rule for when an answer is right."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
-from nnsim.engine.network import Activity
+from nnsim.data.passage import batch_of
+from nnsim.data.sequences import Packing
+from nnsim.data.table import Table
+from nnsim.engine.stages import Activity, Inputs
 from nnsim.maths import Array
 from nnsim.model.document import Document
-
-
-@dataclass(frozen=True, eq=False)
-class Examples:
-    inputs: Array  # (examples, input neurons)
-    targets: Array  # (examples, output neurons)
-    rows: Array  # where each stands in the data's table
-
-    def __len__(self) -> int:
-        return len(self.rows)
 
 
 class Answers:
@@ -30,20 +25,25 @@ class Answers:
         self.classifies = table.task != "values" or self._by_level
         # Named classes, and a perceptron's targets, take the output's own levels. Others are used as given.
         own_levels = table.classes or self._by_level
-        self._no = np.where(lowest == -1, -1.0, 0.0) if own_levels else np.maximum(lowest, table.low_target)
+        no = np.where(lowest == -1, -1.0, 0.0) if own_levels else np.maximum(lowest, table.low_target)
+        self._no = no.astype(document.training.precision)
         self.halfway = (self._no + 1) / 2
         # Threshold units each say yes or no. Others compete, and the largest wins.
         self.compete = table.task == "classes" and len(kinds) > 1 and not any(k.threshold for k in kinds)
 
-    def targets(self) -> Array:
+    def targets(self, rows: Array | slice = slice(None)) -> Array:
         table = self._table
+        given = table.targets[rows]
         if table.target_scaling:
-            scaled: Array = (table.targets - table.target_scaling.centre) / table.target_scaling.spread
+            scaled: Array = (given - table.target_scaling.centre) / table.target_scaling.spread
             return scaled
         if not table.classes:
-            return np.where(table.targets > 0, 1.0, self._no) if self._by_level else table.targets
-        meanings = [1] if len(self._no) == 1 else np.arange(len(self._no))
-        return np.where(table.labels()[:, None] == meanings, 1.0, self._no)
+            return np.where(given > 0, 1.0, self._no) if self._by_level else given
+        if len(self._no) == 1:
+            return np.where(given == 1, 1.0, self._no)
+        targets = np.full((len(given), len(self._no)), self._no)
+        targets[np.arange(len(given)), given[:, 0].astype(int)] = 1
+        return targets
 
     def labels(self, activity: Activity) -> Array:
         """The class that each example's outputs stand for. Among threshold units the largest net input wins."""
@@ -60,8 +60,70 @@ class Answers:
         return right
 
 
-def split_examples(document: Document) -> tuple[Examples, Examples]:
-    """The training examples and the test examples."""
+@dataclass(frozen=True, eq=False)
+class Examples:
+    inputs: Array  # (examples, input neurons)
+    targets: Array  # (examples, output neurons)
+    rows: Array  # where each stands in the data's table
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def take(self, which: Array | slice) -> tuple[Inputs, Array]:
+        if isinstance(which, slice):
+            return self.inputs[which], self.targets[which]
+        return self.inputs.take(which, axis=0), self.targets.take(which, axis=0)
+
+    def only(self, which: Array) -> "Examples":
+        return Examples(self.inputs[which], self.targets[which], self.rows[which])
+
+    def slices(self, most_steps: int) -> Iterator[slice]:
+        return (slice(start, start + most_steps) for start in range(0, len(self), most_steps))
+
+
+@dataclass(frozen=True, eq=False)
+class SequenceExamples:
+    """Made a batch at a time, since a target for each word of a vocabulary at every step would fill the memory."""
+
+    table: Table
+    answers: Answers
+    rows: Array
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def take(self, which: Array | slice) -> tuple[Inputs, Array]:
+        rows, sequences = self.rows[which], self.table.sequences
+        assert sequences
+        packing = Packing(sequences.lengths[rows])
+        steps = sequences.starts[rows][packing.owners] + packing.times
+        batch = batch_of(self.table, packing, sequences.values[steps], self.table.inputs[rows])
+        return batch, self.answers.targets(steps if sequences.every_step else rows)
+
+    def only(self, which: Array) -> "SequenceExamples":
+        return SequenceExamples(self.table, self.answers, self.rows[which])
+
+    def slices(self, most_steps: int) -> Iterator[slice]:
+        assert self.table.sequences
+        steps = np.minimum(self.table.sequences.lengths[self.rows], 1 if self.table.image else most_steps)
+        ends = np.flatnonzero(np.diff(steps.cumsum() // max(most_steps, 16), prepend=0)).tolist()
+        return (slice(start, end) for start, end in pairwise([0, *ends, len(self)]) if end > start)
+
+
+AnyExamples = Examples | SequenceExamples
+
+
+def split_rows(document: Document) -> tuple[Examples, Examples]:
     targets = Answers(document).targets()
     train, test = (Examples(inputs, targets[rows], rows) for rows, inputs in document.data.split)
+    return train, test
+
+
+def split_examples(document: Document) -> tuple[AnyExamples, AnyExamples]:
+    """The training examples and the test examples."""
+    table = document.data.table
+    if table.sequences is None:
+        return split_rows(document)
+    answers = Answers(document)
+    train, test = (SequenceExamples(table, answers, np.flatnonzero(part)) for part in (~table.test, table.test))
     return train, test

@@ -1,11 +1,21 @@
 """The loss curve's record. It thins as a run grows, so it stays small and costs ever less to keep."""
 
 import numpy as np
+from numpy.random import RandomState
 
+from nnsim.engine.examples import AnyExamples
 from nnsim.engine.scores import Score
 from nnsim.maths import Array
 
+_SAMPLE = 500
 _DENSEST = 256  # the record holds from this many epochs to twice as many
+
+
+def watched(examples: AnyExamples) -> AnyExamples:
+    """All of a small set, or always the same sample of a large one, which is slow to score."""
+    if len(examples) <= 2 * _SAMPLE:
+        return examples
+    return examples.only(np.sort(RandomState(0).choice(len(examples), _SAMPLE, replace=False)))
 
 
 def _stride(epoch: int) -> int:

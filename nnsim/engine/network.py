@@ -3,103 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import replace
 
 import numpy as np
 
-from nnsim.maths import Array, windows
+from nnsim.data.sequences import SequenceBatch
+from nnsim.engine.stages import Activity, Inputs, Link, Stage
+from nnsim.engine.through_time import ThroughTime
+from nnsim.maths import Array
 from nnsim.maths.activations import Activation, ActivationRow
 from nnsim.maths.losses import Loss
-from nnsim.maths.windows import Window
-from nnsim.model.document import Address, Document, Role
+from nnsim.model.document import Address, Document
 from nnsim.model.graph import layers_in_order
 
 Fire = Callable[[str, Array], Array]  # from a layer and what arrives at it, to its spikes
-
-
-@dataclass(eq=False)
-class Link:
-    """A connection. Its arrays are views of the network's flat vectors; a missing wire is a weight of 0."""
-
-    source: Stage
-    weights: Array  # (from, to)
-    gradient: Array
-    delay: int
-
-    def back(self, delta: Array) -> Array:
-        """Σₗ wⱼₗ δₗ for each neuron j of the source. Feature maps get it in their own order in memory."""
-        error: Array = self.weights.dot(delta.T).T if self.source.window else delta.dot(self.weights.T)
-        return error
-
-
-@dataclass(eq=False)
-class Stage:
-    """A layer. Its arrays are views of the network's flat vectors."""
-
-    id: str
-    role: Role
-    spikes: bool
-    activations: ActivationRow
-    columns: Array | slice  # its neurons' places among the network's inputs or outputs
-    bias: Array
-    bias_gradient: Array
-    window: Window | None
-    image: tuple[int, int, int] | None
-    links: list[Link] = field(default_factory=list)
-
-    def as_maps(self, values: Array) -> Array:
-        """From (examples, pixels) to (maps, height, width, examples). It copies only what is not laid out so yet."""
-        assert self.image
-        return np.ascontiguousarray(values.T).reshape(*self.image, len(values))
-
-    def slide(self, source: Array, patches: dict[str, Array]) -> Array:
-        """The net input of feature maps, from their one source's outputs. A convolution's patches are kept."""
-        assert self.window
-        (link,) = self.links
-        if self.window.pools:
-            return _as_rows(windows.pool(link.source.as_maps(source), self.window))
-        patches[self.id] = windows.patches(link.source.as_maps(source), self.window)
-        net_input = windows.convolve(patches[self.id], link.weights, len(source))
-        net_input += self.bias[:, None, None, None]
-        return _as_rows(net_input)
-
-    def slide_back(self, activity: Activity, delta: Array) -> Array | None:
-        """Sets the gradients of kernels and biases, and returns ∂E/∂z of the source, unless that is the picture."""
-        assert self.window
-        (link,), maps = self.links, self.as_maps(delta)
-        if not self.window.pools:
-            self.bias_gradient[:] = maps.reshape(len(maps), -1).sum(axis=1)
-            link.gradient[...] = windows.kernel_gradient(activity.patches[self.id], maps, self.window.size)
-        if link.source.role == "input" or link.source.image is None:
-            return None
-        if self.window.pools:
-            source, pooled = (
-                link.source.as_maps(activity.outputs[link.source.id]),
-                self.as_maps(activity.net_inputs[self.id]),
-            )
-            return _as_rows(windows.pool_back(maps, source, pooled, self.window))
-        return _as_rows(windows.convolve_back(maps, link.weights, self.window, link.source.image))
-
-    def correlate(self, activity: Activity, delta: Array) -> None:
-        """Sets each weight's gradient to zᵢ δⱼ, summed over the examples. A bias is a weight on a constant 1."""
-        np.add.reduce(delta, axis=0, out=self.bias_gradient)
-        for link in self.links:
-            activity.outputs[link.source.id].T.dot(delta.astype(link.gradient.dtype, copy=False), link.gradient)
-
-
-@dataclass(frozen=True, eq=False)
-class Activity:
-    """Every number of one forward pass. All arrays are (examples, neurons)."""
-
-    net_inputs: dict[str, Array]  # a, by layer
-    outputs: dict[str, Array]  # z, by layer
-    final_net_input: Array  # a of the output neurons, in the order of the targets
-    y: Array  # and their z
-    patches: dict[str, Array] = field(default_factory=dict)  # what each convolution read
-
-
-def _as_rows(maps: Array) -> Array:
-    return maps.reshape(-1, maps.shape[-1]).T
 
 
 def flatten(blocks: list[Array], field_name: str) -> Array:
@@ -142,20 +59,29 @@ class Network:
                 layer.image,
             )
         for connection, weight_views in zip(document.connections, views, strict=False):
-            stages[connection.target].links.append(Link(stages[connection.source], *weight_views, connection.delay))
+            link = Link(
+                stages[connection.source], weight_views[0], weight_views[1], connection.delay, connection.first_step
+            )
+            stages[connection.target].links.append(link)
 
         self._stages = [stages[layer.id] for layer in layers_in_order(document)]
         self._final_stages = [stage for stage in self._stages if stage.role == "output"]
         self._final_activations = ActivationRow([neuron.activation for neuron in outputs])
         self.output_count = len(outputs)
+        self._through_time = ThroughTime(document, stages) if document.data.table.sequences else None
         self.neuron_count = sum(layer.size // (3 if layer.window else 1) for layer in document.layers)
 
-    def forward(self, inputs: Array, previous: Mapping[str, Array] | None = None, fire: Fire | None = None) -> Activity:
+    def forward(
+        self, inputs: Inputs, previous: Mapping[str, Array] | None = None, fire: Fire | None = None
+    ) -> Activity:
         """One step of time. For each layer in turn, a = b + Σ z·W over the layers that feed it, and z = h(a).
 
         Delayed wires read the outputs of the step before, `previous`, which are 0 before the first.
         A spiking layer has a state in place of h, and `fire` carries it on.
+        Given sequences, it makes all their steps.
         """
+        if isinstance(inputs, SequenceBatch):
+            return self._forward_through_time(inputs)
         net_inputs: dict[str, Array] = {}
         outputs: dict[str, Array] = {}
         patches: dict[str, Array] = {}
@@ -168,7 +94,9 @@ class Network:
             for link in stage.links:
                 if stage.window:
                     net_input = stage.slide(outputs[link.source.id], patches)
-                elif signals := previous if link.delay else outputs:
+                elif link.source.id in (signals := (previous or {}) if link.delay else outputs):
+                    if link.first_step and previous:
+                        continue
                     net_input = net_input + signals[link.source.id].dot(link.weights)
             net_inputs[stage.id] = net_input = (
                 np.tile(net_input, (len(inputs), 1)) if net_input.ndim == 1 else net_input
@@ -178,6 +106,11 @@ class Network:
             else:
                 outputs[stage.id] = stage.activations.map(Activation.__call__, net_input)
         return self._finish(net_inputs, outputs, patches, len(inputs))
+
+    def _forward_through_time(self, batch: SequenceBatch) -> Activity:
+        assert self._through_time
+        steps = self._finish(*self._through_time.forward(batch, self.parameters.dtype), len(batch.packing))
+        return replace(steps, final_net_input=steps.final_net_input[batch.scored], y=steps.y[batch.scored], batch=batch)
 
     def _finish(
         self, net_inputs: dict[str, Array], outputs: dict[str, Array], patches: dict[str, Array], examples: int
@@ -203,6 +136,8 @@ class Network:
         """
         targets = targets.astype(self.parameters.dtype, copy=False)
         from_loss = self._final_activations.map(loss.delta, activity.final_net_input, activity.y, targets)
+        if self._through_time and activity.batch:
+            return self._through_time.backward(activity, from_loss)
         errors: dict[str, Array] = {}  # Σₗ wⱼₗ δₗ, gathered from the layers after
         deltas = {}
         for stage in reversed(self._stages):
@@ -219,8 +154,8 @@ class Network:
             if not stage.window:
                 stage.correlate(activity, delta)
             for link in stage.links:
-                source, is_input = link.source.id, link.source.role == "input"
-                error = stage.slide_back(activity, delta) if stage.window else None if is_input else link.back(delta)
+                source, is_end = link.source.id, link.source.role == "input" or link.delay
+                error = stage.slide_back(activity, delta) if stage.window else None if is_end else link.back(delta)
                 if error is not None:
                     errors[source] = errors[source] + error if source in errors else error
         return deltas

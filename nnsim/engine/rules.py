@@ -1,11 +1,13 @@
 """The learning rules: from one batch's forward pass to the next weights."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from nnsim.engine.examples import Examples
-from nnsim.engine.network import Activity, Network
+from nnsim.engine.network import Network
+from nnsim.engine.stages import Activity
 from nnsim.maths import Array
 from nnsim.maths.activations import as_on_paper
 from nnsim.maths.optimisers import OPTIMISERS, Memory
@@ -21,6 +23,7 @@ class Proposal(NamedTuple):
     parameters: Array
     memory: Memory
     mistakes: int = 0
+    unclipped: float | None = None  # the length of the gradient, if it had to be shortened
 
 
 class GradientRule:
@@ -29,16 +32,25 @@ class GradientRule:
         self._loss, self._optimiser = settings.measured_loss, OPTIMISERS[settings.optimizer]
 
     def propose(self, activity: Activity, targets: Array, memory: Memory, rate: float) -> Proposal:
-        """Follows the gradient of the batch's loss plus the penalties l1·Σ|w| + ½·l2·Σw²."""
+        """Follows the gradient of the batch's loss plus the penalties l1·Σ|w| + ½·l2·Σw², at most `clip` long."""
         network, settings = self._network, self._settings
         deltas = network.backward(activity, targets, self._loss)
-        gradient = network.gradient / len(targets) if settings.reduction == "mean" else network.gradient.copy()
+        gradient = network.gradient / activity.examples if settings.reduction == "mean" else network.gradient.copy()
         if settings.l1 or settings.l2:
             weights = network.parameters[: network.weight_count]
             gradient[: network.weight_count] += settings.l1 * np.sign(weights) + settings.l2 * weights
         gradient *= network.learned
+        unclipped = None
+        if settings.clip and (length := _length(gradient)) > settings.clip:
+            gradient *= settings.clip / length
+            unclipped = length
         change, memory = self._optimiser.step(gradient, memory, rate, settings.momentum)
-        return Proposal(deltas, gradient, network.parameters + change, memory)
+        return Proposal(deltas, gradient, network.parameters + change, memory, 0, unclipped)
+
+
+def _length(gradient: Array) -> float:
+    """An exploding gradient's square overflows 32 bits, which is just when its length is needed."""
+    return math.sqrt(np.einsum("i,i", gradient, gradient, dtype=float))
 
 
 class PerceptronRule:

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from nnsim.engine.examples import Answers, Examples, split_examples
+from nnsim.engine.examples import Answers, AnyExamples, split_examples
 from nnsim.engine.network import Network
 from nnsim.maths import Array
 from nnsim.maths.losses import is_probability
@@ -28,9 +28,13 @@ def finish(work: Generator[object, None, T]) -> T:
             return result
 
 
+def slice_size(network: Network) -> int:
+    """How many rows take a few milliseconds, and little memory."""
+    return max(16, 20_000_000 // (len(network.parameters) + 100 * network.neuron_count + 1))
+
+
 def slices(rows: int, network: Network) -> Iterator[slice]:
-    """Runs of rows that each take a few milliseconds, and little memory."""
-    size = max(16, 20_000_000 // (len(network.parameters) + 100 * network.neuron_count + 1))
+    size = slice_size(network)
     return (slice(start, start + size) for start in range(0, rows, size))
 
 
@@ -39,10 +43,11 @@ class Score:
     examples: int = 0
     loss: float | None = None  # per example, without penalties
     right: int | None = None
+    answers: int = 0  # that are right or wrong: one for each example, or for each step that has a target
 
     @property
     def accuracy(self) -> float | None:
-        return None if self.right is None else self.right / self.examples
+        return None if self.right is None else self.right / self.answers
 
     @property
     def finite_loss(self) -> float | None:
@@ -54,6 +59,7 @@ class Scorer:
         self.train, self.test = split_examples(document)
         self.answers = Answers(document)
         self._loss = document.training.measured_loss
+        self._as_wholes = document.data.table.image is not None  # a caption is right when every word is
         probabilities = all(is_probability(neuron.activation) for neuron in document.neurons("output"))
         self._has_loss = probabilities or not self._loss.needs_probabilities
 
@@ -61,23 +67,26 @@ class Scorer:
         """On the training examples, and on the test examples."""
         return (yield from self.score(network, self.train)), (yield from self.score(network, self.test))
 
-    def score(self, network: Network, examples: Examples) -> Sliced[Score]:
+    def score(self, network: Network, examples: AnyExamples) -> Sliced[Score]:
         if not len(examples):
             return Score()
-        loss, right = 0.0, 0
-        for part in slices(len(examples), network):
-            activity, targets = network.forward(examples.inputs[part]), examples.targets[part]
+        loss, right, answers = 0.0, 0, 0
+        for part in examples.slices(slice_size(network)):
+            inputs, targets = examples.take(part)
+            activity = network.forward(inputs)
             loss += float(network.loss_terms(activity, targets, self._loss).sum())
-            right += int(self.answers.right(activity.y, targets).sum())
+            verdicts = self.answers.right(activity.y, targets)
+            if activity.batch and self._as_wholes:
+                verdicts = activity.batch.by_example(~verdicts) == 0
+            right, answers = right + int(verdicts.sum()), answers + len(verdicts)
             yield
-        return Score(
-            len(examples), loss / len(examples) if self._has_loss else None, right if self.answers.classifies else None
-        )
+        mean = loss / len(examples) if self._has_loss else None
+        return Score(len(examples), mean, right if self.answers.classifies else None, answers)
 
 
 @dataclass(frozen=True, eq=False)
 class Outcomes:
-    """For every row of the data, in its order."""
+    """For every row of data that has one target a row, in its order."""
 
     y: Array  # in the targets' own units
     right: Array | None
@@ -87,10 +96,10 @@ class Outcomes:
 def outcomes(document: Document) -> Sliced[Outcomes]:
     network, answers, table = Network(document), Answers(document), document.data.table
     y, labels = np.empty((len(table), network.output_count)), np.empty(len(table), int)
-    for rows, inputs in document.data.split:
-        for part in slices(len(rows), network):
-            activity = network.forward(inputs[part])
-            y[rows[part]], labels[rows[part]] = activity.y, answers.labels(activity)
+    for examples in split_examples(document):
+        for part in examples.slices(slice_size(network)):
+            activity, rows = network.forward(examples.take(part)[0]), examples.rows[part]
+            y[rows], labels[rows] = activity.y, answers.labels(activity)
             yield
     right = answers.right(y, answers.targets()) if answers.classifies else None
     return Outcomes(table.in_target_units(y), right, labels if table.task == "classes" else None)

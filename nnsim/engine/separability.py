@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from nnsim.engine.examples import split_examples
+from nnsim.engine.examples import split_rows
 from nnsim.engine.network import Network
 from nnsim.engine.scores import Sliced
 from nnsim.maths import Array
@@ -44,7 +44,7 @@ def _units(document: Document) -> list[Unit]:
     layers = document.layer_by_id
     if document.training.by_gradient or any(layers[c.source].role == "output" for c in document.connections):
         return []
-    train, _ = split_examples(document)
+    train, _ = split_rows(document)
     activity, units = Network(document).forward(train.inputs), []
     for column, neuron in enumerate(document.neurons("output")):
         layer, index = document.places[neuron.key]

@@ -4,8 +4,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from nnsim.engine.network import Activity, Network
+from nnsim.engine.network import Network
 from nnsim.engine.scores import Score, Scorer, Sliced, slices
+from nnsim.engine.stages import Activity
 from nnsim.maths import Array
 from nnsim.model.document import Document
 from nnsim.model.edits.data import inputs_fit, outputs_fit
@@ -34,8 +35,10 @@ class Survey:
 
 
 def has_plane(document: Document) -> bool:
-    """Two pixels of a picture make no plane worth showing, and spiking neurons have no inputs."""
-    return not (document.picture or document.data.table.image or document.spiking or document.has_maps)
+    """Two pixels of a picture make no plane worth showing, nor do sequences, and spiking neurons have no inputs."""
+    return not (
+        document.picture or document.data.table.image or document.spiking or document.has_maps or document.unfolds
+    )
 
 
 def plane_axes(document: Document) -> tuple[int, ...]:

@@ -10,10 +10,13 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.random import RandomState
 
+from nnsim.data.sequences import SequenceBatch
 from nnsim.engine import history
-from nnsim.engine.network import Activity, Network, with_values
+from nnsim.engine.examples import AnyExamples, split_rows
+from nnsim.engine.network import Network, with_values
 from nnsim.engine.rules import GradientRule, PerceptronRule, Proposal
 from nnsim.engine.scores import Scorer, finish
+from nnsim.engine.stages import Activity, Inputs
 from nnsim.maths import Array
 from nnsim.model.document import Document, Progress
 from nnsim.model.problems import require_trainable
@@ -42,19 +45,22 @@ class Trace:
     before: Document
     after: Document  # the same as `before`, if the update overflowed
     rows: Array  # of the data's table, one for each example in the batch
-    targets: Array  # (examples, outputs)
+    inputs: Inputs  # as the network got them: after any scaling or shifting
+    targets: Array  # (examples, outputs), or a row for each step that has a target
     activity: Activity
     losses: Array  # (examples, outputs)
     wrong: Array  # (examples,)
     deltas: dict[str, Array]  # as in `Proposal`
     gradient: Array
+    unclipped: float | None
     ending: Ending | None
 
-    @cached_property
-    def inputs(self) -> Array:
-        """As the network got them: after any scaling or shifting."""
-        places = (self.before.places[neuron.key] for neuron in self.before.neurons("input"))
-        return np.column_stack([self.activity.outputs[layer.id][:, index] for layer, index in places])
+    def alone(self, example: int) -> tuple[Inputs, Array]:
+        """The inputs and targets of one example of the batch."""
+        if not isinstance(self.inputs, SequenceBatch):
+            return self.inputs[[example]], self.targets[[example]]
+        scored = self.inputs.packing.rows_of(example) if self.inputs.every_step else [example]
+        return self.inputs.only(example), self.targets[scored]
 
 
 class Trainer:
@@ -67,7 +73,7 @@ class Trainer:
         self.rule = (
             GradientRule(self.network, self._settings)
             if self._settings.by_gradient
-            else PerceptronRule(self.network, self._settings, self.scorer.train)
+            else PerceptronRule(self.network, self._settings, split_rows(document)[0])
         )
         self._batch = self._settings.batch_size(len(self.scorer.train))
         self._random = RandomState()
@@ -89,7 +95,7 @@ class Trainer:
         """Makes that many updates, or fewer if training ends or `time.perf_counter()` passes the deadline."""
         with np.errstate(all="ignore"):
             for _ in range(updates):
-                if ending := self._commit(*self._propose()[2:]):
+                if ending := self._commit(*self._propose()[3:]):
                     return ending
                 if time.perf_counter() >= deadline:
                     break
@@ -99,30 +105,33 @@ class Trainer:
         """One update, made as `run` makes it, with its record."""
         before = self.document()
         with np.errstate(all="ignore"):
-            activity, targets, batch, proposal = self._propose()
+            inputs, targets, activity, batch, proposal = self._propose()
             losses = self.network.loss_terms(activity, targets, self._settings.measured_loss)
             ending = self._commit(batch, proposal)
         if isinstance(self.rule, PerceptronRule):
             wrong: Array = np.count_nonzero(self.rule.errors(activity, targets), axis=1) > 0
         else:
             wrong = ~self.scorer.answers.right(activity.y, targets) & self.scorer.answers.classifies
-        rows, deltas = self.scorer.train.rows[batch], proposal.deltas
-        return Trace(before, self.document(), rows, targets, activity, losses, wrong, deltas, proposal.gradient, ending)
+            wrong = activity.batch.by_example(wrong) > 0 if activity.batch else wrong
+        presented = self.scorer.train.rows[batch], inputs, targets, activity, losses, wrong
+        return Trace(
+            before, self.document(), *presented, proposal.deltas, proposal.gradient, proposal.unclipped, ending
+        )
 
-    def _propose(self) -> tuple[Activity, Array, Array, Proposal]:
+    def _propose(self) -> tuple[Inputs, Array, Activity, Array, Proposal]:
         examples = self.scorer.train
         if self._next_row is None:
             batch = self._order[self._offset : self._offset + self._batch]
         else:
             batch = np.flatnonzero(examples.rows == self._next_row)
-        activity = self.network.forward(self._shifted(examples.inputs.take(batch, axis=0)))
-        targets = examples.targets.take(batch, axis=0)
-        return (
-            activity,
-            targets,
-            batch,
-            self.rule.propose(activity, targets, self._memory, self._settings.rate_in(self.epoch)),
-        )
+        inputs, targets = examples.take(batch)
+        if isinstance(inputs, SequenceBatch):
+            inputs = replace(inputs, steady=self._shifted(inputs.steady))
+        else:
+            inputs = self._shifted(inputs)
+        activity = self.network.forward(inputs)
+        proposal = self.rule.propose(activity, targets, self._memory, self._settings.rate_in(self.epoch))
+        return inputs, targets, activity, batch, proposal
 
     def _shifted(self, pictures: Array) -> Array:
         """Each moved by up to `shift` pixels each way, at random, with zeros coming in at the edges."""
@@ -172,8 +181,12 @@ class Trainer:
         return "converged" if loss is not None and loss <= self._settings.target_loss else None
 
     def _record(self, mistakes: int | None) -> None:
-        scores = finish(self.scorer.scores(self.network))
-        self._history = history.recorded(self._history, self.epoch, *scores, mistakes)
+        train, test = (finish(self.scorer.score(self.network, examples)) for examples in self._watched)
+        self._history = history.recorded(self._history, self.epoch, train, test, mistakes)
+
+    @cached_property
+    def _watched(self) -> list[AnyExamples]:
+        return [history.watched(examples) for examples in (self.scorer.train, self.scorer.test)]
 
     def _epoch_order(self) -> Array:
         """It depends only on the seed and the epoch."""

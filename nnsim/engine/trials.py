@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nnsim import limits
-from nnsim.engine.scores import finish
+from nnsim.engine.scores import Score, finish
 from nnsim.engine.trainer import Trainer, updates_per_epoch, updates_until
 from nnsim.model.document import Document
 from nnsim.model.edits import neurons, weights
@@ -22,6 +22,8 @@ class Trial:
     label: str
     document: Document
     loss: float  # on the training examples at the end; infinite if it overflowed
+    train: Score
+    test: Score
 
 
 Variants = tuple[tuple[str, Document], ...]
@@ -44,7 +46,7 @@ def trial_epochs(document: Document) -> int:
         min(
             document.training.epochs,
             _MOST_EPOCHS,
-            _MOST_UPDATES // (25 if document.has_maps else 1) // updates_per_epoch(document),
+            _MOST_UPDATES // (25 if document.has_maps else 3 if document.unfolds else 1) // updates_per_epoch(document),
         ),
     )
 
@@ -59,10 +61,11 @@ def run_trials(variants: Variants) -> Generator[list[Trial] | None, None, list[T
             ending = trainer.run(updates - trainer.updates, time.perf_counter() + _SLICE)
             yield None
         with np.errstate(all="ignore"):
-            loss = finish(trainer.scorer.score(trainer.network, trainer.scorer.train)).finite_loss
+            train, test = finish(trainer.scorer.scores(trainer.network))
+        loss = train.finite_loss
         finished = [
             *finished,
-            Trial(label, trainer.document(), np.inf if ending == "diverged" or loss is None else loss),
+            Trial(label, trainer.document(), np.inf if ending == "diverged" or loss is None else loss, train, test),
         ]
         yield finished
     return finished

@@ -1,7 +1,9 @@
 """The working of the loss, and of each δ."""
 
+import numpy as np
+
 from nnsim.explain import forward, map_steps
-from nnsim.explain.equations import Equation, Number, Terms, equation, fill, folded_sum, largest, product
+from nnsim.explain.equations import Equation, Number, Terms, equation, fill, folded, folded_sum, largest
 from nnsim.explain.numbers import TraceNumbers
 from nnsim.explain.steps import MOST_ROWS, Step
 from nnsim.text import precise
@@ -21,25 +23,21 @@ def loss_step(numbers: TraceNumbers) -> Step:
     sentence = "Compare the outputs with their targets. The loss E says how wrong they are."
     if len(outputs) == 1:
         sentence = "Compare the output with its target. The loss E says how wrong it is."
-    return Step("Loss", sentence, [*rows, _loss(numbers)], tuple(outputs))
+    return Step("Loss", sentence, [*rows, loss_equation(numbers)], tuple(outputs))
 
 
-def _loss(numbers: TraceNumbers) -> Equation:
-    name, losses = numbers.document.training.loss, numbers.trace.losses[numbers.example]
+def loss_equation(numbers: TraceNumbers, left: str = "E") -> Equation:
+    name, losses, keys = numbers.document.training.loss, numbers.losses[numbers.row].astype(float), numbers.outputs
     total = Number(float(losses.sum()))
     if name != "cross_entropy":
         half = name == "half_squared"
-        parts = [
-            (float(loss), fill("½ × {e}²" if half else "{e}²", e=miss(numbers, key)))
-            for key, loss in zip(numbers.outputs, losses, strict=True)
-        ]
-        return equation(f"E = {'½ ' if half else ''}Σ (t − y)²", folded_sum(parts), total)
-    shared, parts = forward.softmax_outputs(numbers), []
-    for key, loss in zip(numbers.outputs, losses, strict=True):
-        if terms := _log_likelihood(numbers, key, key in shared):
-            parts.append((-float(loss), terms))
-    symbols = "t ln y" if len(shared) == len(numbers.outputs) else "[t ln y + (1 − t) ln(1 − y)]"
-    return equation(f"E = −Σ {symbols}", ["−(", *folded_sum(parts), ")"], total)
+        terms = folded(losses, lambda index: fill("½ × {e}²" if half else "{e}²", e=miss(numbers, keys[index])))
+        return equation(f"{left} = {'½ ' if half else ''}Σ (t − y)²", terms, total)
+    shared = np.isin(keys, numbers.softmax_outputs)
+    counted = np.flatnonzero(~shared | (numbers.targets[numbers.row] != 0))
+    terms = folded(-losses[counted], lambda n: _log_likelihood(numbers, keys[counted[n]], bool(shared[counted[n]])))
+    symbols = "t ln y" if shared.all() else "[t ln y + (1 − t) ln(1 − y)]"
+    return equation(f"{left} = −Σ {symbols}", ["−(", *terms, ")"], total)
 
 
 def _log_likelihood(numbers: TraceNumbers, key: int, softmax: bool) -> Terms:
@@ -57,16 +55,11 @@ def _scaled_difference(numbers: TraceNumbers, key: int, factor: float) -> tuple[
     return symbols, fill(times + order, y=numbers.output(key), t=numbers.target(key))
 
 
-def from_later(numbers: TraceNumbers, key: int) -> Terms:
-    """Σ w δ over the neurons that `key` feeds."""
-    return folded_sum([product(numbers.weight(wire), numbers.delta(wire[1])) for wire in numbers.wires_out_of(key)])
-
-
 def delta_equations(numbers: TraceNumbers, key: int) -> list[Equation]:
     """The last gives δ, and those before it what goes into it."""
     left, slope = f"δ({numbers.name(key)})", numbers.slope(key)
-    later = fill("{slope} × ({later})", slope=slope, later=from_later(numbers, key))
-    if key not in numbers.outputs:
+    later = fill("{slope} × ({later})", slope=slope, later=numbers.weighted_sum(key, backwards=True))
+    if not numbers.has_target(key):
         return [forward.slope(numbers, key), equation(f"{left} = h′(a) Σ w δ", later, numbers.delta(key))]
     activation, loss = numbers.document.neuron(key).activation, numbers.document.training.loss
     factor = numbers.notation.delta_scale * (2 if loss == "squared" else 1)
@@ -85,11 +78,11 @@ def delta_equations(numbers: TraceNumbers, key: int) -> list[Equation]:
 
 
 def _softmax_delta(numbers: TraceNumbers, key: int, left: str, factor: float) -> list[Equation]:
-    rivals, y, t = forward.softmax_outputs(numbers), numbers.output(key), numbers.target(key)
+    rivals, y, t = numbers.softmax_outputs, numbers.output(key), numbers.target(key)
     times = "" if factor == 1 else "−" if factor == -1 else f"{precise(factor)} × "
     sign = times.replace(" × ", " ")
     if numbers.document.training.loss == "cross_entropy":
-        total = Number(sum(numbers.target(each).value for each in rivals))
+        total = Number(float(numbers.targets[numbers.row, [numbers.columns[each] for each in rivals]].sum()))
         symbols, terms = _scaled_difference(numbers, key, factor)
         if abs(total.value - 1) > 1e-12:
             symbols, terms = f"{sign}(y Σt − t)", fill(times + "({y} × {total} − {t})", y=y, total=total, t=t)
@@ -109,20 +102,20 @@ def _softmax_delta(numbers: TraceNumbers, key: int, left: str, factor: float) ->
     ]
 
 
-def backward_steps(numbers: TraceNumbers) -> list[Step]:
+def backward_steps(numbers: TraceNumbers, groups: list[list[int]]) -> list[Step]:
     """Layers from last to first, but the neurons of each from the top, as a book takes them."""
-    layers = list(dict.fromkeys(numbers.document.layer_of(group[0]).id for group in reversed(numbers.groups)))
+    layers = list(dict.fromkeys(numbers.document.layer_of(group[0]).id for group in reversed(groups)))
     meaning = {1.0: "∂E/∂a", -1.0: "−∂E/∂a", -0.5: "−½ ∂E/∂a"}[numbers.notation.delta_scale]
     steps = []
-    for group in sorted(numbers.groups, key=lambda group: layers.index(numbers.document.layer_of(group[0]).id)):
+    for group in sorted(groups, key=lambda group: layers.index(numbers.document.layer_of(group[0]).id)):
         if (layer := numbers.document.layer_of(group[0])).window:
             steps.append(map_steps.backward_step(numbers, layer))
             continue
-        key = max(group, key=lambda each: abs(numbers.delta(each).value))
+        key = numbers.strongest(group, numbers.deltas)
         name = numbers.name(key)
         if len(group) > 1:
             sentence = f"All {len(group):,} neurons of this layer get their δ. Here is {name}, with the largest."
-        elif key in numbers.outputs:
+        elif numbers.has_target(key):
             sentence = f"δ = {meaning} says how the loss depends on the net input of {name}."
         else:
             sentence = f"{name} gets its δ from the neurons that it feeds, back along the same wires."

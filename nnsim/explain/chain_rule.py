@@ -16,6 +16,8 @@ def chain_rule(numbers: TraceNumbers, wire: Wire) -> list[Equation]:
     source, target = wire
     a = f"a({numbers.name(target)})"
     last = descent.gradient_equation(numbers, wire)
+    if numbers.passage or numbers.document.recurrent:
+        return [last, _numerical_check(numbers, wire)]
     symbols = last.formula.rpartition(" = ")[2]
     return [
         *backward.delta_equations(numbers, target),
@@ -26,14 +28,13 @@ def chain_rule(numbers: TraceNumbers, wire: Wire) -> list[Equation]:
 
 
 def _numerical_check(numbers: TraceNumbers, wire: Wire) -> Equation:
-    document, trace, example = numbers.trace.before, numbers.trace, slice(numbers.example, numbers.example + 1)
+    document, (inputs, targets) = numbers.trace.before, numbers.trace.alone(numbers.example)
     network, index = Network(set_training(document, precision="float64")), flat_index(document, wire)
-    inputs = trace.inputs[example]
     weight, losses = network.parameters[index], []
     for nudge in (_NUDGE, -_NUDGE):
         network.parameters[index] = weight + nudge
         with np.errstate(all="ignore"):
-            terms = network.loss_terms(network.forward(inputs), trace.targets[example], document.training.measured_loss)
+            terms = network.loss_terms(network.forward(inputs), targets, document.training.measured_loss)
         losses.append(float(terms.sum()))
     up, down = (Number(loss, "given") for loss in losses)
     terms_shown = fill("({up} − {down}) / {width}", up=up, down=down, width=Number(2 * _NUDGE, "given"))

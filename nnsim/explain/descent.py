@@ -6,13 +6,14 @@ import numpy as np
 
 from nnsim.engine.network import Network, unflatten
 from nnsim.explain import map_steps
-from nnsim.explain.equations import Equation, Number, Terms, equation, fill, folded_sum, largest
+from nnsim.explain.equations import MOST_TERMS, Equation, Number, Terms, equation, fill, folded, folded_sum, largest
 from nnsim.explain.numbers import Shared, TraceNumbers
 from nnsim.explain.steps import MOST_ROWS, Phase, Step
 from nnsim.maths.optimisers import ADAM_EPSILON, ADAM_MEAN_DECAY, ADAM_SQUARE_DECAY, adam_corrected
 from nnsim.model.document import Address
 from nnsim.text import precise
 
+_MOST_STEPS = 8  # of a sequence, written out in a sum
 _ALL_SHOWN = 10  # a neuron with more parameters shows those with the largest gradients
 
 
@@ -35,9 +36,25 @@ def _shown(numbers: TraceNumbers, group: list[int]) -> tuple[list[Address], bool
     return [learned[i] for i in largest([numbers.gradient(address).value for address in learned], MOST_ROWS)], False
 
 
+def _shared_gradient(numbers: TraceNumbers, weight: Address) -> Equation:
+    """Of a weight that acts at many positions of a map, or at many steps of a sequence."""
+    deltas, signals = numbers.factors(weight)
+    symbols = "Σ δ z" if len(deltas) > 1 else "δ × z"
+    formula = f"∂E/∂{numbers.parameter_name(weight)} = {symbols}"
+    about = None if isinstance(weight, Shared) else (None, weight[1])
+
+    def term(place: int) -> Terms:
+        return [Number(float(deltas[place]), "error", about), " × ", Number(float(signals[place]), "signal")]
+
+    if numbers.notation.delta_scale != 1:
+        formula += ", with δ as ∂E/∂a"
+    terms = folded(deltas * signals, term, MOST_TERMS if isinstance(weight, Shared) else _MOST_STEPS)
+    return equation(formula, terms, numbers.example_gradient(weight))
+
+
 def gradient_equation(numbers: TraceNumbers, address: Address) -> Equation:
-    if isinstance(address, Shared):
-        return map_steps.shared_gradient(numbers, address)
+    if isinstance(address, Shared) or numbers.passage or numbers.document.recurrent:
+        return _shared_gradient(numbers, address)
     source, target = address
     factor = numbers.notation.sign_of(address) / numbers.notation.delta_scale
     times = "" if factor == 1 else "−" if factor == -1 else f"{precise(factor)} × "
@@ -50,7 +67,7 @@ def gradient_equation(numbers: TraceNumbers, address: Address) -> Equation:
 
 def _is_combined(numbers: TraceNumbers) -> bool:
     settings = numbers.document.training
-    return numbers.batch > 1 or bool(settings.l1 or settings.l2)
+    return numbers.batch > 1 or bool(settings.l1 or settings.l2 or numbers.trace.unclipped)
 
 
 def _combine(numbers: TraceNumbers, address: Address) -> list[Equation]:
@@ -66,6 +83,9 @@ def _combine(numbers: TraceNumbers, address: Address) -> list[Equation]:
     if settings.l2 and address[0] is not None:
         symbols += " + λ₂ w"
         terms += fill(" + {l2} × {w}", l2=Number(settings.l2, "given"), w=weight)
+    if length := numbers.trace.unclipped:
+        symbols = f"({symbols}) × limit / ‖g‖"
+        terms = ["(", *terms, ") × ", Number(settings.clip or 0, "given"), " / ", Number(length)]
     return [equation(f"g of {numbers.parameter_name(address)} = {symbols}", terms, numbers.gradient(address))]
 
 
@@ -78,7 +98,9 @@ def _rate(numbers: TraceNumbers, factor: float = 1.0) -> tuple[str, Terms]:
 def _descend(numbers: TraceNumbers, address: Address) -> list[Equation]:
     settings, notation, (source, target) = numbers.document.training, numbers.notation, address
     letter, old = "w" if source is not None else notation.offset_symbol, numbers.weight(address)
-    if notation.delta_scale < 0 and not (_is_combined(numbers) or isinstance(address, Shared)):
+    if notation.delta_scale < 0 and not (
+        _is_combined(numbers) or isinstance(address, Shared) or numbers.passage or numbers.document.recurrent
+    ):
         # With this sign of δ, books write the update straight from it.
         rate_symbols, rate = _rate(numbers, -1 / notation.delta_scale)
         operator = " + " if notation.sign_of(address) > 0 else " − "
@@ -135,7 +157,7 @@ def _adam(numbers: TraceNumbers, address: Address) -> list[Equation]:
 
 def descent_steps(numbers: TraceNumbers) -> list[Step]:
     """Every gradient is found before any weight moves."""
-    depth = {layer: place for place, layer in enumerate(numbers.trace.deltas)}
+    depth = {layer: place for place, layer in enumerate(numbers.deltas)}
     groups = sorted(numbers.groups, key=lambda group: depth[numbers.document.layer_of(group[0]).id])
     shown = [(group, *_shown(numbers, group)) for group in groups]
 
@@ -149,7 +171,13 @@ def descent_steps(numbers: TraceNumbers) -> list[Step]:
                 part = addresses[start : start + at_once]
                 owner = numbers.name(group[0]) if len(group) == 1 else "this layer"
                 words = sentence.format(owner=owner, name=numbers.parameter_name(part[0]))
-                words += "" if complete else " Only the largest are shown."
+                words += (
+                    ""
+                    if complete
+                    else " The batch's largest are shown."
+                    if numbers.batch > 1
+                    else " Only the largest are shown."
+                )
                 if phase == "Gradient" and isinstance(weight := part[0], Shared) and len(weight.reads) > 1:
                     words = f"This weight acts at {len(weight.reads):,} positions, so its gradient sums over them."
                 found.append(
@@ -165,13 +193,18 @@ def descent_steps(numbers: TraceNumbers) -> list[Step]:
 
     result = steps(
         "Gradient",
-        "Each weight into {owner} gets its gradient from δ and its input.",
+        "Every step uses the same weights into {owner}, so each gradient sums δ × z over the steps."
+        if numbers.passage
+        else "Each weight into {owner} gets its gradient from δ and its input.",
         lambda n, a: [gradient_equation(n, a)],
-        MOST_ROWS,
+        2 if numbers.passage else MOST_ROWS,
     )
     if _is_combined(numbers):
         what = f"the gradients of all {numbers.batch:,} examples" if numbers.batch > 1 else "gradient and penalty"
-        result += steps("Combine", f"For {{owner}}, combine {what} into g.", _combine, MOST_ROWS)
+        words = f"For {{owner}}, combine {what} into g."
+        if numbers.trace.unclipped:
+            words = "For {owner}, combine, then clip: the whole gradient is too long, so all of it is scaled down."
+        result += steps("Combine", words, _combine, 2 if numbers.trace.unclipped else MOST_ROWS)
     if numbers.document.training.optimizer == "adam":
         return result + steps("Update", "Adam moves {name} by running means of its gradient g.", _adam, 1)
     return result + steps("Update", "The weights of {owner} take a step down their gradients.", _descend, MOST_ROWS)
@@ -188,7 +221,7 @@ def done_step(numbers: TraceNumbers) -> Step:
     loss = "E" if numbers.batch == 1 else "mean E"
     change = "fell" if new.value < old.value else "rose" if new.value > old.value else "did not change"
     rows = [equation(f"{loss} before", [], old), equation(f"{loss} after", [], new)]
-    for column, key in list(enumerate(numbers.outputs))[: MOST_ROWS - 2]:
+    for column, key in list(enumerate(numbers.outputs))[: 0 if numbers.passage else MOST_ROWS - 2]:
         value = Number(float(activity.y[numbers.example, column]), "signal", (None, key))
         rows.append(equation(f"{numbers.name(key)} after", [], value))
     return Step("Done", f"Update {trace.after.progress.updates:,} is made. The loss on {which} {change}.", rows)

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from nnsim import limits
+from nnsim.engine.examples import Examples
 from nnsim.engine.network import Network
 from nnsim.engine.overflow import gentler_start
 from nnsim.engine.scores import Scorer, Sliced, finish
@@ -26,6 +27,8 @@ _PROBES = 12
 def diagnose(document: Document) -> Sliced[Problem | None]:
     if not (document.progress.updates and document.training.by_gradient and can_train(document)):
         return None
+    if document.unfolds:
+        return next(Case(document).overfitting(), None)
     case = Case(document)
     yield
     for finding in (case.out_of_range, case.identical, case.overfitting):
@@ -44,10 +47,18 @@ def _advice(message: str, remedy: str, edit: partial[Document], keys: list[int] 
 
 class Case:
     def __init__(self, document: Document) -> None:
-        self.document, self.train = document, Scorer(document).train
-        self.activity = Network(document).forward(
-            self.train.inputs[:: 1 + len(self.train) // (_SAMPLE // 10 if document.has_maps else _SAMPLE)]
+        self.document, train = document, Scorer(document).train
+        inputs, self.targets = train.take(
+            slice(
+                None,
+                None,
+                1
+                + len(train)
+                // (_SAMPLE // 40 if document.unfolds else _SAMPLE // 10 if document.has_maps else _SAMPLE),
+            )
         )
+        self.activity = Network(document).forward(inputs)
+        self.targets = train.targets if isinstance(train, Examples) else self.targets
         history = document.progress.history
         self.epochs, self.losses, self.test_losses = history[np.isfinite(history[:, 1]), :3].T
         self.hidden = [layer for layer in document.layers if layer.role == "hidden"]
@@ -58,7 +69,7 @@ class Case:
 
     def _constant_loss(self) -> float:
         """That of always answering with the mean target."""
-        targets, loss = self.train.targets, self.document.training.loss
+        targets, loss = self.targets, self.document.training.loss
         if loss != "cross_entropy":
             return float(targets.var(axis=0).sum()) / (2 if loss == "half_squared" else 1)
         mean = np.clip(targets.mean(axis=0), 1e-9, 1 - 1e-9)
@@ -75,7 +86,7 @@ class Case:
         return listed(self.document.names(keys))
 
     def out_of_range(self) -> Iterator[Problem]:
-        for neuron, targets in zip(self.document.neurons("output"), self.train.targets.T, strict=True):
+        for neuron, targets in zip(self.document.neurons("output"), self.targets.T, strict=True):
             low, high = neuron.activation.kind.levels or (-np.inf, np.inf)
             if max(low - targets.min(), targets.max() - high) > 0.02:
                 message = f"The targets run from {trimmed(targets.min(), 2)} to {trimmed(targets.max(), 2)}, "

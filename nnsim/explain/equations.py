@@ -1,10 +1,13 @@
 """A worked equation: a formula, the same with this step's numbers in it, and the result."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from string import Formatter
 from typing import Literal
 
+import numpy as np
+
+from nnsim.maths import Array
 from nnsim.model.document import Address
 from nnsim.text import MINUS, precise, trimmed
 
@@ -95,20 +98,22 @@ def vector(numbers: Sequence[Number], most: int = 8) -> Terms:
     return ["(", *joined(parts, ", "), *more, ")"]
 
 
-def largest(sizes: Sequence[float], most: int) -> list[int]:
+def largest(sizes: Sequence[float] | Array, most: int) -> list[int]:
     """The places of the `most` largest, in their own order."""
-    return sorted(sorted(range(len(sizes)), key=lambda index: -abs(sizes[index]))[:most])
+    return sorted(np.argsort(-np.abs(sizes), kind="stable")[:most].tolist())
+
+
+def folded(values: Array, terms_of: Callable[[int], Terms], most: int = MOST_TERMS) -> Terms:
+    """The sum of `values`, each written by `terms_of` its place. All but the largest few are folded into one number."""
+    if len(values) <= most:
+        return joined(map(terms_of, range(len(values))), " + ") or ["0"]
+    shown = largest(values, most - 1)
+    rest = Number(float(np.delete(values, shown).sum(dtype=float)))
+    return joined([*map(terms_of, shown), [rest, Aside(f" [from {len(values) - len(shown):,} more]")]], " + ")
 
 
 def folded_sum(parts: Sequence[tuple[float, Terms]]) -> Terms:
-    """The sum of `parts`, each given with its value. All but the largest few are folded into one number."""
-    if len(parts) <= MOST_TERMS:
-        return joined((terms for _, terms in parts), " + ") or ["0"]
-    shown = largest([value for value, _ in parts], MOST_TERMS - 1)
-    rest = Number(sum(value for index, (value, _) in enumerate(parts) if index not in shown))
-    return joined(
-        [*(parts[index][1] for index in shown), [rest, Aside(f" [from {len(parts) - len(shown):,} more]")]], " + "
-    )
+    return folded(np.array([value for value, _ in parts]), lambda place: parts[place][1])
 
 
 def product(*factors: Number) -> tuple[float, Terms]:

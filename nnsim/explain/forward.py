@@ -1,9 +1,18 @@
 """The working of a forward pass."""
 
-import math
+import numpy as np
 
 from nnsim.explain import map_steps
-from nnsim.explain.equations import Equation, Number, Terms, equation, fill, folded_sum, largest, product, vector
+from nnsim.explain.equations import (
+    Equation,
+    Number,
+    Terms,
+    equation,
+    fill,
+    folded,
+    largest,
+    vector,
+)
 from nnsim.explain.numbers import PassNumbers, TraceNumbers
 from nnsim.explain.steps import MOST_ROWS, Step
 from nnsim.maths.activations import in_symbols
@@ -27,7 +36,7 @@ def pick(numbers: PassNumbers) -> Step:
 def net_input(numbers: PassNumbers, key: int, left: str, sum_symbol: str = "Σ w z") -> Equation:
     if numbers.reads_maps(key):
         return map_steps.net_input_from_maps(numbers, key, left)
-    terms = folded_sum([product(numbers.weight(wire), numbers.output(wire[0])) for wire in numbers.wires_into(key)])
+    terms = numbers.weighted_sum(key)
     if not numbers.is_learned((None, key)) and not numbers.weight((None, key)).value:  # a book with no biases
         return equation(f"{left} = {sum_symbol}", terms, numbers.net_input(key))
     operator = " − " if numbers.notation.uses_threshold else " + "
@@ -51,18 +60,14 @@ def slope(numbers: PassNumbers, key: int) -> Equation:
     return equation(f"h′(a) = {symbols}", _filled(numbers, key, formula), numbers.slope(key))
 
 
-def softmax_outputs(numbers: PassNumbers) -> list[int]:
-    return [key for key in numbers.outputs if numbers.document.neuron(key).activation.name == "softmax"]
-
-
 def forward_steps(numbers: PassNumbers, groups: list[list[int]]) -> list[Step]:
-    shared = softmax_outputs(numbers)
+    shared = numbers.softmax_outputs
     steps = []
     for group in groups:
         if (layer := numbers.document.layer_of(group[0])).window:
             steps.append(map_steps.forward_step(numbers, layer))
             continue
-        key = max(group, key=lambda each: abs(numbers.output(each).value))
+        key = numbers.strongest(group, numbers.activity.outputs)
         name, label = numbers.name(key), numbers.document.neuron(key).activation.kind.label
         rows = [net_input(numbers, key, f"a({name})")]
         if key in shared:
@@ -75,20 +80,27 @@ def forward_steps(numbers: PassNumbers, groups: list[list[int]]) -> list[Step]:
         steps.append(
             Step("Sum" if key in shared else "Forward", sentence, rows, tuple(group), tuple(numbers.parameters_of(key)))
         )
-    return steps + ([_softmax(numbers, shared)] if shared and groups == numbers.groups else [])
+    return steps + (
+        [_softmax(numbers, shared)]
+        if any(step.phase == "Sum" for step in steps) and numbers.document.training.by_gradient
+        else []
+    )
 
 
 def _softmax(numbers: PassNumbers, keys: list[int]) -> Step:
-    nets = [numbers.net_input(key) for key in keys]
+    nets = numbers.activity.final_net_input[numbers.row, [numbers.columns[key] for key in keys]].astype(float)
     # Taking the largest net input off them all changes no share, and keeps the exponentials readable.
-    top = max(net.value for net in nets)
-    shift = Number(top if abs(top) > 12 else 0.0)
+    shift = Number(float(nets.max()) if abs(nets.max()) > 12 else 0.0)
     template, symbols = ("exp({a} − {m})", "exp(a − max a)") if shift.value else ("exp({a})", "exp(a)")
-    powers = [(math.exp(net.value - shift.value), fill(template, a=net, m=shift)) for net in nets]
-    total = Number(sum(value for value, _ in powers))
-    rows = [equation(f"S = Σ {symbols}", folded_sum(powers), total)]
-    for index in largest([value for value, _ in powers], MOST_ROWS - 1):
+
+    def power(index: int) -> Terms:
+        return fill(template, a=numbers.net_input(keys[index]), m=shift)
+
+    powers = np.exp(nets - shift.value)
+    total = Number(float(powers.sum()))
+    rows = [equation(f"S = Σ {symbols}", folded(powers, power), total)]
+    for index in largest(powers, MOST_ROWS - 1):
         formula = f"{numbers.name(keys[index])} = {symbols} / S"
-        rows.append(equation(formula, [*powers[index][1], " / ", total], numbers.output(keys[index])))
+        rows.append(equation(formula, [*power(index), " / ", total], numbers.output(keys[index])))
     sentence = f"Softmax turns the {counted(len(keys), 'net input')} into shares that add up to 1."
     return Step("Forward", sentence, rows, tuple(keys))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from nnsim.engine.network import unflatten
-from nnsim.explain.equations import Equation, Number, Terms, equation, fill, folded_sum, joined, product
+from nnsim.explain.equations import Equation, Kind, Number, Terms, equation, fill, folded, folded_sum, joined
 from nnsim.explain.maps import MapWorking, maps_of
 from nnsim.explain.numbers import PassNumbers, Shared, TraceNumbers
 from nnsim.explain.steps import Step
@@ -12,11 +12,9 @@ from nnsim.maths.activations import in_symbols
 from nnsim.model.document import Layer
 
 
-def _products(weights: Array, signals: Array, kind: str = "signal") -> Terms:
-    pairs = zip(weights.ravel().tolist(), signals.ravel().tolist(), strict=True)
-    return folded_sum(
-        [product(Number(w, "weight"), Number(z, "error" if kind == "error" else "signal")) for w, z in pairs]
-    )
+def _products(weights: Array, signals: Array, kind: Kind = "signal") -> Terms:
+    w, z = weights.ravel().astype(float), signals.ravel().astype(float)
+    return folded(w * z, lambda n: [Number(float(w[n]), "weight"), " × ", Number(float(z[n]), kind)])
 
 
 def _largest_pixel(layer: Layer, maps: Array) -> tuple[int, int, int, str]:
@@ -36,16 +34,16 @@ def net_input_from_maps(numbers: PassNumbers, key: int, left: str) -> Equation:
     document, (layer, index) = numbers.document, numbers.document.places[key]
     into = [connection for connection in document.connections if connection.target == layer.id]
     weights = np.concatenate([connection.weights["value"][:, index] for connection in into])
-    signals = np.concatenate([numbers.activity.outputs[connection.source][numbers.example] for connection in into])
+    signals = np.concatenate([numbers.arriving(connection) for connection in into])
     terms = [*_products(weights, signals), " + ", Number(float(layer.bias["value"][index]), "weight")]
     return equation(f"{left} = Σ w z + b", terms, numbers.net_input(key))
 
 
 def forward_step(numbers: PassNumbers, layer: Layer) -> Step:
     assert layer.window
-    key, row, column, name = _largest_pixel(layer, maps_of(layer, numbers.activity.outputs, numbers.example))
+    key, row, column, name = _largest_pixel(layer, maps_of(layer, numbers.activity.outputs, numbers.row))
     working, kind = (
-        MapWorking(numbers.document, numbers.activity, key, numbers.example),
+        MapWorking(numbers.document, numbers.activity, key, numbers.row),
         numbers.document.neuron(key).activation.kind,
     )
     patch, a, z = working.patch(row, column), float(working.net_input[row, column]), float(working.output[row, column])
@@ -76,16 +74,16 @@ def _readers(numbers: TraceNumbers, layer: Layer, index: int, row: int, column: 
         target, values = document.layer_by_id[connection.target], connection.weights["value"]
         if (window := target.window) is None:
             weights.append(values[np.ravel_multi_index((index, row, column), layer.image)])
-            deltas.append(numbers.trace.deltas[target.id][numbers.example])
+            deltas.append(numbers.returning(connection) / numbers.notation.delta_scale)
             continue
-        after = maps_of(target, numbers.trace.deltas, numbers.example)
+        after = maps_of(target, numbers.deltas, numbers.row)
         for u, v in np.ndindex(window.size, window.size):
             (r, off_row), (c, off_column) = (divmod(at + window.padding, window.stride) for at in (row - u, column - v))
             if off_row or off_column or not (0 <= r < after.shape[1] and 0 <= c < after.shape[2]):
                 continue
             share = 1 / window.size**2
             if window.kind == "max_pool":
-                patch = MapWorking(document, numbers.activity, target.keys[index], numbers.example).patch(r, c)
+                patch = MapWorking(document, numbers.activity, target.keys[index], numbers.row).patch(r, c)
                 share = float(patch.argmax() == u * window.size + v)
             weights.append(np.array([share]) if window.pools else values[index, :, u, v])
             deltas.append(after[[index], r, c] if window.pools else after[:, r, c])
@@ -93,10 +91,10 @@ def _readers(numbers: TraceNumbers, layer: Layer, index: int, row: int, column: 
 
 
 def backward_step(numbers: TraceNumbers, layer: Layer) -> Step:
-    deltas = maps_of(layer, numbers.trace.deltas, numbers.example) * numbers.notation.delta_scale
+    deltas = maps_of(layer, numbers.deltas, numbers.row) * numbers.notation.delta_scale
     key, row, column, name = _largest_pixel(layer, deltas)
     working, activation = (
-        MapWorking(numbers.document, numbers.activity, key, numbers.example),
+        MapWorking(numbers.document, numbers.activity, key, numbers.row),
         numbers.document.neuron(key).activation,
     )
     a, z = working.net_input[row, column], working.output[row, column]
@@ -138,14 +136,3 @@ def steepest_weight(numbers: TraceNumbers, layer: Layer) -> Shared | None:
         name = f"w[{cell[0] + 1}, {cell[1] + 1}] of {numbers.name(layer.keys[index])}"
         return Shared(source.keys[0], layer.keys[index], block, place, name, read[read >= 0], written[read >= 0])
     return None
-
-
-def shared_gradient(numbers: TraceNumbers, weight: Shared) -> Equation:
-    deltas, signals = numbers.shared_factors(weight, numbers.example)
-    parts = [
-        product(Number(d, "error"), Number(z, "signal")) for d, z in zip(deltas.tolist(), signals.tolist(), strict=True)
-    ]
-    formula = f"∂E/∂{weight.name} = " + ("Σ δ z" if len(parts) > 1 else "δ × z")
-    if numbers.notation.delta_scale != 1:
-        formula += ", with δ as ∂E/∂a"
-    return equation(formula, folded_sum(parts), numbers.example_gradient(weight))

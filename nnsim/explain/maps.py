@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nnsim.engine.network import Activity
+from nnsim.engine.stages import Activity
 from nnsim.maths import Array, windows
 from nnsim.model.document import Document, Layer
 from nnsim.model.shapes import source_of

@@ -43,7 +43,8 @@ class Notation:
 
     def name(self, key: int) -> str:
         name = " ".join(self.document.neuron(key).name.split())
-        return name if len(name) <= 14 else f"{name[:13]}…"
+        name = name if len(name) <= 14 else f"{name[:13]}…"
+        return f"“{name}”" if self.document.layer_of(key).words else name
 
     def parameter_name(self, address: Address) -> str:
         source, target = address

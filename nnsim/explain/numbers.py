@@ -1,18 +1,23 @@
 """Looks up the engine's numbers for one example, as terms that know their wires and neurons."""
 
+from copy import copy
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
-from nnsim.engine.network import Activity, flat_index
+from nnsim.data.passage import Passage, row_passage
+from nnsim.engine.network import flat_index
+from nnsim.engine.reading import one_example, steps_of
+from nnsim.engine.stages import Activity
 from nnsim.engine.trainer import Trace
-from nnsim.explain.equations import Number
+from nnsim.explain.equations import Number, Terms, folded
 from nnsim.explain.notation import Notation
 from nnsim.explain.steps import SMALL_LAYER
 from nnsim.maths import Array
 from nnsim.maths.activations import as_on_paper
-from nnsim.model.document import Address, Document
-from nnsim.model.graph import layers_in_order
+from nnsim.model.document import Address, Connection, Document
+from nnsim.model.graph import layers_in_order, steady_layers
 
 
 class Shared(tuple[int, int]):
@@ -33,14 +38,65 @@ class Shared(tuple[int, int]):
 
 
 class PassNumbers:
-    """Of a forward pass."""
+    """Of a forward pass. For a `passage`, the activity has a row for each step, and `row` is the step in hand."""
 
-    def __init__(self, document: Document, activity: Activity, example: int = 0) -> None:
-        self.document, self.activity, self.example = document, activity, example
+    def __init__(
+        self, document: Document, activity: Activity, example: int = 0, passage: Passage | None = None
+    ) -> None:
+        self.document, self.activity, self.example, self.passage = document, activity, example, passage
+        self.row = len(passage) - 1 if passage else example
         self.notation = Notation(document)
         self.name = self.notation.name
         self.inputs = [neuron.key for neuron in document.neurons("input")]
         self.outputs = [neuron.key for neuron in document.neurons("output")]
+        self.columns = {key: column for column, key in enumerate(self.outputs)}
+        self.softmax_outputs = [key for key in self.outputs if document.neuron(key).activation.name == "softmax"]
+        self.steady = steady_layers(document) if passage else set()
+
+    def at(self, time: int | None) -> Self:
+        """The same, at another step of the sequence."""
+        if time is None or time == self.row:
+            return self
+        other = copy(self)
+        other.row = time
+        return other
+
+    def arriving(self, connection: Connection) -> Array:
+        """What a connection carries at this step: (source's outputs,)."""
+        values = self.activity.outputs[connection.source]
+        time = self.row if self.passage else 0
+        silent = not time if connection.delay else connection.first_step and time
+        return np.zeros(values.shape[1]) if silent else values[self.row - connection.delay]
+
+    def weighted_sum(self, key: int, *, backwards: bool = False) -> Terms:
+        """Σ w z over the wires into a neuron. Or, backwards, Σ w δ over those out of it."""
+        (layer, index), found = self.document.places[key], [np.zeros((0, 3))]
+        for c in (
+            c for c in self.document.connections if c.plain and (c.source if backwards else c.target) == layer.id
+        ):
+            far = self.document.ends(c)[backwards]
+            weights = c.weights[index] if backwards else c.weights[:, index]
+            factors = self.returning(c) if backwards else self.arriving(c)
+            # Of the words, only the one that is on counts. A connection for the first step is left out of the rest.
+            idle = (far.words and not backwards) or (c.first_step and self.passage and self.row)
+            kept = weights["present"] & (factors != 0 if idle else True)
+            found.append(np.column_stack([far.keys, weights["value"], factors])[kept])
+        others, values, signals = np.vstack(found).T
+
+        def term(place: int) -> Terms:
+            other = int(others[place])
+            weight = Number(float(values[place]), "weight", (key, other) if backwards else (other, key))
+            return [weight, " × ", Number(float(signals[place]), "error" if backwards else "signal", (None, other))]
+
+        return folded(values * signals, term)
+
+    def returning(self, connection: Connection) -> Array:
+        raise NotImplementedError
+
+    def strongest(self, group: list[int], by_layer: dict[str, Array]) -> int:
+        """Of one neuron or a whole layer, the one whose value is furthest from 0."""
+        values = by_layer[self.document.layer_of(group[0]).id][self.row]
+        return group[int(np.abs(values).argmax())] if len(group) > 1 else group[0]
 
     @cached_property
     def groups(self) -> list[list[int]]:
@@ -70,13 +126,13 @@ class PassNumbers:
 
     def net_input(self, key: int) -> Number:
         layer, index = self.document.places[key]
-        value = self.activity.net_inputs[layer.id][self.example, index]
+        value = self.activity.net_inputs[layer.id][self.row, index]
         on_paper = self.document.neuron(key).activation.kind.threshold
         return Number(float(as_on_paper(value) if on_paper else value), "plain", (None, key))
 
     def output(self, key: int, example: int | None = None) -> Number:
         layer, index = self.document.places[key]
-        value = self.activity.outputs[layer.id][self.example if example is None else example, index]
+        value = self.activity.outputs[layer.id][self.row if example is None else example, index]
         return Number(float(value), "signal", (None, key))
 
     def slope(self, key: int) -> Number:
@@ -123,34 +179,70 @@ class TraceNumbers(PassNumbers):
     """Of a whole update. `document` is the trace's own, perhaps with other names or notation."""
 
     def __init__(self, document: Document, trace: Trace, example: int) -> None:
-        super().__init__(document, trace.activity, example)
         self.trace, self.batch = trace, len(trace.rows)
+        self.deltas, self.targets, self.losses = trace.deltas, trace.targets, trace.losses
+        self.first_scored = 0  # the steps of a sequence before this have no target
+        if batch := trace.activity.batch:
+            passage = row_passage(document.data.table, int(trace.rows[example]))
+            super().__init__(document, one_example(document, trace.activity, example), example, passage)
+            self.deltas = steps_of(document, trace.activity, trace.deltas, example)
+            scored = batch.packing.rows_of(example) if batch.every_step else np.full(len(passage), example)
+            self.targets, self.losses = trace.targets[scored], trace.losses[scored]
+            self.first_scored = 0 if batch.every_step else len(passage) - 1
+        else:
+            super().__init__(document, trace.activity, example)
         self.rate = Number(document.training.rate_in(document.progress.epoch) * self.notation.rate_scale, "given")
 
+    def has_target(self, key: int) -> bool:
+        return key in self.columns and self.row >= self.first_scored
+
     def target(self, key: int) -> Number:
-        return Number(float(self.trace.targets[self.example, self.outputs.index(key)]), "plain", (None, key))
+        return Number(float(self.targets[self.row, self.columns[key]]), "plain", (None, key))
 
     def delta(self, key: int, example: int | None = None) -> Number:
         """δ in the chosen notation, or a perceptron's e."""
         layer, index = self.document.places[key]
         scale = self.notation.delta_scale if self.document.training.by_gradient else 1.0
-        value = self.trace.deltas[layer.id][self.example if example is None else example, index]
+        value = self.deltas[layer.id][self.row if example is None else example, index]
         return Number(float(value) * scale, "error", (None, key))
+
+    def returning(self, connection: Connection) -> Array:
+        """The δ that comes back along a connection to this step, in the chosen notation: (target's net inputs,)."""
+        deltas, now = self.deltas[connection.target], self.row
+        if not self.passage:
+            reading = slice(now, now + 1 - connection.delay)
+        elif connection.source in self.steady:  # it is the same at every step, so it answers for them all
+            once = connection.first_step or connection.target in self.steady
+            reading = slice(connection.delay, 1 if once else None)
+        else:
+            reading = slice(now + connection.delay, 1 if connection.first_step else now + connection.delay + 1)
+        total: Array = deltas[reading].sum(axis=0, dtype=float) * self.notation.delta_scale
+        return total
+
+    def factors(self, address: Address, example: int | None = None) -> tuple[Array, Array]:
+        """∂E/∂a, and the input z, at each position and step where a weight acts. A delayed one reads 0 at first."""
+        (source, target), document, activity = address, self.document, self.trace.activity
+        example, (layer, index) = self.example if example is None else example, document.places[target]
+        rows = activity.batch.packing.rows_of(example) if activity.batch else np.array([example])
+        connection = None if source is None else document.connection_by_ends[document.layer_of(source).id, layer.id]
+        rows = rows[:1] if layer.id in self.steady or (connection and connection.first_step) else rows
+        deltas = self.trace.deltas[layer.id][
+            np.ix_(rows, address.feeds if isinstance(address, Shared) else np.array([index]))
+        ]
+        if source is None or connection is None:
+            return deltas.ravel().astype(float), np.full(len(rows), self.notation.sign_of(address))
+        reads = address.reads if isinstance(address, Shared) else np.array([document.places[source][1]])
+        values, read = activity.outputs[connection.source], rows[:1] if connection.source in self.steady else rows
+        signals = np.broadcast_to(
+            values[read, None] == reads if values.ndim == 1 else values[np.ix_(read, reads)], deltas.shape
+        )
+        signals = np.vstack([np.zeros((connection.delay, len(reads))), signals])[: len(rows)]
+        return deltas.ravel().astype(float), signals.ravel()
 
     def example_gradient(self, address: Address, example: int | None = None) -> Number:
         """One example's share of what the engine sums: δ·z."""
-        if isinstance(address, Shared):
-            deltas, signals = self.shared_factors(address, self.example if example is None else example)
-            return Number(float(deltas.astype(float) @ signals), "error")
-        source, target = address
-        delta = self.delta(target, example).value / self.notation.delta_scale
-        factor = self.notation.sign_of(address) if source is None else self.output(source, example).value
-        return Number(delta * factor, "error", address)
-
-    def shared_factors(self, address: Shared, example: int) -> tuple[Array, Array]:
-        """∂E/∂a, and the input z, at each position where the weight acts."""
-        source, target = (self.document.layer_of(key).id for key in address)
-        return self.trace.deltas[target][example, address.feeds], self.activity.outputs[source][example, address.reads]
+        deltas, signals = self.factors(address, example)
+        return Number(float(deltas @ signals), "error", None if isinstance(address, Shared) else address)
 
     def gradient(self, address: Address) -> Number:
         """What the rule acted on."""

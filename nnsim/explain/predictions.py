@@ -1,10 +1,12 @@
 """What a network makes of each row of its data, in the data's own terms."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 
 from nnsim.engine.scores import Outcomes
+from nnsim.explain.answers import results
 from nnsim.explain.worked_table import Cell
 from nnsim.maths import Array
 from nnsim.model.document import Document
@@ -40,3 +42,13 @@ def prediction_rows(document: Document, found: Outcomes) -> Iterator[list[Cell]]
             *found.y[row].tolist(),
             *verdict,
         ]
+
+
+def sequence_rows(document: Document) -> Iterator[list[Cell]]:
+    """The same for sequences."""
+    table = document.data.table
+    yield ["row", "set", "sequence", "target", "predicted", "right"]
+    for result in chain.from_iterable(results(document, np.arange(len(table)))):
+        right = "" if result.right is None else "yes" if result.right else "no"
+        which = "test" if table.test[result.row] else "training"
+        yield [result.row + 1, which, result.text, result.target, result.predicted, right]

@@ -23,3 +23,4 @@ class Step:
     parameters: tuple[Address, ...] = ()  # the wires and biases that take part
     earlier: int = 0  # how many of the first equations are carried over from the steps before
     pixel: tuple[int, int, int] | None = None  # the map, row and column that is written out
+    time: int | None = None  # the step of a sequence that it works on

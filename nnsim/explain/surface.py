@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nnsim.engine.network import Network, flat_index, flatten
-from nnsim.engine.scores import Scorer, Sliced, finish, slices
+from nnsim.engine.scores import Scorer, Sliced, finish, slice_size, slices
 from nnsim.maths import Array
 from nnsim.model.document import Address, Document
 
@@ -49,8 +49,8 @@ def slope_at(document: Document, axes: tuple[Address, ...]) -> Sliced[Array]:
     """The gradient of the mean training loss along `axes`."""
     network, train = Network(document), Scorer(document).train
     places, total = [flat_index(document, address) for address in axes], np.zeros(len(axes))
-    for part in slices(len(train), network):
-        network.backward(network.forward(train.inputs[part]), train.targets[part], document.training.measured_loss)
+    for inputs, targets in map(train.take, train.slices(slice_size(network))):
+        network.backward(network.forward(inputs), targets, document.training.measured_loss)
         total += network.gradient[places]
         yield
     return total / len(train)

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from nnsim.engine.examples import split_rows
 from nnsim.engine.network import Network, flatten, unflatten
 from nnsim.engine.rules import PerceptronRule
-from nnsim.engine.scores import Scorer, Sliced
+from nnsim.engine.scores import Sliced
 from nnsim.engine.separability import Conflict, find_conflict, mistake_bound
 from nnsim.engine.timeline import Timeline
 from nnsim.engine.trainer import Trainer, updates_per_epoch
@@ -38,7 +39,7 @@ def recall_best(document: Document) -> Document:
 def judge(document: Document, timeline: Timeline) -> Sliced[Verdict | None]:
     if document.training.by_gradient or not can_train(document):
         return None
-    network, train, progress = Network(document), Scorer(document).train, document.progress
+    network, train, progress = Network(document), split_rows(document)[0], document.progress
     rule = PerceptronRule(network, document.training, train)
     wrong_rows = train.rows[rule.errors(network.forward(train.inputs), train.targets).any(axis=1)]
     yield

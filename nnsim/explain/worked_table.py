@@ -3,20 +3,22 @@
 import csv
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TextIO
 
 import numpy as np
 
+from nnsim.data.passage import row_text
 from nnsim.engine.network import flatten
 from nnsim.engine.scores import Sliced
+from nnsim.engine.stages import Activity
 from nnsim.engine.timeline import Timeline
 from nnsim.engine.trainer import Trace
 from nnsim.explain.notation import Notation
 from nnsim.maths import Array
 from nnsim.maths.activations import as_on_paper
 from nnsim.model.document import Address, Document
-from nnsim.model.graph import layers_in_order
+from nnsim.model.graph import layers_in_order, steady_layers
 from nnsim.text import subscript
 
 Cell = str | int | float
@@ -42,12 +44,15 @@ def addresses(document: Document) -> list[Address | None]:
 
 
 class WorkedTable:
-    """A row's weights are those in force after it. Groups of columns wider than `widest` are left out."""
+    """A row's weights are those in force after it. Groups of columns wider than `widest` are left out.
+
+    A sequence's row has the numbers of its last step, and the loss of all its steps.
+    """
 
     def __init__(self, document: Document, widest: int | None = None) -> None:
         self._notation, self._by_gradient = Notation(document), document.training.by_gradient
         self._widest = widest or np.inf
-        inputs, outputs = document.neurons("input"), document.neurons("output")
+        inputs, outputs = [] if document.unfolds else document.neurons("input"), document.neurons("output")
         self._inputs = [(layer.id, index) for layer, index in (document.places[n.key] for n in inputs)]
         self._layers = [
             layer
@@ -67,6 +72,7 @@ class WorkedTable:
         answers = [neuron.name for neuron in outputs] if self._outputs_fit else []
         self.header = [
             *COUNTERS,
+            *["sequence"] * document.unfolds,
             *(neuron.name for neuron in inputs if self._fits(len(inputs))),
             *(of("t", name) for name in answers),
             *(title for name in worked for title in (of("a", name), name)),
@@ -87,6 +93,8 @@ class WorkedTable:
         return f"w({' → '.join(document.names([source, target]))})"
 
     def rows(self, trace: Trace) -> list[list[Cell]]:
+        table, texts = trace.before.data.table, trace.activity.batch is not None
+        trace = _at_last_steps(trace) if texts else trace
         activity, count = trace.activity, len(trace.rows)
         columns: list[Array] = []
         if self._fits(len(self._inputs)):
@@ -109,7 +117,7 @@ class WorkedTable:
         numbers = (np.column_stack([np.zeros((count, 0)), *columns]) + 0.0).tolist()
         counters = trace.after.progress.updates, trace.before.progress.epoch + 1
         return [
-            [*counters, trace.before.data.table.row_number(int(row)), *values]
+            [*counters, table.row_number(int(row)), *([row_text(table, row)] if texts else []), *values]
             for row, values in zip(trace.rows, numbers, strict=True)
         ]
 
@@ -119,6 +127,20 @@ class WorkedTable:
             return misses
         places = (trace.before.places[neuron.key] for neuron in trace.before.neurons("output"))
         return np.column_stack([trace.deltas[layer.id][:, index] for layer, index in places])
+
+
+def _at_last_steps(trace: Trace) -> Trace:
+    activity, batch, steady = trace.activity, trace.activity.batch, steady_layers(trace.before)
+    assert batch
+    packing = batch.packing
+    ends = packing.last if batch.every_step else slice(None)
+    net_inputs, outputs, deltas = (
+        {name: values[packing.rank if name in steady else packing.last] for name, values in by_layer.items()}
+        for by_layer in (activity.net_inputs, activity.outputs, trace.deltas)
+    )
+    last = Activity(net_inputs, outputs, activity.final_net_input[ends], activity.y[ends])
+    losses = batch.by_example(trace.losses.sum(axis=1))[:, None]
+    return replace(trace, activity=last, targets=trace.targets[ends], losses=losses, deltas=deltas)
 
 
 def write_table(rows: Iterable[Iterable[Cell]], stream: TextIO, delimiter: str = ",") -> None:

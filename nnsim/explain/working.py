@@ -6,12 +6,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from nnsim.engine.survey import follow
 from nnsim.engine.trainer import Trace
-from nnsim.explain import backward, descent, forward, perceptron
+from nnsim.explain import backward, descent, forward, perceptron, time_steps
 from nnsim.explain.numbers import PassNumbers, TraceNumbers
 from nnsim.explain.steps import Phase, Step
-from nnsim.maths import Array
 from nnsim.model.document import Document
 from nnsim.model.edits.layout import dressed_like
 
@@ -26,25 +24,20 @@ class Working:
     def of_update(trace: Trace, look: Document, example: int = 0) -> Working:
         """It follows one `example` of the batch, and is written with the names and notation of `look`."""
         numbers = TraceNumbers(dressed_like(trace.before, look), trace, example)
-        steps = [forward.pick(numbers)]
         with np.errstate(all="ignore"):
-            if trace.before.training.by_gradient:
-                steps += [*forward.forward_steps(numbers, numbers.groups), backward.loss_step(numbers)]
-                steps += [
-                    *backward.backward_steps(numbers),
-                    *descent.descent_steps(numbers),
-                    descent.done_step(numbers),
-                ]
+            if not trace.before.training.by_gradient:
+                return Working(numbers, [forward.pick(numbers), *perceptron.perceptron_steps(numbers)])
+            if numbers.passage:
+                steps = [*time_steps.forwards(numbers), time_steps.loss_step(numbers), *time_steps.backwards(numbers)]
             else:
-                steps += perceptron.perceptron_steps(numbers)
-        return Working(numbers, steps)
+                steps = [forward.pick(numbers), *forward.forward_steps(numbers, numbers.groups)]
+                steps += [backward.loss_step(numbers), *backward.backward_steps(numbers, numbers.groups)]
+            return Working(numbers, [*steps, *descent.descent_steps(numbers), descent.done_step(numbers)])
 
     @staticmethod
-    def of_input(document: Document, point: Array) -> Working:
-        return Working._of_pass(PassNumbers(document, follow(document, point)))
-
-    @staticmethod
-    def _of_pass(numbers: PassNumbers) -> Working:
+    def of_pass(numbers: PassNumbers) -> Working:
+        if numbers.passage:
+            return Working(numbers, time_steps.forwards(numbers))
         return Working(numbers, [forward.pick(numbers), *forward.forward_steps(numbers, numbers.groups)])
 
     @property
@@ -74,11 +67,14 @@ class Working:
     def rewritten(self, look: Document, example: int | None = None) -> Working:
         """The same step, with other names or notation, or following another example of the batch."""
         if self.trace is None:
-            again = Working._of_pass(PassNumbers(dressed_like(self.numbers.document, look), self.numbers.activity))
+            old = self.numbers
+            again = Working.of_pass(PassNumbers(dressed_like(old.document, look), old.activity, passage=old.passage))
         else:
             again = Working.of_update(self.trace, look, self.numbers.example if example is None else example)
         return again.at(self.index)
 
     def reached(self, *phases: Phase) -> set[int]:
-        """The neurons that have been through any of these phases so far."""
-        return {key for step in self.steps[: self.index + 1] if step.phase in phases for key in step.neurons}
+        """The neurons that have been through any of these phases so far, at the present step of a sequence."""
+        now, so_far = self.step.time, self.steps[: self.index + 1]
+        steps = [step for step in so_far if step.phase in phases and (now is None or step.time in (None, now))]
+        return {key for neurons in {step.neurons for step in steps} for key in neurons}

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
 from nnsim.engine import trials
 from nnsim.engine.trials import Trial, Variants
+from nnsim.errors import NnsimError
 from nnsim.explain.notation import Notation
 from nnsim.gui import theme
 from nnsim.gui.studies import Study
@@ -16,10 +18,12 @@ from nnsim.maths.activations import ACTIVATIONS
 from nnsim.maths.optimisers import OPTIMISERS
 from nnsim.model.document import Document
 from nnsim.model.edits.layout import dressed_like
+from nnsim.model.edits.sequences import count_words_only
 from nnsim.model.problems import NOT_TRAINED, Fix, Problem
-from nnsim.text import counted, fixed, listed, precise
+from nnsim.text import counted, fixed, listed, percent, precise
 
 _MOST_PINS = 6
+_COUNTING = "counting words"
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +57,7 @@ class Comparisons(QObject):
 
     @property
     def of_starts(self) -> bool:
-        return bool(self._variants) and self._variants[0][0] not in ACTIVATIONS
+        return bool(self._variants) and self._variants[0][0] not in (*ACTIVATIONS, _COUNTING)
 
     @property
     def under_way(self) -> str:
@@ -63,6 +67,8 @@ class Comparisons(QObject):
     def ghosts(self) -> list[Ghost]:
         if self.of_starts:
             return [*(Ghost("", theme.FAINT, _curve(trial.document)) for trial in self.trials), *self._pins]
+        if self.trials and self.trials[0].label == _COUNTING:
+            return [Ghost(_COUNTING, theme.NEGATIVE, _curve(self.trials[0].document)), *self._pins]
         tried = (Ghost(ACTIVATIONS[t.label].label, activation_colour(t.label), _curve(t.document)) for t in self.trials)
         return [*tried, *self._pins]
 
@@ -84,6 +90,13 @@ class Comparisons(QObject):
     def try_starts(self) -> None:
         if self._may_try():
             self._begin(trials.other_starts(self._workspace.document))
+
+    def try_counting(self) -> None:
+        try:
+            if self._may_try():
+                self._begin(((_COUNTING, count_words_only(self._workspace.document)),))
+        except NnsimError as error:
+            self._workspace.refused.emit(str(error))
 
     def try_activations(self, names: Sequence[str], beta: float) -> None:
         names = [name for name in names if not ACTIVATIONS[name].threshold]
@@ -129,6 +142,8 @@ class Comparisons(QObject):
             self._workspace.ask("trials", None)
             if self.of_starts:
                 self._workspace.report(_summary(self.trials))
+            elif self.trials[0].label == _COUNTING:
+                self._workspace.report(_verdict_on_counting(self.trials[0]))
         self.changed.emit()
 
 
@@ -144,3 +159,10 @@ def _summary(found: list[Trial]) -> Problem:
         return dressed_like(best.document, document)
 
     return Problem(message, fix=Fix("Keep the best", keep), blocks=False)
+
+
+def _verdict_on_counting(trial: Trial) -> Problem:
+    score, which = (trial.test, "test") if trial.test.examples else (trial.train, "training")
+    result = f"a loss of {fixed(score.loss or 0)} on" if score.accuracy is None else f"{percent(score.accuracy)} of"
+    message = f"Only counting words, in any order, gets {result} the {which} sentences."
+    return Problem(message, fix=Fix("Show that network", partial(dressed_like, trial.document)), blocks=False)

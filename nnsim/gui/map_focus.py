@@ -49,7 +49,7 @@ class MapFocus(QObject):
         marks, document = marks_for(self._workspace), self._workspace.document
         if key is None or marks is None or source_of(document, document.layer_of(key)) is None:
             return None
-        return MapWorking(marks.numbers.document, marks.numbers.activity, key, marks.numbers.example)
+        return MapWorking(marks.numbers.document, marks.numbers.activity, key, marks.numbers.row)
 
     def point_at(self, pixel: Pixel | None) -> None:
         if pixel != self._pointed:

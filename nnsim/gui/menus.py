@@ -14,6 +14,7 @@ from nnsim.engine.trials import STARTS
 from nnsim.gui import help as help_text
 from nnsim.gui import theme
 from nnsim.gui.files import tell
+from nnsim.gui.panels.sequence_bar import toggle_unrolled
 from nnsim.gui.parts import PARTS
 from nnsim.gui.widgets.basic import literal
 from nnsim.model.lessons import lesson_names, read_lesson
@@ -76,6 +77,7 @@ class Menus:
         self._menu.addSeparator()
         self._add("import", "Import data…", self._window.importer.choose, "Ctrl+I")
         self._add("import_folder", "Import a folder of images…", self._window.importer.choose_folder)
+        self._add("import_text", "Paste a text to continue…", self._window.importer.write_text)
         self._add("export", "Export predictions…", self._window.importer.export_predictions)
         self._menu.addSeparator()
         self._add("quit", "Quit", self._window.close, "Ctrl+Q")
@@ -122,7 +124,7 @@ class Menus:
 
     def _data(self) -> None:
         self._add("data", "Choose data…", lambda: self._window.transport.open_data(), "D")
-        self._menu.addActions([self.actions["import"], self.actions["import_folder"]])
+        self._menu.addActions([self.actions[name] for name in ("import", "import_folder", "import_text")])
         self._add("fit_data", "Fit the network to the data", self._window.editing.fit_to_data)
 
     def _train(self) -> None:
@@ -155,6 +157,7 @@ class Menus:
         self._add("zoom_out", "Zoom out", partial(canvas.zoom, 0.8), Standard.ZoomOut)
         self._add("fit", "Fit the network in view", canvas.fit, "F", "Ctrl+0")
         self._menu.addSeparator()
+        self._add("unroll", "Unroll or fold", partial(toggle_unrolled, self._window.workspace), "U")
         self._add("wire_numbers", "Numbers on all wires", self._window.editing.show_wire_numbers).setCheckable(True)
 
     def _help(self) -> None:

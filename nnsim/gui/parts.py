@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from nnsim.data.sets import NamedSet, named_set
 from nnsim.maths.windows import Window
 from nnsim.model.document import Document, Role
-from nnsim.model.edits import cells, data, logic, maps, neurons, placing, weights
+from nnsim.model.edits import cells, data, logic, maps, neurons, placing, sequences, weights
 from nnsim.model.edits.fitting_network import FOR_PICTURES
 from nnsim.model.edits.layout import Point
 from nnsim.model.gates import GATES
@@ -23,15 +23,23 @@ class Part:
     gate: str = ""
     window: Window | None = None  # of feature maps
     picture: bool = False
+    words: bool = False
+    loops: bool = False
 
     @property
     def command(self) -> str:
-        return f"Add {self.label if self.model or self.gate else self.label.lower()}"
+        return f"Add {self.label if self.model or self.gate else self.label.lower()}{' layer' * self.loops}"
 
     def dropped(self, document: Document, point: Point) -> Document:
         assert self.role
         if self.picture:
             return _with_picture(document, point)
+        if self.words:
+            return _with_words(document, point)
+        if self.loops:
+            return sequences.with_loop(
+                document, neurons.add_layer(document, self.role, sequences.state_size(document), point)
+            )
         if self.window:
             return maps.add_maps(document, self.window, point)
         if self.model:
@@ -43,6 +51,8 @@ class Part:
         return neurons.add_neuron(document, self.role, point)
 
     def inserted(self, document: Document, ends: tuple[str, str]) -> Document:
+        if self.loops:
+            return sequences.with_loop(document, neurons.insert_layer(document, ends, sequences.state_size(document)))
         return (
             maps.insert_maps(document, self.window, ends[0], ends[1:])
             if self.window
@@ -53,8 +63,11 @@ class Part:
         assert self.role
         if self.window:
             return maps.place_maps(document, self.window)
-        if self.picture:
-            return _with_picture(document, (min((layer.neurons[0].x for layer in document.layers), default=0) - 260, 0))
+        if self.picture or self.words:
+            left = min((layer.neurons[0].x for layer in document.layers), default=0)
+            return self.dropped(document, (left - (380 if self.words else 260), 0))
+        if self.loops:
+            return sequences.with_loop(document, placing.place_layer(document, sequences.state_size(document)))
         if self.model or self.gate:
             return placing.place_alone(document, self.dropped)
         return placing.place_layer(document) if self.size > 1 else placing.place_neuron(document, self.role, selected)
@@ -71,6 +84,20 @@ def _with_picture(document: Document, point: Point) -> Document:
     return maps.set_image_input(document, document.data.table.image, point)
 
 
+def _with_words(document: Document, point: Point) -> Document:
+    """The data's vocabulary and its embedding. If the data has no words, reviews are brought in."""
+    given = document.data.table.sequences
+    if given is None or given.vocabulary is None:
+        require(
+            isinstance(document.data.source, NamedSet),
+            "Words need a text or sentences for their data. Choose some first.",
+        )
+        document = weights.set_training(data.choose_data(document, named_set("reviews")), **sequences.FOR_SEQUENCES)
+    result = sequences.set_word_input(document, point)
+    require(result is not document, "The network has its words already.")
+    return sequences.add_embedding(result)
+
+
 PARTS = (
     Part("Input", "I", "Takes one column of the data.", "input"),
     Part("Neuron", "N", "A hidden neuron. Dropped in a column, it joins that layer.", "hidden"),
@@ -85,6 +112,15 @@ PARTS = (
         window=maps.CONVOLUTION,
     ),
     Part("Pool", "", "Shrinks feature maps, by the largest or the mean of each window.", "hidden", window=maps.POOL),
+    Part("Words", "", "An input for each word of the data's vocabulary, and their embedding.", "input", words=True),
+    Part(
+        "Recurrent",
+        "",
+        "A layer that also reads its own outputs of the step before.",
+        "hidden",
+        neurons.NEW_LAYER_SIZE,
+        loops=True,
+    ),
     Part("Note", "T", "Some words on the canvas.", None),
     Part("LIF", "", "A leaky integrate-and-fire neuron. It spikes, and runs in time.", "hidden", model="lif"),
     Part("Izhikevich", "", "A spiking neuron that can burst, chatter or adapt.", "hidden", model="izhikevich"),

@@ -1,5 +1,6 @@
 """The line along the bottom: what training is doing, and what the pointer can do."""
 
+from nnsim.engine.survey import has_plane
 from nnsim.gui import theme
 from nnsim.gui.controller import Controller
 from nnsim.gui.widgets.basic import Line
@@ -7,7 +8,7 @@ from nnsim.gui.workspace import Workspace
 from nnsim.text import counted
 
 _USUAL_HINT = "Space plays · drag from a neuron's rim to wire it"
-_STEPPING_HINT = "→ next · ← back · M next mistake · Space plays · click a point to present it next"
+_STEPPING_HINT = "→ next · ← back · M next mistake · Space plays"
 _SPIKING_HINT = "Space runs time · → goes on by 1 ms · a positive weight excites, and a negative one inhibits"
 _ENDINGS = {
     "limit": "Stopped at the limit",
@@ -43,4 +44,5 @@ class Status(Line):
         fixed = f" ({count - document.parameter_count:,} not learned)" if count > document.parameter_count else ""
         facts = counted(count, "parameter") + fixed, f"seed {document.training.seed}"
         usual = _USUAL_HINT if document.step_by == "epoch" else _STEPPING_HINT
+        usual += " · click a point to present it next" * (document.step_by != "epoch" and has_plane(document))
         self.setText(" · ".join([state, *facts, self._hint or usual]))

@@ -11,6 +11,7 @@ from nnsim.engine.scores import Sliced
 from nnsim.engine.simulation import STEPS_PER_MS
 from nnsim.engine.trainer import Trace, updates_per_epoch
 from nnsim.explain.working import Working
+from nnsim.gui.canvas.marks import followed_marks
 from nnsim.gui.workspace import Workspace
 from nnsim.model.edits.layout import computes_the_same
 from nnsim.model.problems import find_problems
@@ -76,8 +77,9 @@ class Stepper(QObject):
             self._show(working.rewritten(self._workspace.document, example))
 
     def follow_typed_input(self) -> None:
-        if self._workspace.typed_input is not None:
-            self._show(Working.of_input(self._workspace.document, self._workspace.typed_input))
+        if marks := followed_marks(self._workspace):
+            self._workspace.interrupted.emit()
+            self._show(Working.of_pass(marks.numbers))
 
     def close_working(self) -> None:
         """If the user had edited the weights that the working ends on, the edit is back in force."""

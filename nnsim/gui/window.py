@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow
+from PySide6.QtWidgets import QMainWindow, QSizePolicy
 
 from nnsim.gui import theme
 from nnsim.gui.adviser import Adviser
@@ -16,6 +16,7 @@ from nnsim.gui.map_focus import MapFocus
 from nnsim.gui.menus import Menus
 from nnsim.gui.panels.lower_panel import LowerPanel
 from nnsim.gui.panels.palette import Palette
+from nnsim.gui.panels.sequence_bar import SequenceBar
 from nnsim.gui.panels.transport import Transport
 from nnsim.gui.plots.side_panel import SidePanel
 from nnsim.gui.status import Status
@@ -43,7 +44,11 @@ class Window(QMainWindow):
         self.side = SidePanel(workspace, self.controller.stepper, self.comparisons, self.map_focus)
         self.status = Status(workspace, self.controller)
 
-        self._middle = split(Qt.Orientation.Vertical, self.canvas, self.panel, self._panel_height())
+        self.sequence_bar = SequenceBar(workspace, self.controller.stepper)
+        drawing = boxed(column(self.sequence_bar, self.canvas, spacing=0))
+        self.sequence_bar.refresh()
+        self.canvas.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self._middle = split(Qt.Orientation.Vertical, drawing, self.panel, self._panel_height())
         body = split(Qt.Orientation.Horizontal, self._middle, self.side.widget, theme.PLOTS_WIDTH)
         layout = column(self.transport, row(self.parts, body, spacing=0), spacing=0)
         layout.setStretch(1, 1)
@@ -79,7 +84,7 @@ class Window(QMainWindow):
 
     def _on_import(self) -> None:
         self.comparisons.clear()
-        self.side.upper.show_first_of("plane", "pictures")
+        self.side.upper.show_first_of()
         self.canvas.fit()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:

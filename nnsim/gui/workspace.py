@@ -5,6 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
+from nnsim.data.passage import Passage
 from nnsim.engine.survey import Survey
 from nnsim.engine.timeline import Timeline
 from nnsim.errors import NnsimError
@@ -49,6 +50,7 @@ class Workspace(QObject):
         self.working: Working | None = None
         self.typed_input: Array | None = None  # examples to follow without training, in the data's units
         self.pointed_input: Array | None = None
+        self.passage: Passage | None = None  # and a sequence to follow
         self._table = document.data.table
         self.studies = {"survey": Study(survey_study, (None,)), "verdict": Study(judge)}
         self.findings: dict[str, Finding] = {}
@@ -116,7 +118,7 @@ class Workspace(QObject):
         self.history.clear()
         self._now = self._landed = Moment.starting_at(document)
         self._saved, self.selection, self.findings = document, Selection(), {}
-        self.working = self.typed_input = self.pointed_input = None
+        self.working = self.typed_input = self.pointed_input = self.passage = None
         self.opened.emit()
         self._announce(diverted=True)
 
@@ -245,6 +247,10 @@ class Workspace(QObject):
         self.show_working(None)
         self.probe_changed.emit()
 
+    def follow_passage(self, passage: Passage) -> None:
+        self.passage = passage
+        self.follow_typed(None)
+
     def follow_pointed(self, point: Array | None) -> None:
         self.pointed_input = point
         self.probe_changed.emit()
@@ -307,6 +313,7 @@ class Workspace(QObject):
             self.hover, self.studies["survey"] = None, Study(survey_study, (None,))
         table, earlier = document.data.table, self._table
         width, self._table = len(table.input_names), table
+        self.passage = self.passage if table is earlier else None
         other_pictures = table.image and table.classes != earlier.classes
         if other_pictures or any(
             point is not None and len(point) != width for point in (self.typed_input, self.pointed_input)

@@ -70,8 +70,9 @@ def logistic(a: Array) -> Array:
 
 def softmax(a: Array) -> Array:
     """eᵃ / Σ eᵃ along each row. Taking off the largest changes nothing, and avoids overflow."""
-    powers = np.exp(a - a.max(axis=-1, keepdims=True))
-    shares: Array = powers / powers.sum(axis=-1, keepdims=True)
+    shares: Array = a - a.max(axis=-1, keepdims=True)
+    np.exp(shares, out=shares)
+    shares /= shares.sum(axis=-1, keepdims=True)
     return shares
 
 

@@ -30,7 +30,8 @@ def is_probability(activation: Activation) -> bool:
 def _cross_entropy(h: Activation, a: Array, y: Array, t: Array) -> Array:
     """−t ln y for softmax, else −t ln y − (1 − t) ln(1 − y). From a, since y may round to 0 or 1."""
     if h.kind.log_odds is None:
-        terms: Array = t * (np.logaddexp.reduce(a, axis=1, keepdims=True) - a)
+        below_top = a.max(axis=1, keepdims=True) - a
+        terms: Array = t * (below_top + np.log(np.exp(-below_top).sum(axis=1, keepdims=True)))
     else:
         log_odds = h.kind.log_odds * a
         terms = t * np.logaddexp(0, -log_odds) + (1 - t) * np.logaddexp(0, log_odds)
@@ -40,7 +41,11 @@ def _cross_entropy(h: Activation, a: Array, y: Array, t: Array) -> Array:
 def _cross_entropy_delta(h: Activation, a: Array, y: Array, t: Array) -> Array:
     """The activation's slope cancels, and leaves y − t (for softmax, when the targets add up to 1)."""
     k = h.kind.log_odds
-    delta: Array = y * t.sum(axis=1, keepdims=True) - t if k is None else k * (y - t)
+    if k is None:
+        delta: Array = y * t.sum(axis=1, keepdims=True)
+        delta -= t
+    else:
+        delta = k * (y - t)
     return delta
 
 

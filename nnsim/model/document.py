@@ -58,6 +58,7 @@ class Layer:
     image: tuple[int, int, int] | None = None  # maps, height and width, if it is a picture or feature maps
     # With a window, each "neuron" is a whole feature map, with one bias. Without, a picture's neurons are its pixels.
     window: Window | None = None
+    words: bool = False  # it has a neuron for each word of a vocabulary
 
     def __post_init__(self) -> None:
         if self.window and self.image:
@@ -100,6 +101,7 @@ class Connection:
     # To or from feature maps, it joins two layers as wholes, and this is how many neurons each has. Its weights are
     # then kernels (from map, to map, row, column), or (source pixels, target neurons), or for a pool none.
     span: tuple[int, int] = (0, 0)
+    first_step: bool = False  # it acts at a sequence's first step only, which is how a picture starts a caption
 
     @property
     def plain(self) -> bool:
@@ -242,13 +244,22 @@ class Document:
         return any(layer.model for layer in self.layers)
 
     @property
+    def recurrent(self) -> bool:
+        return any(c.delay and not self.layer_by_id[c.target].model for c in self.connections)
+
+    @property
+    def unfolds(self) -> bool:
+        """Whether its examples are sequences."""
+        return self.data.table.sequences is not None and not self.spiking
+
+    @property
     def has_maps(self) -> bool:
         return any(layer.window for layer in self.layers)
 
     @property
     def picture(self) -> Layer | None:
-        """The input layer, if the inputs are one picture."""
-        inputs = [layer for layer in self.layers if layer.role == "input"]
+        """The input layer, if the inputs, besides any words, are one picture."""
+        inputs = [layer for layer in self.layers if layer.role == "input" and not layer.words]
         return inputs[0] if len(inputs) == 1 and inputs[0].image else None
 
     @property

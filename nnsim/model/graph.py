@@ -23,7 +23,33 @@ def layers_in_order(document: Document) -> list[Layer]:
     try:
         return [document.layer_by_id[name] for name in TopologicalSorter(sources).static_order()]
     except CycleError as error:
-        raise NnsimError(f"The connections form a loop: {' → '.join(error.args[1])}.") from None
+        raise NnsimError(f"The connections form a loop, with no “delay” in it: {' → '.join(error.args[1])}.") from None
+
+
+def loops(document: Document) -> list[list[Layer]]:
+    """The layers in groups, each after all that feed it. Those of a group feed one another, through delayed wires."""
+    ordered = layers_in_order(document)
+    places = {layer.id: place for place, layer in enumerate(ordered)}
+    feeds = np.eye(len(ordered), dtype=bool)
+    for connection in document.connections:
+        feeds[places[connection.source], places[connection.target]] = True
+    for middle in range(len(ordered)):
+        feeds |= feeds[:, [middle]] & feeds[middle]
+    groups = dict.fromkeys(tuple(np.flatnonzero(row)) for row in (feeds & feeds.T)[np.argsort(feeds.sum(axis=0))])
+    return [[ordered[place] for place in group] for group in groups]
+
+
+def steady_layers(document: Document) -> set[str]:
+    """Those that are the same at every step of a sequence, because only its picture feeds them."""
+    pixels, steady = len(document.data.table.input_names), set[str]()
+    for layer in layers_in_order(document):
+        into = [c for c in document.connections if c.target == layer.id]
+        if layer.role == "input":
+            is_steady = all(neuron.column < pixels for neuron in layer.neurons)
+        else:
+            is_steady = bool(into) and all(c.source in steady and not (c.delay or c.first_step) for c in into)
+        steady |= {layer.id} if is_steady and layer.role != "output" else set()
+    return steady
 
 
 def depths(document: Document) -> dict[str, int]:
@@ -48,6 +74,14 @@ def reached(document: Document, keys: Iterable[int], *, backwards: bool = False)
     return {key for key, (layer, index) in document.places.items() if found[layer.id][index]}
 
 
+def fed_in_time(document: Document, keys: Iterable[int]) -> set[int]:
+    """Like `reached`, but through delayed wires too."""
+    found = reached(document, keys)
+    while more := set(neighbours(document, found)) - found:
+        found = reached(document, found | more)
+    return found
+
+
 def linked_layers(document: Document, ids: Iterable[str], *, backwards: bool = False) -> set[str]:
     """Like `reached`, for whole layers: one wire is enough to link two."""
     found = set(ids)
@@ -57,11 +91,11 @@ def linked_layers(document: Document, ids: Iterable[str], *, backwards: bool = F
     return found
 
 
-def wire_counts(document: Document) -> tuple[dict[str, Array], dict[str, Array]]:
+def wire_counts(document: Document, *, within_layers: bool = True) -> tuple[dict[str, Array], dict[str, Array]]:
     """For each layer, how many wires go into each neuron, and how many come out."""
     wires_in = {layer.id: np.zeros(len(layer), int) for layer in document.layers}
     wires_out = {layer.id: np.zeros(len(layer), int) for layer in document.layers}
-    for connection in document.connections:
+    for connection in (c for c in document.connections if within_layers or c.source != c.target):
         wires_in[connection.target] += connection.wired.sum(axis=0)
         wires_out[connection.source] += connection.wired.sum(axis=1)
     return wires_in, wires_out

@@ -14,6 +14,8 @@ from nnsim.model.graph import wire_counts
 def draw_blocks(document: Document, random: RandomState) -> list[Array]:
     """A fresh value for every entry of `document.blocks`."""
     wires_in, _ = wire_counts(document)
+    for c in (c for c in document.connections if c.plain and document.layer_by_id[c.source].words):
+        wires_in[c.target] -= np.maximum(c.wired.sum(axis=0) - 1, 0)  # only one word is on at a time
     weights = {c: _draw_weights(document, c, wires_in[c.target], random) for c in document.connections}
     return [*weights.values(), *(_draw_bias(document, layer, weights, random) for layer in document.layers)]
 
@@ -23,9 +25,18 @@ def _draw_weights(document: Document, connection: Connection, wires_in: Array, r
     target = document.layer_by_id[connection.target]
     if not connection.plain:
         return draw_shared(connection.weights.shape, target, random)
+    if connection.source == connection.target and not target.model and connection.wired.all():
+        return _orthogonal(len(target), random)
     gain = np.array([2 if neuron.activation.kind.rectifier else 1 for neuron in target.neurons])
     limit = np.sqrt(3 * gain / np.maximum(wires_in, 1)) * (MODELS[target.model].weight if target.model else 1)
     weights: Array = random.uniform(-1, 1, connection.weights.shape) * limit * connection.wired
+    return weights
+
+
+def _orthogonal(size: int, random: RandomState) -> Array:
+    """It keeps a vector's length, so at first neither a state nor a gradient fades as it goes round the loop."""
+    turn, triangle = np.linalg.qr(random.standard_normal((size, size)))
+    weights: Array = turn * np.sign(np.diag(triangle))
     return weights
 
 
@@ -42,7 +53,7 @@ def _draw_bias(document: Document, layer: Layer, weights: dict[Connection, Array
     """
     bias, table = np.zeros(len(layer)), document.data.table
     rows = np.flatnonzero(~table.test)
-    if layer.role != "hidden" or layer.window or not len(rows):
+    if layer.role != "hidden" or layer.window or table.sequences or not len(rows):
         return bias
     points = document.data.encode(table.inputs[random.choice(rows, len(layer))])
     for connection, values in weights.items():

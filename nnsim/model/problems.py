@@ -4,11 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
+from nnsim import limits
+from nnsim.data.sets import NamedSet, named_set
 from nnsim.errors import NnsimError
 from nnsim.maths.losses import LOSSES, is_probability
 from nnsim.model import graph
 from nnsim.model.document import Document, Edit, Neuron
-from nnsim.model.edits import conventions, data, logic, maps, neurons, placing, weights
+from nnsim.model.edits import conventions, data, logic, maps, neurons, placing, sequences, weights
+from nnsim.model.edits.fitting_network import network_for_sequences
 from nnsim.model.selection import Selection
 from nnsim.model.settings import require
 from nnsim.model.shapes import misfits, source_of
@@ -44,6 +47,7 @@ def find_problems(document: Document) -> list[Problem]:
         *_softmax(document),
         *_rule(document),
         *_rows(document),
+        *_time(document),
     ]
     return sorted(found, key=lambda problem: not problem.blocks)
 
@@ -116,6 +120,8 @@ def _ends(document: Document) -> Iterator[Problem]:
             if role == "input" and table.image:
                 kind = "grey" if table.image[0] == 1 else "colour"
                 message = f"The data needs a {kind} picture of {table.image[1]}×{table.image[2]} as the input."
+            elif role == "input" and table.sequences and table.sequences.vocabulary:
+                message = f"The data needs its {wanted:,} {table.sequences.vocabulary.unit}s as the input."
             elif len(ends) == wanted:
                 message = f"One of the network's {role}s stands for a column that the data lacks."
             grown = (
@@ -123,7 +129,41 @@ def _ends(document: Document) -> Iterator[Problem]:
                 and wanted < len(ends) <= logic.MOST_TABLE_INPUTS
                 and not document.training.by_gradient
             )
-            yield Problem(message, _keys(ends), Fix("Widen the truth table", logic.fit_truth_table) if grown else FIT)
+            yield Problem(
+                message,
+                _keys(ends),
+                Fix("Widen the truth table", logic.fit_truth_table) if grown else _fitting(document),
+            )
+
+
+def _fitting(document: Document) -> Fix:
+    """Sequences need more than the right ends, unless the network has the rest already."""
+    table = document.data.table
+    if table.sequences is None or (document.recurrent and document.has_maps == bool(table.image)):
+        return FIT
+    return Fix("Build a network that suits it", lambda d: network_for_sequences(d.data, "", d.training.seed))
+
+
+def _time(document: Document) -> Iterator[Problem]:
+    table, settings = document.data.table, document.training
+    if table.sequences is None:
+        if document.recurrent:
+            fix = Fix("Use a series", lambda d: data.fit_to_data(data.choose_data(d, named_set("waves"))))
+            message = "Delayed wires carry nothing here, since each example is a single step."
+            yield Problem(message, fix=fix if isinstance(document.data.source, NamedSet) else None, blocks=False)
+        return
+    if not settings.by_gradient:
+        fix = Fix("Use gradient descent", conventions.use_gradient_descent)
+        yield Problem("The perceptron rule cannot train on sequences.", fix=fix)
+    steady = graph.steady_layers(document)
+    per_example = table.sequences.lengths.mean() * sum(n.size for n in document.layers if n.id not in steady)
+    per_example += sum(layer.size for layer in document.layers if layer.id in steady)
+    if (batch := settings.batch_size(len(table))) > 32 and batch * per_example > limits.BATCH_NUMBERS:
+        fix = Fix("Use a batch of 32", partial(weights.set_training, batch=32))
+        yield Problem(f"A batch of {batch:,} of these sequences would need too much memory.", fix=fix)
+    if document.connections and not document.recurrent:
+        fix = Fix("Add a loop", sequences.add_loop)
+        yield Problem("No wire is delayed, so the network forgets each step at once.", fix=fix, blocks=False)
 
 
 def _shapes(document: Document) -> Iterator[Problem]:
@@ -150,7 +190,7 @@ def _shapes(document: Document) -> Iterator[Problem]:
 def _wiring(document: Document) -> Iterator[Problem]:
     no_in, no_out = placing.loose_ends(document)
     outputs = {neuron.key for neuron in document.neurons("output")}
-    fed = graph.reached(document, _keys(document.neurons("input")))
+    fed = graph.fed_in_time(document, _keys(document.neurons("input")))
     fix = Fix("Wire up", placing.wire_loose_ends) if outputs and fed else None
     of_maps = {key for key in no_in if document.layer_of(key).window}
     unwired = tuple(sorted(set(no_in) & (outputs | set(no_out) | of_maps)))

@@ -37,6 +37,7 @@ class Training(Record, frozen=True):
     momentum: float = 0.0
     l1: float = 0.0
     l2: float = 0.0
+    clip: float | None = None
     batch: int | Literal["all"] = 1
     shuffle: bool = True
     seed: int = 0
@@ -52,6 +53,7 @@ class Training(Record, frozen=True):
         require(0 <= self.learning_rate < math.inf, "The learning rate must be 0 or more.")
         require(0 <= self.momentum < 1, "The momentum must be at least 0 and less than 1.")
         require(0 <= self.l1 < math.inf and 0 <= self.l2 < math.inf, "A penalty must be 0 or more.")
+        require(self.clip is None or 0 < self.clip < math.inf, "The gradient's limit must be more than 0.")
         require(self.batch == "all" or self.batch >= 1, "The batch must be 1 or more, or “all”.")
         require(0 <= self.seed <= limits.SEED, f"The seed must be from 0 to {limits.SEED}.")
         require(1 <= self.epochs <= limits.COUNT, f"The epochs must be from 1 to {limits.COUNT:,}.")
@@ -91,12 +93,9 @@ class View(Record, frozen=True):
     delta: Literal["gradient", "negative", "error"] = "gradient"
     rate: Literal["eta", "alpha"] = "eta"
     distance: bool = False
-    tab: (
-        Literal[
-            "neuron", "activations", "hidden", "weights", "data", "confusion", "predict", "anatomy", "draw", "inside"
-        ]
-        | None
-    ) = None  # to open on
+    tab: str | None = None  # to open on
+    unrolled: bool = False
+    sentence: str = ""  # to open with
 
     def __post_init__(self) -> None:
         require(0 <= self.decimals <= MOST_DECIMALS, f"The decimals must be from 0 to {MOST_DECIMALS}.")

@@ -130,7 +130,7 @@ def test_sentences_with_odd_quotes_are_all_read():
     lines = ['"Dull from start to end.\t0', 'A so-called "classic", I hear\x85 not so.\t0', 'Warm, witty and "wise\t1']
     content = "".join(f"{line.replace(chr(9), f' Take {n}.' + chr(9))}\n" for n in range(5) for line in lines)
     found = summary(plan_of(content))
-    assert (found["rows"], found["classes"], found["ignored"]) == (15, {"0": 10, "1": 5}, {"column 1": "free text"})
+    assert (found["rows"], found["classes"], found["inputs"]) == (15, {"0": 10, "1": 5}, ["column 1"])
 
 
 def test_a_stray_word_is_reported_with_its_row_and_is_a_gap_only_on_request():
@@ -197,7 +197,7 @@ def test_a_year_at_the_end_is_not_guessed_to_be_the_target():
         (b" \n\n", "empty"),
         (bytes(range(256)) * 20, "neither text nor a workbook"),
         (b"PK\x03\x04 and then nothing", "not a workbook"),
-        ("a\n1\n2\n3\n", "only one column"),
+        ("a\nb\nc\nd\n", "only one column"),
         ("a,b\n", "no rows"),
         ("x,y\n3,7,5,3\n1,2,4,4\n2,5,0,1\n", "decimal marks too"),
         ("a,b\n1.5,x\n2.5,x\n3.5,x\n", "at least two different values"),

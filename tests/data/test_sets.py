@@ -7,8 +7,10 @@ from sklearn.datasets import load_iris
 from nnsim.data.sets import SETS, named_set
 from nnsim.data.source import Data
 
+OF_ROWS = [name for name in SETS if name not in ("story", "reviews", "waves", "captions")]  # the rest are in test_text
 
-@pytest.mark.parametrize("name", [name for name, kind in SETS.items() if not kind.measured and name != "shapes"])
+
+@pytest.mark.parametrize("name", [name for name in OF_ROWS if not SETS[name].measured and name != "shapes"])
 def test_generators_follow_their_settings(name):
     source = replace(named_set(name), size=120, noise=0.1, test_share=0.25)
     table = source.table()
@@ -84,7 +86,7 @@ FINGERPRINTS = {
 }
 
 
-@pytest.mark.parametrize("name", SETS)
+@pytest.mark.parametrize("name", OF_ROWS)
 def test_a_named_set_never_changes_because_saved_files_hold_only_its_name(name):
     table = named_set(name).table()
     rows = np.column_stack([table.inputs, table.targets, table.test]).sum(axis=1)

@@ -3,7 +3,18 @@ import io
 import numpy as np
 import pytest
 from arithmetic import calculate
-from builders import GATE_INPUTS, keys, layered, mazur, perceptron, random_graph, random_maps, values
+from builders import (
+    GATE_INPUTS,
+    keys,
+    layered,
+    mazur,
+    perceptron,
+    random_graph,
+    random_loops,
+    random_maps,
+    small_captioner,
+    values,
+)
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -167,3 +178,27 @@ def test_a_name_is_never_a_spreadsheet_formula():
 @given(seed=st.integers(0, 10**6), method=methods, view=views)
 def test_each_equation_of_a_convolutional_network_gives_its_result(seed, method, view):
     check(equations_of(working_of(set_view(random_maps(seed, **method), **view), 1, seed)))
+
+
+@settings(max_examples=25)
+@given(
+    seed=st.integers(0, 10**6), every_step=st.booleans(), view=views, method=methods, clip=st.sampled_from([None, 0.1])
+)
+def test_every_equation_through_time_works_out(seed, every_step, view, method, clip):
+    working = working_of(set_view(random_loops(seed, every_step, **method, clip=clip), **view), 1, seed)
+    check(equations_of(working))
+    wire = working.numbers.wires_into(working.numbers.outputs[0])[-1]
+    summed, nudged = (each.result[0].value for each in chain_rule(working.numbers, wire))
+    assert summed == pytest.approx(nudged, rel=1e-4, abs=1e-7)
+
+
+@pytest.mark.parametrize("first_step", [True, False])
+def test_every_equation_of_a_caption_works_out(first_step):
+    check(equations_of(working_of(small_captioner(first_step, clip=1), 1, 1)))
+
+
+def test_the_worked_table_has_a_row_for_each_sequence():
+    doc = random_loops(1, True)
+    header, *rows = nnsim.trace(doc, updates=1)
+    assert [row[header.index("sequence")].count(",") + 1 for row in rows] == doc.data.table.sequences.lengths.tolist()
+    assert np.mean([row[header.index("E")] for row in rows]) == pytest.approx(nnsim.train(doc, updates=0).train_loss)

@@ -41,10 +41,10 @@ def test_valid_targets_light_up_and_a_skip_wire_is_drawn(small):
 
 def test_a_refused_wire_says_why_in_place(small):
     before = small.document
-    small.drag(small.rim("y"), small.centre("h₁"))
+    small.drag(small.rim("y"), small.centre("x₁"))
     bubble = small.canvas.bubble
-    assert (small.document, bubble.isVisible(), "loop" in bubble.text()) == (before, True, True)
-    assert abs(bubble.y() - small.centre("h₁").y()) < 60
+    assert (small.document, bubble.isVisible(), "is an input" in bubble.text()) == (before, True, True)
+    assert abs(bubble.y() - small.centre("x₁").y()) < 60
 
 
 def test_layer_to_layer_and_selection_to_layer_wire_fully(launch):

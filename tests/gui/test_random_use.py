@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from builders import garden, values
+from builders import garden, random_loops, values
 from driver import LEFT, PLAIN
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
@@ -24,7 +24,7 @@ from nnsim.model.file.writing import encode
 ACTIONS = int(os.environ.get("NNSIM_RANDOM_ACTIONS", "50"))
 FIRST_SEED = int(os.environ.get("NNSIM_RANDOM_SEED", "0"))
 KEYS = ["Right"] * 6 + ["Left", "Left", "M", "Space", "Del", "Ctrl+Z", "Ctrl+Shift+Z", "Esc", "W", "W", "R", "Shift+R"]
-KEYS += ["I", "N", "L", "O", "+", "-", "P", "Ctrl+C", "Ctrl+V", "Ctrl+L"]
+KEYS += ["I", "N", "L", "O", "+", "-", "P", "U", "Ctrl+C", "Ctrl+V", "Ctrl+L"]
 
 
 class Monkey:
@@ -101,7 +101,7 @@ class Monkey:
         if self.app.window.transport.data.isVisible():
             self.app.click(self.app.window.transport.data)
             thumbnails = self.app.window.transport.data_picker.thumbnails
-            slow = ("letters", "shapes", "mnist", "fashion")
+            slow = ("letters", "shapes", "mnist", "fashion", "captions")
             self.app.click(thumbnails[self.any_of([name for name in thumbnails if name not in slow])])
 
     def act(self):
@@ -123,9 +123,17 @@ def imported(target):
 SOURCES = ["circle", "perceptron", "backpropagation", "logic-gates", "spiking-neuron", "gradient-descent", "rosenblatt"]
 
 
-@pytest.mark.parametrize("source", [*SOURCES, "convolution", "imported species", "imported price"])
+@pytest.mark.parametrize(
+    "source", [*SOURCES, "convolution", "next-word", "sentiment", "loops", "imported species", "imported price"]
+)
 def test_nothing_raises_and_undoing_everything_restores_the_start(launch, source):
-    start = imported(source.split()[1]) if source.startswith("imported") else nnsim.load(source)
+    start = (
+        imported(source.split()[1])
+        if source.startswith("imported")
+        else random_loops(1, False)
+        if source == "loops"
+        else nnsim.load(source)
+    )
     app = launch(start)
     monkey = Monkey(app, [FIRST_SEED, len(source)])
     for _ in range(ACTIONS):

@@ -43,7 +43,7 @@ def test_wiring_within_a_layer_splits_it_and_keeps_every_neuron_and_weight():
 
 @pytest.mark.parametrize(
     ("source", "target", "reason"),
-    [("h₁", "h₁", "itself"), ("h₁", "x₁", "is an input"), ("y", "h₁", "loop"), ("x₁", "h₁", "already")],
+    [("h₁", "x₁", "is an input"), ("x₁", "h₁", "already")],
 )
 def test_a_refused_wire_says_why(source, target, reason):
     doc = layered([2, 2, 1])
@@ -115,7 +115,7 @@ def test_one_click_fits_the_network_to_any_data(start, name):
         doc = problems[0].fix.edit(doc)
     assert not find_problems(doc)
     table = doc.data.table
-    assert doc.names(n.key for n in doc.neurons("input")) == list(table.input_names)
+    assert doc.names(n.key for n in doc.neurons("input")) == list(doc.data.input_names)
     assert doc.names(n.key for n in doc.neurons("output")) == list(table.output_names(table.output_count))
 
 
@@ -182,3 +182,14 @@ def test_a_new_neuron_does_not_copy_one_neighbours_skip_wire():
     doc = layered([2, 2, 1])
     doc = connect(doc, keys(doc, "x₂"), keys(doc, "y"))
     assert ("x₃", "y") not in wires(neurons.resize(doc, doc.layers[0].keys, 3))
+
+
+def test_a_loop_stays_whole_and_delayed_as_its_layer_grows_splits_and_is_pasted():
+    doc = layered([1, 2, 1], output="linear", data={"name": "waves", "size": 30})
+    doc = connect(doc, keys(doc, "h₁", "h₂"), keys(doc, "h₁", "h₂"))
+    doc = neurons.resize(doc, keys(doc, "h₁", "h₂"), 3)
+    split = neurons.set_role(doc, key(doc, "h₃"), "output")
+    pasted = clipboard.paste(doc, decode(encode(clipboard.extract(doc, chosen(doc, "h₁", "h₂")))), (0, 300))
+    for result, delayed in ((doc, 9), (split, 9), (pasted, 13)):
+        assert sum(c.wired.sum() for c in result.connections if c.delay) == delayed
+        assert sum(c.wired.sum() for c in result.connections if not c.delay) == 6

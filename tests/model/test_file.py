@@ -65,9 +65,9 @@ def test_a_file_saved_by_notepad_opens(encoding):
 
 
 @pytest.mark.parametrize("name", lesson_names())
-def test_every_lesson_but_lenet5_is_untrained_and_all_save_whole(name):
+def test_only_the_large_lessons_are_trained_and_all_save_whole(name):
     doc = nnsim.load(name)
-    assert (doc.progress.updates > 0) == (name == "lenet5")
+    assert (doc.progress.updates > 0) == (name in ("lenet5", "next-word", "sentiment", "captions"))
     assert encode(decode(encode(doc))) == encode(doc)
 
 

@@ -76,8 +76,10 @@ class TooLargeError(NnsimError):
 def _assemble(rows: Iterator[Record], options: Options) -> Grid:
     rows = ((line, cells) for line, cells in rows if any(cells) and not "".join(cells).isspace())
     head = [(line, [cell.strip() for cell in cells]) for line, cells in islice(rows, _HEAD)]
-    width = records.usual_width(cells for _, cells in head if not is_comment(cells))[0]
-    if width < 2:
+    width, even = records.usual_width(cells for _, cells in head if not is_comment(cells))
+    numbers = sum(len(cells) == 1 and bool(readings(cells[0])) for _, cells in head)
+    width = 1 if numbers > max(even, len(head) / 2) else width
+    if width < 2 and not numbers > len(head) / 2:
         raise NnsimError("It has only one column. A table needs inputs and a target, with a separator between.")
     if width > limits.DATA_COLUMNS:
         raise TooLargeError(f"It has {width:,} columns. The limit is {limits.DATA_COLUMNS:,}.")

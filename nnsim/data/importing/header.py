@@ -14,6 +14,9 @@ _UNIT = re.compile(r"\w{1,3}|.*[/°%^].*|[(\[].*|-?")
 def find_header(head: list[list[str]], width: int, wanted: bool | None) -> tuple[list[str] | None, int]:
     """From the first rows: the header's cells, if there is one, and where the data starts."""
     table = Head(head, width)
+    if width == 1:
+        first = next(place for place, cells in enumerate(head) if len(cells) == 1 and readings(cells[0]))
+        return head[first - 1] if first and wanted is not False else None, first
     rows = [place for place, cells in enumerate(head) if table.is_row(cells)] or [0]
     if wanted is False:
         return None, next((place for place in rows if len(head[place]) >= width), rows[0])

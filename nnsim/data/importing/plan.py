@@ -15,11 +15,12 @@ from nnsim.errors import NnsimError
 
 Role = Literal["input", "target", "ignored"]
 
+FREE_TEXT = "free text"
 _MOST_NUMBERED_CLASSES = 10
 _TARGET_NAMES = ("target", "label", "class", "species", "outcome", "diagnosis", "survived", "response", "result", "y")
 _IDENTIFIER = re.compile(r"(^|[\W_])(id|idx|index|no|nr|number|row|unnamed)([\W_]|$)|^#$", re.IGNORECASE)
 _DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}")
-_TIME = re.compile(r"(^|[\W_])(year|date|time|timestamp)([\W_]|$)", re.IGNORECASE)
+TIME = re.compile(r"(^|[\W_])(year|date|time|timestamp)([\W_]|$)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class Plan:
     words_are_gaps: bool = False
     standardise: bool = True
     test_share: float = 0.25
+    series: bool = False  # the target's next value is predicted from its earlier ones, and from nothing else
 
     @property
     def target(self) -> int | None:
@@ -57,18 +59,20 @@ class Plan:
         }
 
     def with_role(self, place: int, role: Role) -> Plan:
-        """There is one target, so the old one goes back to what it would otherwise be."""
+        """There is one target, so the old one goes back to what it would otherwise be. Sentences are an only input."""
         uses, column = list(self.uses), self.columns[place]
         if role == "target" and self.target is not None:
             uses[self.target] = _usual_use(self.columns, self.target, self.grid)
         kind = _target_kind(column) if role == "target" else column.kind if self.target == place else uses[place].kind
-        uses[place] = Use(
-            "category" if kind == "text" and role != "ignored" else kind, role, "your choice" * (role == "ignored")
-        )
+        if role == "input" and _usual_use(self.columns, place, self.grid).reason == FREE_TEXT:
+            uses = [Use(use.kind, "ignored", "not the sentence") if use.role == "input" else use for use in uses]
+        elif kind == "text" and role != "ignored":
+            kind = "category"
+        uses[place] = Use(kind, role, "your choice" * (role == "ignored"))
         return replace(self, uses=tuple(uses), guessed=self.guessed and role != "target")
 
     def with_kind(self, place: int, kind: Kind) -> Plan:
-        use = Use(kind, "ignored", "free text") if kind == "text" else replace(self.uses[place], kind=kind)
+        use = Use(kind, "ignored", FREE_TEXT) if kind == "text" else replace(self.uses[place], kind=kind)
         return replace(self, uses=(*self.uses[:place], use, *self.uses[place + 1 :]))
 
     def find(self, name: str) -> int:
@@ -89,7 +93,18 @@ def read_plan(content: bytes, options: Options, progress: Progress = unwatched) 
     # So few rows that each is needed, as in a truth table, are all trained on.
     plan = replace(plan, test_share=0.0) if len(grid.lines) < 20 else plan
     target = _guess_target(plan)
-    return plan if target is None else replace(plan.with_role(target, "target"), guessed=True)
+    if target is None:
+        return plan
+    plan = replace(plan.with_role(target, "target"), guessed=True)
+    if plan.inputs:
+        return plan
+    # With nothing else to predict it from, there may be sentences, or else its own past.
+    sentences = next((place for place, use in enumerate(plan.uses) if use.reason == FREE_TEXT), None)
+    return (
+        replace(plan, series=columns[target].kind == "number")
+        if sentences is None
+        else plan.with_role(sentences, "input")
+    )
 
 
 def _usual_use(columns: list[Column], place: int, grid: Grid) -> Use:
@@ -103,7 +118,7 @@ def _usual_use(columns: list[Column], place: int, grid: Grid) -> Use:
         if all(cell[0].isdecimal() and " " in cell for cell in sample):
             return Use("text", "ignored", "numbers with mixed units")
         if sum(len(cell.split()) for cell in sample) > 2.5 * len(sample):
-            return Use("text", "ignored", "free text")
+            return Use("text", "ignored", FREE_TEXT)
         return Use(
             "text", "ignored", "an identifier" if len(set(sample)) > 0.9 * len(sample) else "too many different values"
         )
@@ -157,7 +172,7 @@ def _guess_target(plan: Plan) -> int | None:
         if name in names and (name != "y" or names[name] in (usable[0], usable[-1]))
     ]:
         return named[0]
-    undated = [place for place in usable if not _TIME.search(plan.columns[place].name)]
+    undated = [place for place in usable if not TIME.search(plan.columns[place].name)]
     labels = [place for place in undated if plan.columns[place].kind == "category"]
     if labels and (
         undated[-1] != usable[-1] or (labels == usable[:1] and _target_kind(plan.columns[usable[-1]]) == "number")

@@ -9,6 +9,8 @@ from numpy.random import RandomState
 from nnsim import limits
 from nnsim.data.importing.columns import MOST_CATEGORIES
 from nnsim.data.importing.plan import Plan
+from nnsim.data.importing.series import in_time_order
+from nnsim.data.sequence_tables import WINDOW, later_part, sentence_table, series_table, standardised_series
 from nnsim.data.sets import held_out
 from nnsim.data.table import Origin, Scaling, Table
 from nnsim.errors import NnsimError
@@ -35,7 +37,7 @@ def stray_word(plan: Plan) -> str | None:
 def _values(plan: Plan, place: int) -> tuple[tuple[str, ...], Array]:
     """A column's labels, if it is used as categories, and its values with NaN for gaps."""
     column, use = plan.columns[place], plan.uses[place]
-    if use.kind == "number":
+    if use.kind == "number" or (plan.series and column.kind == "number"):
         return (), column.numbers
     if use.role == "target" and column.kind == "number":
         column = replace(column, words=column.words[:0], gaps=np.isnan(column.numbers))
@@ -84,9 +86,12 @@ def summary(plan: Plan) -> dict[str, Any]:
 
 def prepare(plan: Plan, name: str, seed: int = 0) -> Table:
     target, classes, answers = _target(plan)
+    if plan.series:
+        return replace(_series(plan, target, answers), label=name)
     if not plan.inputs:
-        sentences = " Sentences are read, but cannot be trained on." * ("free text" in plan.ignored.values())
-        raise NnsimError(f"No column is left to be an input.{sentences}")
+        raise NnsimError("No column is left to be an input.")
+    if any(plan.uses[place].kind == "text" for place in plan.inputs):
+        return replace(_sentences(plan, classes, answers, seed), label=name, target_names=(plan.columns[target].name,))
     categories, columns = zip(*(_values(plan, place) for place in plan.inputs), strict=True)
     width = sum(len(labels) or 1 for labels in categories)
     if width > limits.NEURONS_IN_LAYER or width * len(answers) > limits.DATA_CELLS:
@@ -118,6 +123,26 @@ def prepare(plan: Plan, name: str, seed: int = 0) -> Table:
         target_scaling=_scaling(answers[:, None], test, [True]) if plan.standardise and not classes else None,
         origin=Origin(name, plan.ignored, int((~kept).sum()), fills, gaps, np.flatnonzero(kept) + 1),
     )
+
+
+def _series(plan: Plan, target: int, values: Array) -> Table:
+    if plan.columns[target].kind != "number":
+        raise NnsimError(f"A series is of numbers, and “{plan.columns[target].name}” is not.")
+    values = in_time_order(plan, values)
+    table = series_table(values, plan.columns[target].name, max(1, min(WINDOW, len(values) // 3)))
+    table = replace(table, test=later_part(len(table), plan.test_share))
+    return standardised_series(table) if plan.standardise else table
+
+
+def _sentences(plan: Plan, classes: tuple[str, ...], answers: Array, seed: int) -> Table:
+    if len(plan.inputs) > 1:
+        raise NnsimError("A column of sentences must be the only input. Ignore the others.")
+    column = plan.columns[plan.inputs[0]]
+    kept = ~np.isnan(answers) & ~column.gaps
+    answers = answers[kept, None]
+    test = held_out(answers[:, 0] if classes else np.zeros(len(answers)), plan.test_share, RandomState(seed))
+    table = sentence_table(column.cells[kept].tolist(), answers, classes, test)
+    return replace(table, target_scaling=_scaling(answers, test, [True]) if plan.standardise and not classes else None)
 
 
 def _usual(values: Array, is_category: bool) -> float:

@@ -93,9 +93,18 @@ def usual_width(rows: Iterable[list[str]]) -> tuple[int, int]:
     return max(counts.items(), key=lambda item: item[::-1], default=(1, 0))
 
 
+def _is_one_column(lines: list[str]) -> bool:
+    """A number on each line. With commas in them, only a header of one name shows that they are decimal marks."""
+    numbers = [line for line in lines if readings(line) and " " not in line]
+    header = lines[max(0, lines.index(numbers[0]) - 1)] if numbers else ""
+    return len(numbers) > 0.7 * len(lines) and "," not in header and not ("," in "".join(numbers) and readings(header))
+
+
 def guess_separator(text: str) -> str:
     samples = {name: _sample(text, name) for name in SEPARATORS}
     even = {name: usual_width(rows)[1] for name, rows in samples.items()}
+    if _is_one_column([line.strip() for line in islice(_lines(text, unwatched), _SAMPLE) if line.strip()]):
+        return "tab"
     best = max(even[name] for name in SEPARATORS if name != "blanks")
     fitting = [name for name in ("tab", "semicolon", "bar", "comma") if even[name] and even[name] >= 0.6 * best]
     fitting = [name for name in fitting if even[name] >= 0.3 * len(samples[name])]
@@ -111,9 +120,7 @@ def guess_separator(text: str) -> str:
     jammed = sum(any(_JAMMED.match(cell.strip()) and not readings(cell.strip()) for cell in cells) for cells in rows)
     if even["blanks"] and (choice is None or (jammed > len(rows) / 2 and even["blanks"] >= 0.9 * even[choice])):
         return "blanks"
-    if choice is None:
-        raise NnsimError("It has only one column. A table needs inputs and a target, with a separator between.")
-    return choice
+    return choice or "tab"
 
 
 def is_workbook(content: bytes) -> bool:
@@ -137,7 +144,7 @@ def workbook_records(content: bytes, wanted: str | None, progress: Progress) -> 
             workbook.get_sheet_by_name(name, load_merged_cells=False)
             for name in (names if wanted is None else [wanted])
         )
-        sheet = next((each for each in sheets if each.height > 1 and each.width > 1), None)
+        sheet = next((each for each in sheets if each.height > 1 and (each.width > 1 or each.height > 20)), None)
     except (CalamineError, zipfile.BadZipFile) as error:
         raise NnsimError(f"It is not a workbook that can be read: {error}.") from None
     if sheet is None:

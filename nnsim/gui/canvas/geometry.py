@@ -116,6 +116,7 @@ class Matrix:
     source: QRectF
     target: QRectF
     tiles: tuple[QRectF, ...] = ()  # one for each target, in place of the matrix, if the source is a picture
+    loops: bool = False  # it is delayed, and is drawn going back over the top
 
 
 def strip_shape(layer: Layer) -> tuple[int, int]:
@@ -153,7 +154,14 @@ class Geometry:
         drawn = 0
         for connection in sorted(document.connections, key=lambda each: int(each.wired.sum())):
             drawn += (count := int(connection.wired.sum()))
-            if count > MOST_WIRES_IN_BUNDLE or drawn > MOST_WIRES or not connection.plain:
+            if connection.delay and not document.layer_by_id[connection.target].model:
+                self.matrices.append(self._loop(connection))
+            elif (
+                count > MOST_WIRES_IN_BUNDLE
+                or drawn > MOST_WIRES
+                or not connection.plain
+                or any(n.words for n in document.ends(connection))
+            ):
                 self.matrices.append(self._matrix(connection))
             else:
                 self.bundles.append(self._bundle(connection))
@@ -217,6 +225,11 @@ class Geometry:
         parts = [card.rect.adjusted(-12, -22, 12, 2 * BUTTON_RADIUS + 10) for card in self.cards]
         parts += [card.caption_rect for card in self.cards if card.role == "output"]
         parts += [*self.notes, *(rect for rect, _ in self.names.values()), *(m.rect for m in self.matrices)]
+        parts += [m.rect.adjusted(-40, -22, 40, 0) for m in self.matrices if m.loops]
+        words = [card for card in self.cards if card.strip and self.document.layer_by_id[card.strip].words]
+        parts += [
+            card.rect.adjusted(-70 * (card.role == "input"), 0, 70 * (card.role == "output"), 0) for card in words
+        ]
         return _union(parts)
 
     def _place(self, layer: Layer) -> None:
@@ -228,7 +241,7 @@ class Geometry:
                 cell = (
                     min(
                         _SMALL_PICTURE * 0.8 if self._crowded else _LARGEST_MAP,
-                        1.2 * layout.STRIP_HEIGHT / rows,
+                        1.2 * layout.strip_height(self.document) / rows,
                         118 / columns if rows > 3 else math.inf,
                     )
                     * zoom
@@ -238,7 +251,7 @@ class Geometry:
                 side = _SMALL_PICTURE if self._crowded else _LARGEST_MAP if self.document.has_maps else alone
                 cell = side * zoom / max(rows, columns)
             else:
-                cell = layout.STRIP_HEIGHT * zoom / rows
+                cell = layout.strip_height(self.document) * zoom / rows
             corner = points.mean(axis=0) - (columns * cell / 2, rows * cell / 2)
             row, column = np.divmod(np.arange(len(layer)) % (rows * columns), columns)
             points = corner + (np.column_stack([column, row]) + 0.5) * cell
@@ -290,11 +303,23 @@ class Geometry:
         ]
         return Bundle((source.id, target.id), rows, columns, np.hstack([start, end]), wires)
 
+    def _ends(self, connection: Connection) -> list[QRectF]:
+        layers = self.document.ends(connection)
+        return [_union([card.rect for card in {self.card_of[key] for key in layer.keys}]) for layer in layers]
+
+    def _loop(self, connection: Connection) -> Matrix:
+        (source, target), (rows, columns) = self._ends(connection), connection.weights.shape
+        side = max(34.0, 74 * self.camera.zoom)
+        rect = QRectF(0, 0, 48 * columns, 19 * rows) if max(rows, columns) <= 4 else QRectF(0, 0, side, side)
+        rect.moveCenter((source.center() + target.center()) / 2)
+        rect.moveBottom(min(source.top(), target.top()) - 26)
+        for other in sorted([*(c.rect for c in self.cards), *(m.rect for m in self.matrices)], key=lambda r: -r.top()):
+            if rect.intersects(other.adjusted(0, -22, 0, 22)):
+                rect.moveBottom(other.top() - 26)
+        return Matrix((connection.source, connection.target), rect, source, target, loops=True)
+
     def _matrix(self, connection: Connection) -> Matrix:
-        source, target = (
-            _union([card.rect for card in {self.card_of[key] for key in layer.keys}])
-            for layer in self.document.ends(connection)
-        )
+        source, target = self._ends(connection)
         picture, units = self.document.ends(connection)
         if not connection.plain:  # its weights are seen inside the maps, so it is only a band
             middle = QRectF((source.right() + target.left()) / 2, 0, 0, (source.height() + target.height()) / 2)

@@ -19,6 +19,7 @@ from nnsim.model.edits import layout, logic, neurons, wires
 if TYPE_CHECKING:
     from nnsim.gui.canvas.view import Canvas
 
+_DELAYED = "This closes a loop, so it will be delayed: it carries the value of the step before."
 _MOST_PREVIEWED = 16  # neurons at each end of the wires being drawn
 
 
@@ -102,12 +103,20 @@ class DrawWires(Gesture):
         targets = hit.card.keys if hit.card else []
         if hit.neuron is not None and hit.card and not (self._whole_layer or hit.card.strip):
             targets = [hit.neuron]
-        self._has_left = self._has_left or set(targets).isdisjoint(self._sources)
+        self._has_left = (
+            self._has_left
+            or set(targets).isdisjoint(self._sources)
+            or (point - self.start).manhattanLength() > 1.2 * layout.RADIUS
+        )
         targets = targets if self._has_left else []  # so that a twitch on the rim draws no wire to itself
         if targets != self._targets:
             self._targets = targets
             self._refusal = wires.refusal(self.workspace.document, self._sources, targets) if targets else None
-        self.canvas.bubble.say(self._refusal or "", point)
+        document = self.workspace.document
+        loops = (
+            targets and not (self._refusal or document.spiking) and wires.is_delayed(document, self._sources, targets)
+        )
+        self.canvas.bubble.say(_DELAYED if loops else self._refusal or "", point)
 
     def finish(self) -> None:
         if self._targets:
@@ -151,7 +160,7 @@ class Drop(Gesture):
             hint = f"Let go to make this {self._part.label}."
         elif (
             role
-            and not self._part.picture
+            and not (self._part.picture or self._part.words)
             and (neighbour := neurons.column_at(document, role, self.canvas.camera.to_canvas(point), self._part.model))
         ):
             column = frozenset(self.canvas.shapes.card_of[neighbour.key].keys)

@@ -129,7 +129,14 @@ def connection_at(geometry: Geometry, point: QPointF) -> tuple[str, str] | None:
         return None
     if nearest := _nearest_wire(geometry, point, BUNDLE_REACH):
         return nearest[0].ends
-    return next((matrix.ends for matrix in geometry.matrices if band(matrix).boundingRect().contains(point)), None)
+    return next(
+        (
+            matrix.ends
+            for matrix in geometry.matrices
+            if not matrix.loops and band(matrix).boundingRect().contains(point)
+        ),
+        None,
+    )
 
 
 def inside(geometry: Geometry, area: QRectF) -> Selection:

@@ -6,7 +6,10 @@ from functools import lru_cache
 
 import numpy as np
 
+from nnsim.data import scenes
+from nnsim.data.passage import Passage, caption_start, opening_passage
 from nnsim.engine.network import Network
+from nnsim.engine.reading import captioned, one_example, read
 from nnsim.engine.survey import follow, has_plane
 from nnsim.explain.equations import Number
 from nnsim.explain.maps import maps_of
@@ -15,7 +18,8 @@ from nnsim.explain.working import Working
 from nnsim.gui.workspace import Workspace
 from nnsim.maths import Array
 from nnsim.model.document import Address, Document, Wire
-from nnsim.model.edits.layout import dressed_like
+from nnsim.model.edits.data import inputs_fit, outputs_fit
+from nnsim.model.edits.layout import LARGEST_COLUMN, dressed_like, is_strip
 from nnsim.model.shapes import misfits
 
 _MOST_DECIMALS = 4  # that fit on a neuron
@@ -56,6 +60,8 @@ def followed_input(workspace: Workspace) -> Array | None:
     """With no plane to show, some example is always followed: by default the last test one."""
     document, table = workspace.document, workspace.document.data.table
     point = workspace.typed_input if workspace.pointed_input is None else workspace.pointed_input
+    if point is None and table.sequences:
+        return scenes.draw([scenes.OPENING]).ravel().astype(float) if table.image else None
     if point is None and not has_plane(document) and len(table):
         point = table.inputs[np.flatnonzero(table.test)[-1] if table.test.any() else 0]
     return point
@@ -67,21 +73,40 @@ def marks_for(workspace: Workspace) -> Marks | None:
         return None
     if workspace.working and workspace.pointed_input is None:
         return _of_working(workspace.working)
-    point = followed_input(workspace)
-    return None if point is None else _of_input(workspace.document, point.astype(float).tobytes())
+    return followed_marks(workspace)
+
+
+def followed_marks(workspace: Workspace) -> Marks | None:
+    document, point = workspace.document, followed_input(workspace)
+    if document.unfolds and not inputs_fit(document):
+        return None
+    if document.unfolds and point is None:
+        return _of_passage(document, workspace.passage or opening_passage(document.data.table, document.view.sentence))
+    return None if point is None else _of_input(document, point.astype(float).tobytes())
+
+
+@lru_cache(maxsize=1)
+def _of_passage(document: Document, passage: Passage) -> Marks:
+    return Marks(PassNumbers(document, read(document, passage), passage=passage))
 
 
 @lru_cache(maxsize=1)  # several views ask in each frame
 def _of_input(document: Document, point: bytes) -> Marks:
-    return Marks(PassNumbers(document, follow(document, np.frombuffer(point))))
+    values = np.frombuffer(point)
+    if document.unfolds:
+        said = captioned(document, values) if outputs_fit(document) else caption_start(document.data.table, values)
+        return _of_passage(document, said)
+    return Marks(PassNumbers(document, follow(document, values)))
 
 
+@lru_cache(maxsize=1)
 def _of_working(working: Working) -> Marks:
-    numbers, step = working.numbers, working.step
+    numbers, step = working.numbers.at(working.step.time), working.step
     if isinstance(numbers, TraceNumbers) and step.phase == "Done":  # the wires have their new weights by now
         after = dressed_like(numbers.trace.after, numbers.document)
-        again = PassNumbers(after, Network(after).forward(numbers.trace.inputs[[numbers.example]]))
-        return Marks(again, targets={key: short(numbers.target(key), numbers) for key in numbers.outputs})
+        activity = Network(after).forward(numbers.trace.alone(numbers.example)[0])
+        again = PassNumbers(after, one_example(after, activity, 0) if numbers.passage else activity, 0, numbers.passage)
+        return Marks(again, targets=_targets(numbers))
     wires = frozenset((source, target) for source, target in step.parameters if source is not None)
     large = len(step.neurons) > 1 and step.phase in ("Forward", "Sum", "Gradient", "Combine", "Update")
     layers = {numbers.document.layer_of(key).id for key in step.neurons}
@@ -108,20 +133,26 @@ def _of_working(working: Working) -> Marks:
     return marks
 
 
+def _targets(numbers: TraceNumbers) -> dict[int, str]:
+    named = numbers.outputs[:LARGEST_COLUMN]
+    return {key: short(numbers.target(key), numbers) for key in named if numbers.has_target(key)}
+
+
 def _mark_learning(marks: Marks, working: Working, numbers: TraceNumbers) -> None:
     step = working.step
-    marks.targets.update({key: marks.text(numbers.target(key)) for key in numbers.outputs})
+    marks.targets.update(_targets(numbers))
     if step.phase in ("Backward", "Gradient"):
         reached = working.reached("Backward")
         of_maps = {layer for layer in map(numbers.document.layer_of, reached) if layer.window}
         marks.deltas.update(
-            {
-                layer.id: maps_of(layer, numbers.trace.deltas, numbers.example) * numbers.notation.delta_scale
-                for layer in of_maps
-            }
+            {layer.id: maps_of(layer, numbers.deltas, numbers.row) * numbers.notation.delta_scale for layer in of_maps}
         )
         marks.tags.update(
-            {key: f"δ {marks.text(numbers.delta(key))}" for key in reached if not numbers.document.layer_of(key).window}
+            {
+                key: f"δ {marks.text(numbers.delta(key))}"
+                for key in reached
+                if not is_strip(numbers.document.layer_of(key))
+            }
         )
     if step.phase == "Backward":
         _label(marks, step.parameters, lambda address: marks.text(numbers.weight(address)))

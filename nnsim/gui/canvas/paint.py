@@ -2,7 +2,7 @@
 
 from PySide6.QtGui import QPainter
 
-from nnsim.gui.canvas import paint_cells, paint_maps, paint_marks, paint_neurons, paint_wires
+from nnsim.gui.canvas import paint_cells, paint_maps, paint_marks, paint_neurons, paint_time, paint_wires
 from nnsim.gui.canvas.scene import Scene
 
 
@@ -16,6 +16,7 @@ def paint_scene(painter: QPainter, scene: Scene) -> None:
         paint_cells.paint_cells(painter, scene)
     if scene.document.has_maps:
         paint_maps.paint_sizes(painter, scene)
+    paint_time.paint_time(painter, scene)
     if scene.pixel:
         paint_maps.paint_receptive_field(painter, scene, scene.pixel)
     paint_wires.paint_wire_labels(painter, scene)

@@ -25,7 +25,7 @@ def paint_maps(painter: QPainter, scene: Scene, layer: Layer) -> None:
     """All of a layer's maps share one scale, so that a quiet map looks quiet."""
     marks, geometry = scene.marks, scene.geometry
     known = marks is not None and (marks.fired is None or layer.keys[0] in marks.fired)
-    maps = maps_of(layer, marks.numbers.activity.outputs, marks.numbers.example) if marks and known else None
+    maps = maps_of(layer, marks.numbers.activity.outputs, marks.numbers.row) if marks and known else None
     if marks and layer.id in marks.deltas:
         maps = marks.deltas[layer.id]
     scaled = None if maps is None else colours.by_largest(maps)

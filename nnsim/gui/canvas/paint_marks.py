@@ -19,8 +19,10 @@ _ROOM_FOR_ONE, _ROOM_FOR_TWO = 14, 20  # radii at which a neuron holds that many
 
 def levels(marks: Marks, layer: Layer) -> Array:
     """The layer's outputs on the colour scale, with 0 for those not yet worked out."""
-    values = marks.numbers.activity.outputs[layer.id][marks.numbers.example]
-    if layer.role == "input":
+    values = marks.numbers.activity.outputs[layer.id][marks.numbers.row]
+    if layer.words and marks.fired is not None and layer.keys[0] not in marks.fired:
+        return np.zeros(len(values))
+    if layer.role == "input" or layer.words:
         shades: Array = values / max(1.0, np.abs(values).max())
         return shades
     bounds = np.array([neuron.activation.kind.levels or (np.nan, np.nan) for neuron in layer.neurons])
@@ -69,11 +71,11 @@ def paint_numbers(painter: QPainter, scene: Scene, marks: Marks) -> None:
                     theme.MUTED,
                 )
             if key in marks.tags and radius >= _ROOM_FOR_TWO:
-                _paint_tag(painter, QPointF(box.center().x(), box.bottom() + 5), marks.tags[key])
+                paint_tag(painter, QPointF(box.center().x(), box.bottom() + 5), marks.tags[key])
     painter.setOpacity(1)
 
 
-def _paint_tag(painter: QPainter, centre: QPointF, text: str, colour: str = theme.ACCENT) -> None:
+def paint_tag(painter: QPainter, centre: QPointF, text: str, colour: str = theme.ACCENT) -> None:
     font = theme.font(theme.SMALL, bold=True)
     half = QPointF(QFontMetricsF(font).horizontalAdvance(text) / 2 + 6, 8.5)
     rect = QRectF(centre - half, centre + half)
@@ -102,6 +104,6 @@ def paint_biases(painter: QPainter, scene: Scene) -> None:
         bias, box = document.parameter(None, neuron.key), scene.geometry.box(neuron.key)
         if bias is not None and not neuron.gate and (bias["learned"] or bias["value"]):
             value = trimmed(bias["value"] * notation.sign_of((None, neuron.key)), min(document.view.decimals, 4))
-            _paint_tag(
+            paint_tag(
                 painter, QPointF(box.center().x(), box.bottom() + 5), f"{notation.offset_symbol} {value}", theme.MUTED
             )

@@ -24,6 +24,10 @@ def caption(document: Document, card: Card) -> str:
         if layer.window and source_of(document, layer) is None:
             return "Pool" if layer.window.pools else counted(count, "map")
         return f"{'Picture, ' if card.role == 'input' else f'{image[0]} × '}{image[1]}×{image[2]}"
+    if document.layer_of(card.keys[0]).words:
+        sequences = document.data.table.sequences
+        unit = sequences.vocabulary.unit if sequences and sequences.vocabulary else "word"
+        return counted(count, unit) if card.role == "input" else f"Next {unit}"
     if card.role == "input":
         return f"{count:,} inputs" if card.strip else "Inputs" if count > 1 else "Input"
     members = [document.neuron(key) for key in card.keys]

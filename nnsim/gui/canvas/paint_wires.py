@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 from nnsim.gui import colours, theme
 from nnsim.gui.canvas.geometry import Bundle, Matrix
 from nnsim.gui.canvas.hits import band
+from nnsim.gui.canvas.paint_time import paint_loop
 from nnsim.gui.canvas.scene import FADED, Scene, draw_pill, draw_text, square
 from nnsim.maths import Array
 from nnsim.model.document import Wire
@@ -39,7 +40,9 @@ def _weights(scene: Scene, bundle: Bundle) -> Array:
 
 def _is_lit(scene: Scene, ends: tuple[str, str], wire: Wire | None = None) -> bool:
     light = scene.spotlight
-    return light is None or ends in light.connections or wire in light.wires
+    if light is None or ends in light.connections or wire in light.wires:
+        return True
+    return wire is None and any(tuple(scene.document.layer_of(key).id for key in each) == ends for each in light.wires)
 
 
 def _is_picked(scene: Scene, wire: Wire) -> bool:
@@ -88,9 +91,12 @@ def _paint_matrix(painter: QPainter, scene: Scene, matrix: Matrix) -> None:
         return
     rect = matrix.rect
     painter.setOpacity(1 if _is_lit(scene, matrix.ends) else FADED)
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(theme.tint(theme.FAINT, 0.2))
-    painter.drawPolygon(band(matrix))
+    if matrix.loops:
+        paint_loop(painter, matrix, theme.INK)
+    else:
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(theme.tint(theme.FAINT, 0.2))
+        painter.drawPolygon(band(matrix))
     shown = weights[:: 1 + rows // 400, :: 1 + columns // 400]
     pixels = colours.signed_pixels(shown["value"] / max(float(np.abs(shown["value"]).max()), 1e-12))
     pixels[~shown["present"]] = QColor(theme.FAINT).rgba()
@@ -99,7 +105,7 @@ def _paint_matrix(painter: QPainter, scene: Scene, matrix: Matrix) -> None:
     painter.setPen(theme.pen(theme.INK))
     painter.drawRect(rect)
     caption = QRectF(rect.left(), rect.bottom() + 2, rect.width(), 16)
-    if rect.width() > 50:
+    if rect.width() > 50 and not matrix.loops:
         draw_text(painter, caption, f"{rows:,} × {columns:,}", theme.font(theme.SMALL), theme.MUTED)
     painter.setPen(theme.pen(theme.ACCENT, 2))
     for wire in [*scene.selection.wires, *filter(None, [scene.pointer.wire])]:

@@ -16,8 +16,10 @@ from nnsim.gui.canvas.hits import Hit, hit_at, pixel_at
 from nnsim.gui.canvas.marks import marks_for
 from nnsim.gui.canvas.overlays import MARGIN, Banner, Bubble, InPlaceEditor
 from nnsim.gui.canvas.paint import paint_scene
+from nnsim.gui.canvas.paint_unrolled import UnrolledPainter
 from nnsim.gui.canvas.pictures import Pictures
 from nnsim.gui.canvas.scene import Scene, draw_text
+from nnsim.gui.canvas.unroller import Unroller
 from nnsim.gui.map_focus import MapFocus
 from nnsim.gui.workspace import Workspace
 from nnsim.model.edits import layout, neurons
@@ -54,6 +56,7 @@ class Canvas(QWidget):
         self.shapes = Geometry(workspace.document, self.camera)
         self.banner, self.bubble, self.editor = Banner(self, workspace), Bubble(self), InPlaceEditor(self)
         self._pictures = Pictures()
+        self.unroller = Unroller(self, workspace, lambda: (self.shapes, self._free_area()))
         self._steered = False  # the user chose the camera, so it is left alone
         self._pointer, self._point = Hit(), QPointF(40, 40)
         self._press: tuple[QPointF, Hit, Qt.MouseButton] | None = None
@@ -173,6 +176,8 @@ class Canvas(QWidget):
         self.editor.edit(old.text, QRect(int(corner.x()), int(corner.y()), NOTE_WIDTH + 24, 84), commit)
 
     def begin(self, gesture: gestures.Gesture) -> None:
+        if self.unroller.layout:  # building is done on the folded network
+            self.workspace.apply("Fold", partial(layout.set_view, unrolled=False))
         self._gesture, self._pointer = gesture, Hit()
         self.workspace.point_at(None)
         self.hinted.emit("")
@@ -211,6 +216,9 @@ class Canvas(QWidget):
             return
         self.bubble.hide()
         self._point = event.position()
+        if unrolled := self.unroller.layout:
+            self.workspace.select(unrolled.pick(self._point))
+            return
         hit, button = self._hit_at(self._point), event.button()
         if event.modifiers() & Qt.KeyboardModifier.AltModifier:
             button = Qt.MouseButton.MiddleButton
@@ -230,7 +238,12 @@ class Canvas(QWidget):
                 return
             self.begin(self._gesture_from(*self._press))
         self.go_on(point)
-        if not self._gesture:
+        if not self._gesture and (unrolled := self.unroller.layout):
+            picked = unrolled.pick(point)
+            self.setCursor(Qt.CursorShape.PointingHandCursor if picked else Qt.CursorShape.ArrowCursor)
+            self.workspace.link_to(min(picked.wires, default=None))
+            self.hinted.emit("click a weight in one of the small squares, and all its copies light up")
+        elif not self._gesture:
             self._point_at(self._hit_at(point))
             self._focus.point_at(pixel_at(self.shapes, self._pointer.neuron, point))
 
@@ -273,7 +286,7 @@ class Canvas(QWidget):
             if QLineF(place, point).length() < 6 and key in self.shapes.card_of:
                 return Hit("button", card=self.shapes.card_of[key], button=button)
         self._last_resize = None
-        return hit_at(self.shapes, point)
+        return Hit() if self.unroller.layout else hit_at(self.shapes, point)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         hit = self._hit_at(event.position())
@@ -301,11 +314,15 @@ class Canvas(QWidget):
     def leaveEvent(self, event: QEvent) -> None:
         self._point_at(Hit())
         self._focus.point_at(None)
+        self.workspace.link_to(None)
+        self.hinted.emit("")
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         """A mouse wheel zooms. Two fingers on a touchpad pan, and zoom with Ctrl."""
         by_touchpad = event.phase() != Qt.ScrollPhase.NoScrollPhase
-        if by_touchpad and not event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+        if self.unroller.layout:
+            self.unroller.bar.setValue(self.unroller.bar.value() - event.angleDelta().x() - event.angleDelta().y())
+        elif by_touchpad and not event.modifiers() & Qt.KeyboardModifier.ControlModifier:
             self.steer(self.camera.panned(QPointF(event.pixelDelta())))
         elif not self._gesture:
             self.steer(self.camera.zoomed(1.0012 ** event.angleDelta().y(), event.position()))
@@ -327,6 +344,7 @@ class Canvas(QWidget):
         self.banner.refresh()
         if not self._steered:
             self.fit()
+        self.unroller.refresh()
 
     def scene(self) -> Scene:
         workspace = self.workspace
@@ -347,10 +365,19 @@ class Canvas(QWidget):
             self._focus.pixel or (workspace.working.step.pixel if workspace.working else None),
         )
 
+    def paint_network(self, painter: QPainter) -> None:
+        scene, unrolled = self.scene(), self.unroller.layout
+        if unrolled is None or unrolled.spread < 1:
+            paint_scene(painter, scene)
+        if unrolled:
+            if unrolled.spread < 1:
+                painter.fillRect(self.rect(), theme.tint(theme.CANVAS, min(1, 3 * unrolled.spread)))
+            UnrolledPainter(painter, scene, unrolled, self.workspace.working).paint()
+
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(theme.CANVAS))
-            paint_scene(painter, self.scene())
+            self.paint_network(painter)
             if self._gesture:
                 self._gesture.paint(painter)
             elif self.shapes.bounds.isEmpty():

@@ -7,19 +7,21 @@ from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QMimeData
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
 
 from nnsim.data.importing.grid import read_content
 from nnsim.data.importing.images import IMAGE_SUFFIXES, holds_pictures, read_image, read_pictures
 from nnsim.data.importing.options import Progress
+from nnsim.data.importing.prose import is_prose, prose_in
 from nnsim.data.table import Table
 from nnsim.engine.scores import finish, outcomes
 from nnsim.engine.survey import can_score
 from nnsim.errors import NnsimError
-from nnsim.explain.predictions import prediction_rows
+from nnsim.explain.predictions import prediction_rows, sequence_rows
 from nnsim.explain.worked_table import Cell, write_table
 from nnsim.gui.files import Files, tell
 from nnsim.gui.importing.preview import Preview
+from nnsim.gui.importing.text_dialog import AS_TABLE, TextDialog
 from nnsim.gui.job import JobBar
 from nnsim.gui.workspace import Workspace
 from nnsim.model.document import Document
@@ -29,7 +31,7 @@ from nnsim.model.file.writing import replace_file
 from nnsim.model.selection import Selection
 from nnsim.model.settings import require
 
-_TABLES = "Tables (*.csv *.tsv *.txt *.data *.dat *.xlsx *.xls *.ods);;All files (*)"
+_TABLES = "Tables and texts (*.csv *.tsv *.txt *.data *.dat *.xlsx *.xls *.ods);;All files (*)"
 
 
 def _dropped_file(content: QMimeData) -> Path | None:
@@ -37,13 +39,13 @@ def _dropped_file(content: QMimeData) -> Path | None:
 
 
 def is_welcome(content: QMimeData) -> bool:
-    return _dropped_file(content) is not None or "\n" in content.text().strip()
+    return _dropped_file(content) is not None or "\n" in content.text().strip() or len(content.text().split()) > 8
 
 
 class Importer:
     def __init__(self, window: QWidget, workspace: Workspace, files: Files, on_import: Callable[[], object]) -> None:
         self._window, self._workspace, self._files, self._on_import = window, workspace, files, on_import
-        self.preview: Preview | None = None
+        self.preview: Preview | TextDialog | None = None
         self.job = JobBar()
 
     def choose(self) -> None:
@@ -56,7 +58,13 @@ class Importer:
         if path := _dropped_file(content):
             return partial(self.open, path)
         cells = content.text().encode("utf-8", "replace")
-        return partial(self._show, "Pasted cells", lambda: cells)
+        as_table = partial(self._show, "Pasted cells", lambda: cells)
+        return (
+            partial(self._show_text, "Pasted text", content.text(), as_table) if is_prose(content.text()) else as_table
+        )
+
+    def write_text(self) -> None:
+        self._show_text("Your text", "", lambda: None)
 
     def open(self, path: Path) -> None:
         if path.suffix.lower() == ".nnsim":
@@ -72,7 +80,13 @@ class Importer:
         elif path.suffix.lower() in IMAGE_SUFFIXES:
             self._follow_image(path)
         else:
-            self._show(path.name, partial(read_content, path))
+            as_table = partial(self._show, path.name, partial(read_content, path))
+            self.job.start(
+                "Reading…",
+                lambda _: prose_in(path),
+                lambda text: as_table() if text is None else self._show_text(path.name, text, as_table),
+                lambda _: as_table(),  # which says what is wrong, and offers other ways to read it
+            )
 
     def choose_folder(self) -> None:
         if name := QFileDialog.getExistingDirectory(
@@ -93,7 +107,7 @@ class Importer:
     def _use_pictures(self, path: Path, result: tuple[Table, str]) -> None:
         """A convolutional network is kept. Any other makes way for one."""
         (table, found), workspace = result, self._workspace
-        keeps = workspace.document.has_maps
+        keeps = workspace.document.has_maps and not workspace.document.recurrent
         if not keeps:
             self._files.path = None
         workspace.select(Selection())
@@ -104,18 +118,26 @@ class Importer:
         workspace.refused.emit(found)
 
     def _show(self, name: str, content: Callable[[], bytes]) -> None:
+        self._open(Preview(self._window, name, content, has_network=bool(self._workspace.document.layers)))
+
+    def _show_text(self, name: str, text: str, as_table: Callable[[], object]) -> None:
+        dialog = TextDialog(self._window, name, text, has_network=bool(self._workspace.document.layers))
+        self._open(dialog)
+        dialog.finished.connect(lambda ending: as_table() if ending == AS_TABLE else None)
+
+    def _open(self, dialog: Preview | TextDialog) -> None:
         self._workspace.interrupted.emit()
         if self.preview:
             self.preview.reject()
-        self.preview = Preview(self._window, name, content, has_network=bool(self._workspace.document.layers))
-        self.preview.finished.connect(self._finish)
-        self.preview.open()
+        self.preview = dialog
+        dialog.finished.connect(self._finish)
+        dialog.open()
 
-    def _finish(self, accepted: int) -> None:
+    def _finish(self, ending: int) -> None:
         preview, self.preview = self.preview, None
         assert preview
         table, network = preview.table, preview.network
-        if accepted and table is not None and network:
+        if ending == QDialog.DialogCode.Accepted and table is not None and network:
             edit = partial(with_own_network, table=table) if preview.keep.isChecked() else lambda _: network
             self._workspace.select(Selection())
             if not preview.keep.isChecked():
@@ -140,7 +162,8 @@ class Importer:
 
 def write_predictions(document: Document, path: Path, progress: Progress) -> None:
     def watched() -> Iterator[list[Cell]]:
-        for count, cells in enumerate(prediction_rows(document, finish(outcomes(document)))):
+        rows = sequence_rows(document) if document.unfolds else prediction_rows(document, finish(outcomes(document)))
+        for count, cells in enumerate(rows):
             progress(count / (len(document.data.table) + 1))
             yield cells
 

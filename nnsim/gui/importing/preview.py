@@ -76,6 +76,9 @@ class Preview(QDialog):
         self.gaps = Choice({False: "Fill them", True: "Drop their rows"}, partial(self._set, "drop_gaps"))
         self.test_share = Field(self._set_share, parse_share)
         self.standardise = check_box("Standardise numbers", partial(self._set, "standardise"))
+        self.series = check_box(
+            "A series in time", partial(self._set, "series"), "Predict the target's next value from its earlier ones"
+        )
         self.words_are_gaps = check_box("Treat stray words as gaps", partial(self._set, "words_are_gaps"))
         self.keep = check_box(
             "Keep my network",
@@ -97,7 +100,7 @@ class Preview(QDialog):
             captioned("Target", self.target, "What the network is to predict", self._target_caption),
             captioned("Gaps", self.gaps, "A gap is filled with the training rows' median, or their commonest category"),
             captioned("Test share", self.test_share, "Held out of training, at random from each class"),
-            column(16, row(self.standardise, self.words_are_gaps, spacing=14)),
+            column(16, row(self.standardise, self.series, self.words_are_gaps, spacing=14)),
             None,
             spacing=14,
         )
@@ -169,6 +172,7 @@ class Preview(QDialog):
         counts = f"{int((~table.test).sum()):,} rows to train on and {int(table.test.sum()):,} to test"
         shape = "-".join(str(len(network.neurons(role))) for role in ("input", "hidden", "output"))
         done = "; ".join([*preparation(table), *self.plan.grid.notes])
+        shape = "recurrent" if table.sequences else shape
         who = "Your network, once fitted to the data," if self.keep.isChecked() else f"A {shape} network"
         aim = f"{who} will predict {table.target_names[0]}, {task}, with {counts}."
         self._say(f"{aim}\n{done[:1].upper()}{done[1:]}." if done else aim)
@@ -204,6 +208,7 @@ class Preview(QDialog):
         self.target.show_value(plan.target)
         self.gaps.show_value(plan.drop_gaps)
         self.test_share.show_value(f"{precise(100 * plan.test_share)}%")
+        self.series.setChecked(plan.series)
         self.standardise.setChecked(plan.standardise)
         self.words_are_gaps.setChecked(plan.words_are_gaps)
 

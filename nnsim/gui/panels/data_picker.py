@@ -9,9 +9,10 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QGridLayout, QToolButton, QWidget
 
+from nnsim.data.passage import row_text
 from nnsim.data.sets import SETS, NamedSet, named_set
 from nnsim.data.source import FEATURES, blank_table, features_for, one_row
-from nnsim.data.table import Table
+from nnsim.data.table import Table, plain_table
 from nnsim.gui import colours, theme
 from nnsim.gui.canvas.scene import square
 from nnsim.gui.widgets.basic import Popup, Text, button, captioned, column, literal, row, tool_button
@@ -40,6 +41,15 @@ def _thumbnail(table: Table) -> QIcon:
         return QIcon(QPixmap.fromImage(first.scaled(2 * _SIDE, 2 * _SIDE)))
     picture = QPixmap(2 * _SIDE, 2 * _SIDE)
     picture.fill(QColor(theme.CANVAS))
+    if table.sequences and table.sequences.vocabulary:
+        with QPainter(picture) as painter:
+            painter.setFont(theme.font(24))
+            painter.drawText(
+                picture.rect(), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, row_text(table, 0)
+            )
+        return QIcon(picture)
+    if table.sequences:
+        table = plain_table(np.arange(90.0)[:, None], table.targets[:90])
     low, high = table.plot_ranges[:2].T
     points = (np.hstack([table.inputs, table.targets])[:, :2] - low) / (high - low) * 2 * _SIDE
     labels = table.labels() if table.classes else np.ones(len(table), int)
@@ -62,7 +72,7 @@ class DataPicker(Popup):
         grid.setSpacing(2)
         for index, name in enumerate([*SETS, *_LABELS]):
             self.thumbnails[name] = self._thumbnail_button(name)
-            grid.addWidget(self.thumbnails[name], *divmod(index, 9))
+            grid.addWidget(self.thumbnails[name], *divmod(index, 10))
         self.fields = {
             "size": Field(partial(self._set, "size"), parse_whole),
             "noise": Field(partial(self._set, "noise")),
@@ -93,7 +103,8 @@ class DataPicker(Popup):
             result.setIcon(
                 _thumbnail(
                     replace(
-                        named_set(name), size=min(SETS[name].size, 7 if name in ("letters", "shapes") else 400)
+                        named_set(name),
+                        size=min(SETS[name].size, 7 if name in ("letters", "shapes", "reviews", "captions") else 400),
                     ).table()
                 )
             )
@@ -102,6 +113,8 @@ class DataPicker(Popup):
         result.setText(_LABELS.get(name) or SETS[name].label)
         result.setFont(theme.font(theme.SMALL))
         result.setFixedWidth(92)
+        result.setToolTip(result.text())
+        result.setText(result.text().replace("Generated r", "R"))
         result.setCheckable(True)
         result.clicked.connect(lambda: self._choose(name))
         return result
@@ -111,7 +124,9 @@ class DataPicker(Popup):
         if name == TRUTH:
             workspace.apply("Choose data", logic.fit_truth_table)
         elif not (isinstance(document.data.source, NamedSet) and document.data.source.name == name):
-            ends = len(document.neurons("input")) or 2, len(document.neurons("output"))
+            ends = (
+                (2, 1) if document.unfolds else (len(document.neurons("input")) or 2, len(document.neurons("output")))
+            )
             source = named_set(name) if name in SETS else blank_table() if name == OWN else one_row(*ends)
             size = "calculation" if name == TYPED else document.step_by  # typed rows are for working by hand
             workspace.apply("Choose data", lambda old: set_view(data.choose_data(old, source), step_by=size))

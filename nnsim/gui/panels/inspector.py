@@ -18,7 +18,7 @@ from nnsim.gui.widgets.fields import Choice, Field
 from nnsim.gui.workspace import Workspace
 from nnsim.maths.activations import ACTIVATIONS
 from nnsim.model.document import Document, Neuron, Role
-from nnsim.model.edits import neurons, weights
+from nnsim.model.edits import neurons, sequences, weights
 from nnsim.model.selection import whole_connection
 from nnsim.text import counted, listed, parse_whole, precise
 
@@ -30,6 +30,12 @@ def describe_input(document: Document, neuron: Neuron) -> str:
     if neuron.column >= len(data.input_names):
         return "The data has no column for this input."
     name, scaling = data.input_names[neuron.column], data.table.scaling
+    if data.table.sequences and neuron.column >= len(data.table.input_names):
+        return (
+            f"1 at a step that reads “{name}”, and otherwise 0."
+            if data.table.sequences.vocabulary
+            else f"Takes {name}, a step at a time."
+        )
     if (column := data.input_behind(neuron.column)) is None:
         return f"Takes {name}{', from the standardised values' if scaling else ''}."
     if (code := data.table.sources[neuron.column][1]) is not None:
@@ -86,6 +92,10 @@ class Inspector(QWidget):
         self._curve = ActivationCurve()
         chooser = column(captioned("Activation", self.activation), self._beta_box, self.at_zero, None, spacing=4)
         self._activation_box = boxed(row(chooser, column(self._curve, None)))
+        timings = {"now": "acts at once", "delayed": "delayed one step", "first": "first step only"}
+        self.timing = Choice(timings, self._set_timing)
+        self.timing.setAccessibleName("When these wires act")
+        self.timing.setToolTip("For all the wires between these two layers")
         self.table = WeightTable(workspace)
         top = row(
             self.heading,
@@ -93,6 +103,7 @@ class Inspector(QWidget):
             self._size_box,
             self.about,
             self.role,
+            self.timing,
             self.randomise,
             self.zero,
             self.freeze,
@@ -122,6 +133,10 @@ class Inspector(QWidget):
         picture = bool(document.picture and selection.neurons == set(document.picture.keys))
         self.table.setVisible(self.maps_box.isHidden() and not (whole or picture))
         self.chain_rule.setVisible(len(selection.wires) == 1 and not (selection.neurons or document.spiking or whole))
+        ends = self._connection()
+        timed = ends and not document.spiking and (document.unfolds or document.recurrent)
+        self.timing.setVisible(bool(timed))
+        self.timing.show_value(sequences.timing_of(document.connection_by_ends[ends]) if ends else None)
         if selection.neurons or selection.wires:
             self._show_heading(document, self._keys())
             members = [document.neuron(key) for key in self._keys() if document.layer_of(key).role != "input"]
@@ -142,6 +157,17 @@ class Inspector(QWidget):
             self.freeze.setText("Unfreeze" if self.freeze.isEnabled() and not any_learned else "Freeze")
             self.randomise.setEnabled(any_learned)
             self.zero.setEnabled(any_learned)
+
+    def _connection(self) -> tuple[str, str] | None:
+        """The one that all the selected wires belong to."""
+        document, selection = self._workspace.document, self._workspace.selection
+        found = {(document.layer_of(source).id, document.layer_of(target).id) for source, target in selection.wires}
+        return found.pop() if len(found) == 1 and not selection.neurons else None
+
+    def _set_timing(self, timing: sequences.Timing) -> None:
+        if ends := self._connection():
+            self._workspace.apply("Change timing", partial(sequences.set_timing, ends=ends, timing=timing))
+        self._refresh()
 
     def _show_heading(self, document: Document, keys: list[int]) -> None:
         wires = self._workspace.selection.wires

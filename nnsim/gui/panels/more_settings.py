@@ -47,6 +47,7 @@ _FIELDS: dict[str, tuple[str, Callable[[str], Any], str]] = {
     "epochs": ("Epoch limit", parse_whole, "Play pauses here. Pressed again, it goes as far again."),
     "target_loss": ("Stop at loss", _parse_optional, "Play pauses when the training loss is this low"),
     "shift": ("Random shifts (pixels)", parse_whole, "Each training picture is moved by up to this much"),
+    "clip": ("Clip the gradient at", _parse_optional, "A longer gradient is scaled down to this length"),
 }
 
 
@@ -74,10 +75,10 @@ class MoreSettings(Popup):
             {"float64": "64 bits", "float32": "32 bits, faster"}, change_training(workspace, "precision")
         )
         grid.addWidget(
-            captioned("Rate over time", self.schedule, "Along a cosine, to a fiftieth at the epoch limit"), 3, 2
+            captioned("Rate over time", self.schedule, "Along a cosine, to a fiftieth at the epoch limit"), 4, 0
         )
-        grid.addWidget(captioned("Precision", self.precision), 4, 0)
-        grid.addWidget(self.shuffle, 4, 1, 1, 2)
+        grid.addWidget(captioned("Precision", self.precision), 4, 1)
+        grid.addWidget(self.shuffle, 4, 2)
         self.conventions = ConventionsBox(workspace)
         grid.setRowMinimumHeight(5, 2)
         grid.addWidget(self.conventions, 6, 0, 1, 3)
@@ -98,6 +99,6 @@ class MoreSettings(Popup):
         self.shuffle.setChecked(training.shuffle)
         for name, field in self.fields.items():
             field.show_value(_shown(getattr(training, name)))
-        for control in (self.loss, self.reduction, self.fields["l1"], self.fields["l2"]):
+        for control in (self.loss, self.reduction, self.fields["l1"], self.fields["l2"], self.fields["clip"]):
             control.setEnabled(training.by_gradient)
         self.fields["momentum"].setEnabled(training.by_gradient and training.optimizer == "sgd")

@@ -92,6 +92,10 @@ class Overview(QWidget):
         if document.spiking:
             self._summary.setText("A spike makes the voltage at the far end of a wire jump by the wire's weight.")
             self._advice.setText("Click a neuron to change its type, its current or its weights.")
+        elif document.unfolds:
+            self._advice.setText(
+                "Unroll shows a copy for each step. With Step by on Calculation, → goes through time and back."
+            )
         elif document.has_maps:
             self._advice.setText(
                 "Click a feature map to see its kernels and its arithmetic. Point at a pixel to see what it reads."

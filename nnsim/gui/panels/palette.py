@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QTransform
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFrame, QSizePolicy
 
 from nnsim.gui import theme
@@ -30,7 +30,7 @@ class PaletteItem(QAbstractButton):
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.setFixedWidth(66)
-        self.setMinimumHeight(20 if part.gate else 40)
+        self.setMinimumHeight(18 if part.gate else 36)
         self.setMaximumHeight(23 if part.gate else 56)
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Expanding)
 
@@ -71,9 +71,15 @@ class PaletteItem(QAbstractButton):
                 draw_pill(painter, chip, theme.MUTED)
                 draw_text(painter, chip, self.text(), theme.font(theme.SMALL))
                 return
+            shrink = min(1.0, (self.height() - 16) / 29)
+            painter.setTransform(QTransform(shrink, 0, 0, shrink, centre.x() * (1 - shrink), centre.y() * (1 - shrink)))
             if self._part.picture or self._part.window:
                 name = "image-outline" if self._part.picture else "grid-large" if self._part.label == "Pool" else "blur"
                 theme.icon(name).paint(painter, square(centre, 14).toRect())
+            elif self._part.words or self._part.loops:
+                theme.icon("alphabetical-variant" if self._part.words else "autorenew").paint(
+                    painter, square(centre, 13).toRect()
+                )
             elif self._part.model:
                 draw_body(painter, square(centre, 13), "hidden")
                 draw_spike(painter, square(centre, 8), self._part.model)
@@ -84,6 +90,7 @@ class PaletteItem(QAbstractButton):
                     draw_body(painter, square(centre + QPointF(0, offset), 4.5), role)
             else:
                 draw_body(painter, square(centre, 9.5 if role == "output" else 11.5), role)
+            painter.resetTransform()
             draw_text(
                 painter,
                 QRectF(0, self.height() - 17, self.width(), 16),
@@ -101,5 +108,7 @@ class Palette(QFrame):
         for part in PARTS:
             self.items[part.label].clicked.connect(lambda _=False, part=part: on_click(part))
         layout = column(*self.items.values(), spacing=0, margins=(3, 4, 3, 2))
-        layout.addStretch(0)
+        for place, part in enumerate(PARTS):
+            layout.setStretch(place, 20 if part.gate else 40)
+        layout.addStretch(1)
         self.setLayout(layout)

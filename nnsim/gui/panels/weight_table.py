@@ -89,6 +89,15 @@ class WeightModel(QAbstractTableModel):
         if orientation == Qt.Orientation.Vertical:
             return document.neuron(self._rows[section]).name
         key = self._columns[section]
+        if key is not None and not document.spiking:
+            ends = document.layer_of(key).id, document.layer_of(self._rows[0]).id
+            connection = document.connection_by_ends.get((ends[1], ends[0]) if self._outgoing else ends)
+            if connection and connection.delay:
+                return (
+                    f"to next {document.neuron(key).name}"
+                    if self._outgoing
+                    else f"from last {document.neuron(key).name}"
+                )
         return (
             document.view.offset.title()
             if key is None

@@ -8,6 +8,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QWidget
 
+from nnsim.data.table import Table
 from nnsim.engine.scores import Score
 from nnsim.engine.trials import STARTS
 from nnsim.gui import theme
@@ -24,12 +25,18 @@ _COUNTED = 20  # with so few points, "3 of 4" says more than "75%"
 _FINE_STEPS = (1, 1.2, 2, 3, 4, 6, 8)
 
 
-def describe_accuracy(train: Score, test: Score) -> str:
-    score, kind = (test, "test points") if test.examples else (train, "points")
+def describe_accuracy(table: Table, train: Score, test: Score) -> str:
+    things = "pictures" if table.image else "points"
+    if sequences := table.sequences:
+        words = f"{sequences.vocabulary.unit}s" if sequences.vocabulary else "steps"
+        things = {"captions": "captions", "sentences": "sentences"}.get(
+            sequences.kind, words if sequences.every_step else "sequences"
+        )
+    score, kind = (test, f"test {things}") if test.examples else (train, things)
     if score.accuracy is None:
         return ""
-    if score.examples <= _COUNTED:
-        return f"{score.right} of {score.examples} {kind} right"
+    if score.answers <= _COUNTED:
+        return f"{score.right} of {score.answers} {kind} right"
     return f"{percent(score.accuracy)} of {kind} right"
 
 

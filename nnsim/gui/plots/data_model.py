@@ -28,7 +28,8 @@ Column = tuple[str, int]
 
 
 def outcomes_study(document: Document, timeline: Timeline) -> Sliced[Outcomes | None]:
-    return (yield from outcomes(document)) if can_score(document) else None
+    table = document.data.table
+    return (yield from outcomes(document)) if can_score(document) and len(table.targets) == len(table) else None
 
 
 def _typed(table: Table, row: int, column: Column, text: str) -> Table:

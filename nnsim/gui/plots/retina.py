@@ -110,7 +110,7 @@ class RetinaView(LiveView):
         self.reading.setText(reading(document, picture) if picture is not None and document.retina else "")
         self.bars.seen = None
         if marks and document.retina:
-            activity, example = marks.numbers.activity, marks.numbers.example
+            activity, example = marks.numbers.activity, marks.numbers.row
             self.bars.seen, self.bars.outputs = maps_of(document.retina, activity.outputs, example), activity.y[example]
             self.bars.names = [neuron.name for neuron in document.neurons("output")]
         self.bars.update()

@@ -13,18 +13,23 @@ from nnsim.gui.map_focus import MapFocus
 from nnsim.gui.panels.overview import needs_form
 from nnsim.gui.plots.activations_view import ActivationsView
 from nnsim.gui.plots.alike import Alike
+from nnsim.gui.plots.by_step import GradientSize, Verdict
 from nnsim.gui.plots.confusion import Confusion, Fit
 from nnsim.gui.plots.curves import Curves, Losses, Mistakes, describe_accuracy
 from nnsim.gui.plots.data_table import DataTable
 from nnsim.gui.plots.hidden_view import HiddenView
 from nnsim.gui.plots.inside import Inside
 from nnsim.gui.plots.neuron_view import NeuronView
+from nnsim.gui.plots.next_word import NextWord
 from nnsim.gui.plots.patches import Patches
 from nnsim.gui.plots.pictures import Pictures
 from nnsim.gui.plots.plane_panel import PlanePanel
 from nnsim.gui.plots.predict_form import PredictForm
 from nnsim.gui.plots.retina import RetinaView
+from nnsim.gui.plots.sequence_list import SequenceList
+from nnsim.gui.plots.series_view import SeriesView
 from nnsim.gui.plots.spikes import FiringRate, Raster, Voltages, anatomy
+from nnsim.gui.plots.stage import Stage
 from nnsim.gui.plots.weight_space import WeightSpace
 from nnsim.gui.plots.worked_table_view import WorkedTableView
 from nnsim.gui.stepper import Stepper
@@ -46,9 +51,19 @@ def _has_many(document: Document) -> bool:
     """A few typed rows are best seen in their table."""
     return (
         _is_trained(document)
+        and not document.unfolds
         and bool(document.neurons("output"))
         and bool(len(document.data.table) > 8 or document.data.table.origin)
     )
+
+
+def _kind(document: Document) -> str | None:
+    sequences = document.data.table.sequences
+    return sequences.kind if sequences and document.unfolds else None
+
+
+def _has_pictures(document: Document) -> bool:
+    return bool(document.data.table.image) and _is_trained(document) and not document.unfolds
 
 
 def _plane_title(document: Document) -> str:
@@ -69,6 +84,9 @@ class SidePanel:
         self.voltages, self.firing_rate, self.raster = Voltages(workspace), FiringRate(workspace), Raster(workspace)
         self.loss, self.accuracy = Losses(workspace, comparisons), Curves(workspace, "accuracy")
         self.mistakes, self.worked_table = Mistakes(workspace), WorkedTableView(workspace, stepper)
+        self.next_word, self.verdict = NextWord(workspace), Verdict(workspace, comparisons)
+        self.series, self.stage = SeriesView(workspace), Stage(workspace)
+        self.sequences, self.gradient = SequenceList(workspace), GradientSize(workspace)
         self.score = Line(bold=True)
         self.score.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
 
@@ -82,9 +100,20 @@ class SidePanel:
         self.upper = Tabs(
             {
                 "plane": tab(self.plane_panel, _plane_title, has_plane),
-                "draw": tab(self.retina, "Draw", lambda d: d.retina and _is_trained(d)),
+                "next": tab(
+                    self.next_word, lambda d: d.data.table.target_names[0].capitalize(), lambda d: _kind(d) == "text"
+                ),
+                "verdict": tab(
+                    self.verdict,
+                    lambda d: "Verdict" if _kind(d) == "sentences" else "Output",
+                    lambda d: _kind(d) in ("sentences", "numbers"),
+                ),
+                "series": tab(self.series, "Series", lambda d: _kind(d) == "series"),
+                "stage": tab(self.stage, "Stage", lambda d: _kind(d) == "captions"),
+                "examples": tab(self.sequences, "Examples", _kind),
+                "draw": tab(self.retina, "Draw", lambda d: d.retina and _is_trained(d) and not d.unfolds),
                 "inside": tab(self.inside, "Inside", lambda d: d.has_maps and _is_trained(d)),
-                "pictures": tab(self.pictures, "Pictures", lambda d: d.data.table.image and _is_trained(d)),
+                "pictures": tab(self.pictures, "Pictures", _has_pictures),
                 "patches": tab(self.patches, "Patches", lambda d: d.has_maps and _is_trained(d)),
                 "voltage": tab(self.voltages, "Voltage", lambda d: d.spiking),
                 "rate": tab(self.firing_rate, "Firing rate", lambda d: d.spiking),
@@ -97,16 +126,14 @@ class SidePanel:
                     self.confusion, "Confusion", lambda d: _has_many(d) and d.data.table.task == "classes"
                 ),
                 "fit": tab(self.fit, "Fit", lambda d: _has_many(d) and d.data.table.task == "values"),
-                "alike": tab(
-                    self.alike, "Alike", lambda d: d.data.table.image and d.neurons("hidden") and _is_trained(d)
-                ),
+                "alike": tab(self.alike, "Alike", lambda d: _has_pictures(d) and d.neurons("hidden")),
                 "predict": tab(self.predict, "Predict", needs_form),
                 "neuron": tab(self.neuron, "Neuron", _has_neurons),
                 "hidden": tab(self.hidden, "Hidden", lambda d: has_plane(d) and len(d.neurons("hidden")) > 1),
                 "weights": tab(
                     self.weight_space,
                     lambda d: "Surface" if d.training.by_gradient else "Path",
-                    lambda d: d.connections and _is_trained(d) and not d.has_maps,
+                    lambda d: d.connections and _is_trained(d) and not (d.has_maps or any(n.words for n in d.layers)),
                 ),
                 "activations": tab(self.activations, "Activations", _has_neurons),
                 "anatomy": tab(
@@ -119,6 +146,7 @@ class SidePanel:
                 "loss": tab(self.loss, "Loss", lambda d: _is_trained(d) and d.training.by_gradient),
                 "mistakes": tab(self.mistakes, "Mistakes", lambda d: _is_trained(d) and not d.training.by_gradient),
                 "accuracy": tab(self.accuracy, "Accuracy", lambda d: _is_trained(d) and d.data.table.task != "values"),
+                "gradient": tab(self.gradient, "Gradient", lambda d: d.unfolds and d.recurrent),
                 "table": tab(self.worked_table, "Table", _is_trained),
                 "spikes": tab(self.raster, "Spikes", lambda d: d.spiking),
             },
@@ -156,11 +184,13 @@ class SidePanel:
     def _follow_data(self) -> None:
         """A table to be filled in opens as a table, and a plane to be drawn on as a plane."""
         before, self._table = self._table, self._workspace.document.data.table
-        if self._table is not before and not isinstance(self._workspace.document.data.source, NamedSet):
+        if self._table is not before and self._table.sequences:
+            self.upper.show_first_of()
+        elif self._table is not before and not isinstance(self._workspace.document.data.source, NamedSet):
             blank = self._table.ranges is None and not self._table.targets.any() and before.targets.any()
             if blank or (self._table.is_truth_table and not before.is_truth_table and self._table.ranges is None):
                 self.upper.show_first_of("data" if len(self._table) else "plane")
 
     def _show_score(self) -> None:
         if survey := self._workspace.survey:
-            self.score.setText(describe_accuracy(survey.train, survey.test))
+            self.score.setText(describe_accuracy(survey.document.data.table, survey.train, survey.test))

@@ -98,7 +98,8 @@ class WeightSpace(StudyView):
 
     def ask(self) -> None:
         super().ask()
-        if self.isVisible() and self.workspace.finding(self.name) and self.name not in self.workspace.stale_studies():
+        fresh = self.name in self.workspace.studies.keys() - self.workspace.stale_studies()
+        if fresh and self.workspace.finding(self.name):
             self.show_finding(self.workspace.document, self.workspace.finding(self.name))
 
     def _on_choice(self, chosen: list[Address]) -> None:

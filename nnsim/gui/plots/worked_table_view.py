@@ -1,6 +1,7 @@
 """The worked table, which fills as the user steps. A click on a row goes there."""
 
 import io
+from textwrap import shorten
 from typing import Any
 
 from PySide6.QtCore import Qt
@@ -32,15 +33,18 @@ class WorkedModel(Columns):
         self.review, self.decimals = Review(), 0
         self.current: int | None = None
 
+    def text(self, row: int, column: int) -> str:
+        cell = self.review.rows[row][column + (column > 0)]
+        if isinstance(cell, str):
+            return shorten(cell, 24, placeholder="…")
+        return str(cell) if column < 2 else Number(float(cell), bare=True).text(self.decimals)
+
     def texts(self, row: int) -> list[str]:
-        update, _, example, *numbers = self.review.rows[row]
-        return [str(update), str(example), *(Number(float(each), bare=True).text(self.decimals) for each in numbers)]
+        return [self.text(row, column) for column in range(self.columnCount())]
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if role == Role.DisplayRole:
-            column = index.column()
-            value = self.review.rows[index.row()][column + (column > 0)]
-            return str(value) if column < 2 else Number(float(value), bare=True).text(self.decimals)
+            return self.text(index.row(), index.column())
         if role == Role.BackgroundRole and index.row() == self.current:
             return QColor(theme.ACCENT_WASH)
         return RIGHT if role == Role.TextAlignmentRole else None

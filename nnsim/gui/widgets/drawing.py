@@ -1,7 +1,7 @@
 """Shapes that the canvas and the plots both draw."""
 
 from PySide6.QtCore import QLineF, QPointF, Qt
-from PySide6.QtGui import QColor, QPainter, QPolygonF
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPolygonF
 
 from nnsim.gui import theme
 
@@ -16,3 +16,13 @@ def draw_arrow(painter: QPainter, line: QLineF, colour: str, width: float) -> No
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(QColor(colour))
     painter.drawPolygon(QPolygonF([line.p2(), neck + across, neck - across]))
+
+
+def draw_curved_arrow(
+    painter: QPainter, path: QPainterPath, colour: str, width: float, *, dashed: bool = False
+) -> None:
+    if path.length() < 2:
+        return
+    painter.strokePath(path, theme.pen(colour, width, dashed=dashed))
+    neck = path.pointAtPercent(path.percentAtLength(max(0.0, path.length() - 7 - 2 * width)))
+    draw_arrow(painter, QLineF(neck, path.pointAtPercent(1)), colour, width)

@@ -10,12 +10,15 @@ from nnsim.model.settings import require
 
 
 def linear_neurons(document: Document) -> list[int]:
-    """Those that can be collapsed: feature maps, and what reads them, are left as they are."""
-    of_maps = document.joined_as_wholes
+    """Those that can be collapsed: feature maps, loops, and what they are wired to are left as they are."""
+    kept = document.joined_as_wholes | {
+        end for c in document.connections if c.delay or c.first_step for end in (c.source, c.target)
+    }
+    kept |= {c.source for c in document.connections if c.target in kept and document.recurrent}
     layers = [
         layer
         for layer in document.layers
-        if layer.role == "hidden" and not (layer.window or layer.model or layer.id in of_maps)
+        if layer.role == "hidden" and not (layer.window or layer.model or layer.id in kept)
     ]
     return [neuron.key for layer in layers for neuron in layer.neurons if neuron.activation.name == "linear"]
 

@@ -8,7 +8,7 @@ from nnsim.data.source import Data, features_for
 from nnsim.data.table import Table
 from nnsim.maths.losses import is_probability
 from nnsim.model.document import Document, Role
-from nnsim.model.edits import conventions, layout, maps, neurons, placing, weights
+from nnsim.model.edits import conventions, layout, maps, neurons, placing, sequences, weights
 from nnsim.model.selection import Selection
 
 
@@ -28,7 +28,7 @@ def choose_data(document: Document, source: NamedSet | Table) -> Document:
     result = _with_data(layout.keep_step_size(document), Data(source, features))
     if max(document.view.axes) >= len(table.input_names):
         result = layout.set_view(result, axes=(0, 1))
-    return _follow_names(document, result)
+    return _follow_names(document, layout.set_view(result, sentence=""))
 
 
 def _follow_names(before: Document, after: Document) -> Document:
@@ -79,10 +79,20 @@ def outputs_fit(document: Document) -> bool:
 
 def fit_to_data(document: Document) -> Document:
     """As many inputs and outputs as the data has, with an output activation and a loss that suit it."""
+    return sequences.mark_words(_fit_to_data(document))
+
+
+def _fit_to_data(document: Document) -> Document:
     table = document.data.table
     if table.image:
         document = maps.set_image_input(document, table.image)
-    elif not inputs_fit(document):
+    if table.sequences and table.sequences.vocabulary:
+        before, left = document, min((layer.neurons[0].x for layer in document.layers), default=0.0)
+        document = sequences.set_word_input(document, (left - layout.COLUMN_GAP, 0.0))
+        document = placing.wire_loose_ends(document, neurons.added(before, document))
+        if document is not before and document.progress.updates:  # what it learned was about other words
+            document = weights.reseed(document, document.training.seed)
+    elif not (table.image or inputs_fit(document)):
         document = _fit(document, "input", len(document.data.input_names))
     if table.task == "values" and not document.training.by_gradient:
         document = conventions.use_gradient_descent(document)

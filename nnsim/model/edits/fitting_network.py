@@ -1,6 +1,7 @@
 """A network that suits some data, for someone who has not drawn their own."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from nnsim.data.source import Data
 from nnsim.data.table import Table
 from nnsim.model.document import Document
-from nnsim.model.edits import data, layout, maps, neurons, weights
+from nnsim.model.edits import data, layout, maps, neurons, placing, sequences, weights, wires
 from nnsim.model.settings import Training, View
 
 FOR_PICTURES: dict[str, Any] = {
@@ -32,6 +33,8 @@ def first_axes(table: Table) -> tuple[int, int]:
 
 def network_for(table: Table, title: str, seed: int = 0) -> Document:
     """One hidden layer, Adam, and a penalty that is the heavier the fewer rows there are to learn from."""
+    if table.sequences:
+        return network_for_sequences(Data(table), title, seed)
     rows, source = int((~table.test).sum()), Data(table)
     batch = 32 if rows < 10_000 else 128
     training = Training(
@@ -64,3 +67,49 @@ def network_for_pictures(table: Table, title: str, seed: int = 0) -> Document:
     for _ in range(sum(min(table.image[1:]) >= side for side in (4, 10))):
         document = maps.place_maps(maps.place_maps(document, maps.CONVOLUTION), maps.POOL)
     return weights.reseed(layout.tidy(document), seed)
+
+
+def network_for_sequences(source: Data, title: str, seed: int = 0) -> Document:
+    """A recurrent layer, after an embedding for words. A caption's picture is described to its first step."""
+    table, given = source.table, source.table.sequences
+    assert given
+    rows = int((~table.test).sum())
+    batch = 32 if rows > 100 else 8
+    epochs = max(3, min(200, int(float(f"{_UPDATES / math.ceil(rows / batch):.1g}"))))
+    settings: dict[str, Any] = sequences.FOR_SEQUENCES | {"batch": batch, "epochs": epochs}
+    if given.vocabulary:
+        settings |= {"learning_rate": 0.003 if rows > 100 else 0.01, "precision": "float32", "schedule": "cosine"}
+    if given.kind == "captions":
+        settings |= {"epochs": max(1, 140_000 // rows), "learning_rate": 0.002}
+    elif given.kind == "sentences" and len(given.names) > 200:  # real ones, whose rare words are soon learned by heart
+        settings |= {"l2": 0.001, "epochs": min(epochs, 20), "learning_rate": 0.01}
+    elif given.kind == "text" and len(given.names) > 200:
+        settings |= {"epochs": min(epochs, 8), "learning_rate": 0.01}
+    document = Document(title, data=source, training=Training(**settings), view=View(step_by="epoch"))
+    if table.image:
+        document = _captioner(document)
+    else:
+        size = 64 if table.speaks and rows > 100 else 32 if given.vocabulary else 8
+        document = data.fit_to_data(document)
+        document = sequences.with_loop(document, placing.place_layer(document, size))
+        document = sequences.add_embedding(document) if given.vocabulary else document
+    loss = "cross_entropy" if table.classes else "half_squared"
+    return weights.reseed(weights.set_training(layout.tidy(document), loss=loss), seed)
+
+
+def _captioner(document: Document) -> Document:
+    """Two convolutions with pools, 64 features and 64 recurrent units. Features with ReLU often die early on."""
+    assert document.data.table.image
+    document = maps.set_image_input(document, document.data.table.image)
+    for count in (8, 16):
+        before, document = document, maps.place_maps(document, replace(maps.CONVOLUTION, size=5))
+        document = neurons.resize(document, neurons.added(before, document), count)
+        document = maps.place_maps(document, maps.POOL)
+    for activation in ("linear", "tanh"):
+        last, document = document.layers[-1], placing.place_layer(document, 64)
+        document = neurons.set_activation(document, document.layers[-1].keys, name=activation)
+        document = wires.connect(document, last.keys, document.layers[-1].keys)
+    features, state = document.layers[-2:]
+    document = sequences.set_timing(wires.connect(document, state.keys, state.keys), (features.id, state.id), "first")
+    document = sequences.set_word_input(document)
+    return data.fit_to_data(wires.connect(document, document.layers[-1].keys, state.keys))

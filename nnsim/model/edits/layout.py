@@ -21,7 +21,12 @@ STRIP_HEIGHT = 420.0
 
 
 def is_strip(layer: Layer) -> bool:
-    return len(layer) > LARGEST_COLUMN or layer.window is not None
+    return len(layer) > LARGEST_COLUMN or layer.window is not None or layer.words
+
+
+def strip_height(document: Document) -> float:
+    """Loops need the room above."""
+    return STRIP_HEIGHT * (0.55 if document.unfolds else 1)
 
 
 def pitch(count: int) -> float:
@@ -52,36 +57,42 @@ def move(document: Document, neurons: Mapping[int, Point], notes: Mapping[int, P
 
 
 def stack(document: Document, keys: Sequence[int], centre: Point) -> Document:
-    points = [centre] * len(keys) if document.layer_of(keys[0]).window else column(len(keys), centre)
+    points = [centre] * len(keys) if is_strip(document.layer_of(keys[0])) else column(len(keys), centre)
     return move(document, dict(zip(keys, points, strict=True)))
 
 
 def tidy(document: Document) -> Document:
     """Columns from left to right in the order that the signal flows, with the outputs last."""
     depth = graph.depths(document)
+    for layer in (layer for layer in document.layers if layer.words and layer.role == "input"):  # beside what they feed
+        depth[layer.id] = max(
+            0, min((depth[c.target] for c in document.connections if c.source == layer.id), default=1) - 1
+        )
     last = 1 + max((depth[layer.id] for layer in document.layers if layer.role != "output"), default=0)
     columns: dict[int, list[Layer]] = {}
-    feeders = {connection.source for connection in document.connections}
+    feeders = {connection.source for connection in document.connections if not connection.delay}
     for layer in document.layers:
         final = layer.role == "output" and layer.id not in feeders
         columns.setdefault(max(depth[layer.id], last) if final else depth[layer.id], []).append(layer)
-    heights = {index: _heights(layers) for index, layers in columns.items()}
+    heights = {index: _heights(document, layers) for index, layers in columns.items()}
     tallest = max((sum(parts) for parts in heights.values()), default=0)
     # A tall network is shrunk to fit the window, so its columns can stand further apart.
     gap = max(NARROW_GAP if document.has_maps else COLUMN_GAP, 1.7 * tallest / max(len(columns) - 1, 2))
     positions: dict[int, Point] = {}
+    looped, extra = {c.target for c in document.connections if c.delay and document.has_maps}, 0.0
     for place, index in enumerate(sorted(columns)):
+        extra += 90 * any(layer.id in looped for layer in columns[index])
         top = -sum(heights[index]) / 2
         for layer, height in zip(columns[index], heights[index], strict=True):
-            centre = place * gap, top + height / 2
-            points = [centre] * len(layer) if layer.window else column(len(layer), centre)
+            centre = place * gap + extra, top + height / 2
+            points = [centre] * len(layer) if is_strip(layer) else column(len(layer), centre)
             positions.update(zip(layer.keys, points, strict=True))
             top += height
     return move(document, positions)
 
 
-def _heights(layers: list[Layer]) -> list[float]:
-    return [STRIP_HEIGHT + 140 if is_strip(layer) else len(layer) * pitch(len(layer)) for layer in layers]
+def _heights(document: Document, layers: list[Layer]) -> list[float]:
+    return [strip_height(document) + 140 if is_strip(layer) else len(layer) * pitch(len(layer)) for layer in layers]
 
 
 def put_note(document: Document, index: int, note: Note) -> Document:
@@ -110,7 +121,7 @@ def computes_the_same(one: Document, other: Document) -> bool:
         ]
 
     def settings(document: Document) -> object:
-        windows = [layer.window for layer in document.layers]
+        windows = [layer.window for layer in document.layers], [(c.delay, c.first_step) for c in document.connections]
         return document.data, document.training, document.progress, windows, list(map(id, document.blocks))
 
     return settings(one) == settings(other) and facts(one) == facts(other)

@@ -15,6 +15,7 @@ from nnsim.model.document import PARAMETER, Document, Layer, Neuron, parameters
 from nnsim.model.edits import layout, neurons, weights, wires
 from nnsim.model.edits.layout import Point
 from nnsim.model.edits.regroup import check_size, regroup, unused_id
+from nnsim.model.edits.sequences import set_timing, timing_of
 from nnsim.model.selection import Selection
 from nnsim.model.settings import require
 from nnsim.text import subscript
@@ -33,21 +34,22 @@ KERNELS: dict[str, Array] = {
 
 def set_image_input(document: Document, shape: tuple[int, int, int], point: Point | None = None) -> Document:
     """Puts one picture in place of all the inputs, wired to what they were."""
-    old = document.neurons("input")
-    if document.picture and document.picture.image == shape:
+    captions = document.data.table.sequences is not None
+    others = [layer for layer in document.layers if layer.role != "input" or (layer.words and captions)]
+    old = [neuron for neuron in document.neurons("input") if document.layer_of(neuron.key) not in others]
+    if document.picture and document.picture.image == shape and len(old) == len(document.picture):
         return document
     check_size([*(len(layer) for layer in document.layers if layer.role != "input"), math.prod(shape)], 0)
     fed = graph.neighbours(document, [neuron.key for neuron in old])
     x, y = layout.centre_of(document, [neuron.key for neuron in old]) if old else point or (0.0, 0.0)
     first_key, name = 1 + max(document.places, default=-1), document.layer_of(old[0].key).id if old else "x"
     pixels = tuple(Neuron(first_key + n, f"x{subscript(n + 1)}", x, y, column=n) for n in range(math.prod(shape)))
-    others = [layer for layer in document.layers if layer.role != "input"]
     picture = Layer(
         name if old else unused_id(others, "input"), "input", pixels, np.zeros(len(pixels), PARAMETER), shape
     )
     # Kernels do not care how large the picture is, so they are carried over.
     kernels = tuple(c for c in document.connections if c.source == picture.id and not c.plain)
-    plain = tuple(c for c in document.connections if document.layer_by_id[c.source].role != "input")
+    plain = tuple(c for c in document.connections if document.layer_by_id[c.source] in others)
     document = replace(document, layers=(picture, *others), connections=kernels + plain).with_fresh_optimiser()
     document = shapes.fit_shapes(document)
     return wires.connect(document, picture.keys, [key for key in fed if not document.layer_of(key).window])
@@ -77,6 +79,7 @@ def insert_maps(document: Document, window: Window, after: str, before: Collecti
     result = wires.connect(result, source.keys, result.layer_by_id[name].keys)
     for connection in replaced:
         result = wires.connect(result, result.layer_by_id[name].keys, result.layer_by_id[connection.target].keys)
+        result = set_timing(result, (name, connection.target), timing_of(connection))
     return result
 
 

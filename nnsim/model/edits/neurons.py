@@ -90,7 +90,9 @@ def add_layer(document: Document, role: Role, size: int, centre: Point, cell: Ce
 def column_at(document: Document, role: Role, point: Point, model: str | None = None) -> Neuron | None:
     """The nearest neuron of this role and cell model that stands above or below `point`."""
     alike = [neuron for neuron in document.neurons(role) if document.layer_of(neuron.key).model == model]
-    alike = [neuron for neuron in alike if not document.layer_of(neuron.key).image]
+    alike = [
+        neuron for neuron in alike if not (document.layer_of(neuron.key).image or document.layer_of(neuron.key).words)
+    ]
     near = [neuron for neuron in alike if abs(neuron.x - point[0]) < layout.SAME_COLUMN]
     return min(near, key=lambda neuron: abs(neuron.y - point[1]), default=None)
 
@@ -139,14 +141,17 @@ def resize(document: Document, keys: Sequence[int], size: int) -> Document:
     sources = [
         key for key in graph.usual_neighbours(document, layer, backwards=True) if not document.layer_of(key).window
     ]
-    result = wires.connect(wires.connect(result, sources, new), new, graph.usual_neighbours(document, layer))
+    targets = graph.usual_neighbours(document, layer)
+    itself = new if set(targets) & set(layer.keys) else []
+    for froms, tos in ((sources, new), (new, targets), (itself, itself)):
+        result = wires.connect_by_layer(result, froms, tos)
     return layout.stack(result, [*keys, *new], centre)
 
 
 def insert_layer(document: Document, ends: tuple[str, str], size: int = NEW_LAYER_SIZE) -> Document:
     """Puts a new layer in place of the connection between two layers, fully wired to both."""
     connection = document.connection_by_ends[ends]
-    require(not connection.delay, "Spiking neurons run in time, and can be wired only to each other.")
+    require(not connection.delay, "A layer cannot go into delayed wires.")
     source, target = document.ends(connection)
     require(not target.window, "Only a convolution or a pool can go before feature maps.")
     (left, left_y), (right, right_y) = (layout.centre_of(document, end.keys) for end in (source, target))
@@ -157,7 +162,10 @@ def insert_layer(document: Document, ends: tuple[str, str], size: int = NEW_LAYE
     result = add_layer(result, "hidden", size, ((left + right + room) / 2, (left_y + right_y) / 2))
     new = added(document, result)
     result = wires.connect(result, np.array(source.keys)[connection.wired.any(axis=1)].tolist(), new)
-    return wires.connect(result, new, np.array(target.keys)[connection.wired.any(axis=0)].tolist())
+    result = wires.connect(result, new, np.array(target.keys)[connection.wired.any(axis=0)].tolist())
+    onwards = result.connection_by_ends[result.layer_of(new[0]).id, target.id]
+    timed = replace(onwards, first_step=connection.first_step)
+    return replace(result, connections=tuple(timed if c is onwards else c for c in result.connections))
 
 
 def delete(document: Document, selection: Selection) -> Document:

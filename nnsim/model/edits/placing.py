@@ -40,20 +40,20 @@ def place_alone(document: Document, add: Callable[[Document, Point], Document]) 
     return add(*_new_column(document, "hidden"))
 
 
-def place_layer(document: Document) -> Document:
+def place_layer(document: Document, size: int = neurons.NEW_LAYER_SIZE) -> Document:
     """Adds a hidden layer before the outputs, inside their wires if they have some."""
-    into_outputs = [c for c in document.connections if document.layer_by_id[c.target].role == "output"]
+    into_outputs = [c for c in document.connections if document.layer_by_id[c.target].role == "output" and not c.delay]
     if into_outputs:
         depth = graph.depths(document)
         last = max(into_outputs, key=lambda connection: depth[connection.source])
-        return neurons.insert_layer(document, (last.source, last.target))
+        return neurons.insert_layer(document, (last.source, last.target), size)
     document, point = _new_column(document, "hidden")
-    return neurons.add_layer(document, "hidden", neurons.NEW_LAYER_SIZE, point)
+    return neurons.add_layer(document, "hidden", size, point)
 
 
 def loose_ends(document: Document) -> tuple[list[int], list[int]]:
     """The neurons that lack a wire in, and those that lack a wire out."""
-    wires_in, wires_out = graph.wire_counts(document)
+    wires_in, wires_out = graph.wire_counts(document, within_layers=False)
     places = [(key, place) for key, place in document.places.items() if not place[0].model]
     return (
         [key for key, (layer, i) in places if layer.role != "input" and not wires_in[layer.id][i]],
@@ -68,7 +68,7 @@ def wire_loose_ends(document: Document, only: Collection[int] | None = None) -> 
             loose = set(loose_ends(document)[0 if backwards else 1]).intersection(layer.keys)
             if loose := loose if only is None else loose.intersection(only):
                 others = graph.usual_neighbours(document, layer, backwards=backwards)
-                others = others or _next_column(document, loose, backwards)
+                others = [key for key in others if key not in layer.keys] or _next_column(document, loose, backwards)
                 sources, targets = (others, loose) if backwards else (loose, others)
                 if sources and targets and not wires.refusal(document, sources, targets):
                     document = wires.connect(document, sources, targets)

@@ -1,6 +1,6 @@
 """The step that every change of structure shares: new layers, with each wire kept between the same neurons."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 
@@ -66,7 +66,8 @@ def regroup(document: Document, layers: Iterable[Layer]) -> Document:
         if not connection.plain and connection.source in moves[connection.source]
         for target in moves[connection.target]
     ]
-    return tune_gates(document, with_connections(replace(result, connections=tuple(whole)), blocks))
+    like = {(source, target): connection for connection, source, target in parts}
+    return tune_gates(document, with_connections(replace(result, connections=tuple(whole)), blocks, like))
 
 
 def _carried(connection: Connection, old: Document, new: Document, target: str, moves: dict[str, Moves]) -> Connection:
@@ -81,13 +82,18 @@ def _carried(connection: Connection, old: Document, new: Document, target: str, 
     return replace(connection, target=target, weights=weights, span=(len(kept), size))
 
 
-def with_connections(document: Document, blocks: dict[tuple[str, str], Array]) -> Document:
-    """With these weights as its plain connections. Those of feature maps stay, and are fitted to their shapes."""
-    connections = [
-        Connection(source, target, weights, delay=1 if document.layer_by_id[target].model else 0)
-        for (source, target), weights in blocks.items()
-        if weights["present"].any()
-    ]
+def with_connections(
+    document: Document, blocks: dict[tuple[str, str], Array], like: Mapping[tuple[str, str], Connection] | None = None
+) -> Document:
+    """With these weights as its plain connections. Those of feature maps stay, and are fitted to their shapes.
+
+    Each acts when the one that it is `like` does, or else as the one that it replaces.
+    """
+    models, connections = {**document.connection_by_ends, **(like or {})}, []
+    for (source, target), weights in blocks.items():
+        if weights["present"].any():
+            model = models.get((source, target)) or Connection(source, target, weights)
+            connections.append(replace(model, source=source, target=target, weights=weights))
     progress = document.progress
     if not document.spiking:  # steps of time were counted among the updates
         progress = replace(progress, updates=max(0, progress.updates - progress.clock.steps), clock=Clock())

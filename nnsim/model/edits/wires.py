@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 from numpy.random import RandomState
@@ -24,13 +25,9 @@ def refusal(document: Document, sources: Collection[int], targets: Collection[in
     spiking = {bool(document.neuron(key).cell) for key in (*sources, *targets)}
     if len(spiking) > 1:
         return "Spiking neurons run in time, and can be wired only to each other."
-    if not (any(spiking) or set(sources).isdisjoint(targets)):
-        return "A neuron cannot feed itself."
     for key in targets:
         if document.layer_of(key).role == "input":
             return f"{document.neuron(key).name} is an input: wires start there."
-    for key in () if any(spiking) else graph.reached(document, targets).intersection(sources):
-        return f"That would make a loop: the signal already flows from there to {document.neuron(key).name}."
     if _joins_maps(document, sources, targets):
         return _refusal_for_maps(document, sources, targets)
     for key in sources:
@@ -39,6 +36,15 @@ def refusal(document: Document, sources: Collection[int], targets: Collection[in
     if all(document.parameter(source, target) is not None for source in sources for target in targets):
         return "These are already wired."
     return None
+
+
+def is_delayed(document: Document, sources: Collection[int], targets: Collection[int]) -> bool:
+    """Whether new wires would read the step before: they close a loop, carry spikes, or join wires that do."""
+    pairs = [(source, target) for source in _by_layer(document, sources) for target in _by_layer(document, targets)]
+    joined = [document.connection_by_ends[pair] for pair in pairs if pair in document.connection_by_ends]
+    if document.neuron(min(targets)).cell or any(connection.delay for connection in joined):
+        return True
+    return not graph.reached(document, targets).isdisjoint(sources)
 
 
 def _joins_maps(document: Document, sources: Collection[int], targets: Collection[int]) -> bool:
@@ -79,7 +85,8 @@ def possible_targets(document: Document, sources: Collection[int]) -> set[int]:
     if any(document.neuron(key).activation.name == "softmax" for key in sources):
         return set()
     spiking = {bool(document.neuron(key).cell) for key in sources}
-    before = set() if any(spiking) else graph.reached(document, sources, backwards=True)
+    of_maps = any(document.layer_of(key).window for key in sources)
+    before = graph.reached(document, sources, backwards=True)
     from_picture = all(document.layer_of(key).image for key in sources)
     wires = {layer.id: np.zeros(len(layer), int) for layer in document.layers}
     for c in document.connections:
@@ -89,7 +96,7 @@ def possible_targets(document: Document, sources: Collection[int]) -> set[int]:
         for key, (layer, index) in document.places.items()
         if layer.role != "input"
         and spiking == {bool(layer.model)}
-        and key not in before
+        and not (key in before and (of_maps or layer.window))
         and (from_picture or not layer.window)
         and wires[layer.id][index] < len(sources)
     }
@@ -104,7 +111,7 @@ def connect(document: Document, sources: Collection[int], targets: Collection[in
     if _joins_maps(document, sources, targets):
         layers = [document.layer_by_id[name] for name in _by_layer(document, targets)]
         return _connect_maps(document, document.layer_of(min(sources)), layers)
-    if not document.neuron(min(targets)).cell:
+    if not (delayed := is_delayed(document, sources, targets)):
         document = _relay_gates(_split_for(document, sources, targets), sources, targets)
     rows, columns = _by_layer(document, sources), _by_layer(document, targets)
     pairs = [(source, target) for source in rows for target in columns]
@@ -116,7 +123,24 @@ def connect(document: Document, sources: Collection[int], targets: Collection[in
         block["present"][np.ix_(rows[source], columns[target])] = True
         blocks[source, target] = block
     random = RandomState([document.training.seed, min(sources), min(targets), len(sources), len(targets)])
-    return tune_gates(document, _start_new_wires(document, with_connections(document, blocks), random))
+    new = {
+        pair: Connection(*pair, blocks[pair], int(delayed)) for pair in pairs if pair not in document.connection_by_ends
+    }
+    return tune_gates(document, _start_new_wires(document, with_connections(document, blocks, new), random))
+
+
+def connect_by_layer(document: Document, sources: Collection[int], targets: Collection[int]) -> Document:
+    """Like `connect`, where the layers may be joined already, and not all in the same way."""
+
+    def parts(keys: Collection[int]) -> list[list[int]]:
+        return [
+            [document.layer_by_id[name].neurons[i].key for i in found]
+            for name, found in _by_layer(document, keys).items()
+        ]
+
+    for froms, tos in product(parts(sources), parts(targets)):
+        document = connect(document, froms, tos)
+    return document
 
 
 def cut(document: Document, wires: Collection[Wire]) -> Document:
@@ -181,7 +205,7 @@ def _start_new_wires(before: Document, after: Document, random: RandomState) -> 
         if not connection.plain:
             blocks.append(block)
             continue
-        gentle = before.progress.updates > 0 and not connection.delay
+        gentle = before.progress.updates > 0 and not after.spiking
         strength = np.where(had_wires[connection.target] & gentle, GENTLE_START, 1)
         if model := after.layer_by_id[connection.target].model:
             values = np.full(block.shape, MODELS[model].weight)

@@ -57,14 +57,20 @@ def read_connections(document: Document, entries: list[ConnectionEntry]) -> Docu
     for entry in entries:
         place = _place(entry)
         with at(place):
-            require((entry.source, entry.target) not in places, "It is listed twice.")
+            require(
+                (entry.source, entry.target) not in places,
+                "Two layers are joined at most once each way, now or delayed.",
+            )
             for end in (entry.source, entry.target):
                 require_known(end, document.layer_by_id, "layer")
             require(document.layer_by_id[entry.target].role != "input", "No wire can lead into an input.")
             spiking = {bool(document.layer_by_id[end].model) for end in (entry.source, entry.target)}
-            require(
-                spiking == {bool(entry.delay)}, "A “delay” of 1 is for wires between spiking neurons, and they need it."
-            )
+            require(len(spiking) == 1, "Spiking neurons can be wired only to each other.")
+            require(entry.delay or not any(spiking), "Wires between spiking neurons need a “delay” of 1.")
+            require(not (entry.delay and entry.first_step), "A delayed connection carries nothing at the first step.")
+            source, target = document.layer_by_id[entry.source], document.layer_by_id[entry.target]
+            require(not (entry.delay and (source.window or target.window)), "Feature maps cannot be delayed.")
+            require(not (entry.first_step and target.window), "“first_step” is for dense connections.")
         places[entry.source, entry.target] = place
     with at("connections"):
         shapes.check_weights(document, places)
@@ -98,4 +104,5 @@ def _read_connection(document: Document, entry: ConnectionEntry) -> Connection:
     if entry.start_weights is not None:
         weights["start"] = array_of(entry.start_weights, shape, "start_weights")
     weights[np.isnan(values)] = np.zeros((), weights.dtype)
-    return Connection(source.id, target.id, weights, entry.delay, (len(source), len(target)) if of_maps else (0, 0))
+    span = (len(source), len(target)) if of_maps else (0, 0)
+    return Connection(source.id, target.id, weights, entry.delay, span, entry.first_step)

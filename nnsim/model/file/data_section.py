@@ -10,10 +10,10 @@ from nnsim.data.points import LARGEST_VALUE
 from nnsim.data.sets import NamedSet, named_set
 from nnsim.data.source import Data, features_for
 from nnsim.data.table import Origin, Scaling, Table, plain_table
-from nnsim.maths import Array
 from nnsim.model.file.checks import matrix, one_each
-from nnsim.model.file.packing import pack, unpack
-from nnsim.model.file.schema import DataEntry, OriginEntry, Packed, Rows, ScalingEntry
+from nnsim.model.file.packing import pack, read_rows
+from nnsim.model.file.schema import DataEntry, OriginEntry, ScalingEntry
+from nnsim.model.file.sequence_section import kind_of, read_sequences, write_sequences
 from nnsim.model.settings import require, require_known
 
 _SET_KEYS = ("size", "noise", "test_share", "seed")
@@ -39,15 +39,6 @@ def _read_set(name: str, entry: DataEntry) -> NamedSet:
     unchanged = (source.size, source.noise) == (usual.size, usual.noise)
     require(unchanged or not usual.kind.measured, f"“{name}” is measured, so it has no size or noise to set.")
     return source
-
-
-def _read_rows(given: Rows | Packed | None, key: str, usual_width: int, count: int | None = None) -> Array:
-    if isinstance(given, Packed):
-        require(len(given.shape) == 2, f"“{key}” should have rows and columns.")
-        require(count in (None, given.shape[0]), f"“{key}” has {given.shape[0]:,} rows, but should have {count}.")
-        return unpack(given, key)
-    rows = given or []
-    return matrix(rows, (len(rows) if count is None else count, len(rows[0]) if rows else usual_width), key)
 
 
 def _read_scaling(entry: ScalingEntry | None, width: int) -> Scaling | None:
@@ -82,39 +73,50 @@ def _read_categories(entry: DataEntry, table: Table) -> tuple[tuple[str, ...], .
 
 
 def _read_table(entry: DataEntry, inputs: int, outputs: int) -> Table:
-    rows = _read_rows(entry.inputs, "inputs", len(entry.input_names or []) or inputs or 2)
-    answers = _read_rows(entry.targets, "targets", len(entry.target_names or []) or outputs or 1, len(rows))
-    inputs, outputs = rows.shape[1], answers.shape[1]
-    require(inputs and outputs, "The first row of “inputs” or “targets” is empty.")
-    require(max(inputs, outputs) <= limits.NEURONS, f"A row can have at most {limits.NEURONS:,} numbers.")
-    if entry.image:
+    table = _with_targets(entry, read_sequences(entry) if kind_of(entry) else _read_rows(entry, inputs, outputs))
+    require(max(entry.test_rows or [-1]) < len(table), "“test_rows” names a row past the last. They count from 0.")
+    for values in (table.targets, table.sequences.values if table.sequences else table.inputs, table.ranges):
         require(
-            math.prod(entry.image) == inputs,
-            f"“image” makes {math.prod(entry.image):,} pixels, but a row has {inputs:,}.",
+            values is None or (np.abs(values) <= LARGEST_VALUE).all(), f"A number is larger than {LARGEST_VALUE:g}."
         )
-        require(np.array_equal(rows.clip(0, 255).round(), rows), "Pixels are whole numbers from 0 to 255.")
-    table = plain_table(
-        rows.astype(np.uint8 if entry.image else float), answers.astype(float), tuple(entry.classes or ())
-    )
+    return replace(table, test=np.isin(np.arange(len(table)), entry.test_rows or []), label=entry.label or "")
+
+
+def _with_targets(entry: DataEntry, table: Table) -> Table:
+    outputs = table.targets.shape[1]
+    require(0 < outputs <= limits.NEURONS, f"A row of targets has from 1 to {limits.NEURONS:,} numbers.")
     require(entry.classes is None or entry.target_scaling is None, "Classes cannot have a “target_scaling”.")
     if entry.classes is not None:
         require(len(entry.classes) >= 2, "“classes” must list at least two.")
         numbered = outputs == 1 and np.isin(table.targets, range(len(entry.classes))).all()
         require(numbered, f"With “classes”, each target is one number from 0 to {len(entry.classes) - 1}.")
-    require(max(entry.test_rows or [-1]) < len(rows), "“test_rows” names a row past the last. They count from 0.")
-    ranges = None if entry.ranges is None else matrix(entry.ranges, (inputs + outputs, 2), "ranges")
-    require(ranges is None or (ranges[:, 0] < ranges[:, 1]).all(), "Each of “ranges” goes from low to high.")
-    for values in (table.inputs, table.targets, np.zeros(0) if ranges is None else ranges):
-        require((np.abs(values) <= LARGEST_VALUE).all(), f"A number is larger than {LARGEST_VALUE:g}.")
     return replace(
         table,
-        test=np.isin(np.arange(len(rows)), entry.test_rows or []),
-        input_names=tuple(one_each(entry.input_names or list(table.input_names), inputs, "input_names")),
+        classes=tuple(entry.classes or table.classes),
         target_names=tuple(one_each(entry.target_names or list(table.target_names), outputs, "target_names")),
+        target_scaling=_read_scaling(entry.target_scaling, outputs),
+    )
+
+
+def _read_rows(entry: DataEntry, inputs: int, outputs: int) -> Table:
+    rows = read_rows(entry.inputs, "inputs", len(entry.input_names or []) or inputs or 2)
+    answers = read_rows(entry.targets, "targets", len(entry.target_names or []) or outputs or 1, len(rows))
+    inputs, outputs = rows.shape[1], answers.shape[1]
+    require(inputs and outputs, "The first row of “inputs” or “targets” is empty.")
+    require(max(inputs, outputs) <= limits.NEURONS, f"A row can have at most {limits.NEURONS:,} numbers.")
+    if entry.image:
+        pixels = math.prod(entry.image)
+        require(pixels == inputs, f"“image” makes {pixels:,} pixels, but a row has {inputs:,}.")
+        require(np.array_equal(rows.clip(0, 255).round(), rows), "Pixels are whole numbers from 0 to 255.")
+    table = plain_table(rows.astype(np.uint8 if entry.image else float), answers.astype(float))
+    ranges = None if entry.ranges is None else matrix(entry.ranges, (inputs + outputs, 2), "ranges")
+    require(ranges is None or (ranges[:, 0] < ranges[:, 1]).all(), "Each of “ranges” goes from low to high.")
+    return replace(
+        table,
+        input_names=tuple(one_each(entry.input_names or list(table.input_names), inputs, "input_names")),
         image=entry.image,
         in_bytes=entry.image is not None,
         scaling=_read_scaling(entry.scaling, inputs),
-        target_scaling=_read_scaling(entry.target_scaling, outputs),
         categories=_read_categories(entry, table),
         origin=_read_origin(entry.origin, table) if entry.origin else None,
         ranges=ranges,
@@ -126,7 +128,8 @@ def write_data(data: Data) -> DataEntry:
     if isinstance(data.source, NamedSet):
         return DataEntry(**asdict(data.source), features=features)
     table = data.table
-    return DataEntry(
+    entry = DataEntry(
+        label=table.label or None,
         inputs=pack(table.inputs),
         targets=pack(table.targets),
         test_rows=np.flatnonzero(table.test).tolist() or None,
@@ -141,6 +144,7 @@ def write_data(data: Data) -> DataEntry:
         ranges=None if table.ranges is None else table.ranges.tolist(),
         features=features,
     )
+    return write_sequences(table, entry) if table.sequences else entry
 
 
 def _scaling_entry(scaling: Scaling | None) -> ScalingEntry | None:

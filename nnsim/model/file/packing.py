@@ -53,3 +53,12 @@ def array_of(given: Sequence[Any] | Packed, shape: tuple[int, ...], key: str) ->
         raise NnsimError(wanted) from None
     require(values.shape == shape, wanted)
     return values
+
+
+def read_rows(given: Rows | Packed | None, key: str, usual_width: int, count: int | None = None) -> Array:
+    if isinstance(given, Packed):
+        require(len(given.shape) == 2, f"“{key}” should have rows and columns.")
+        require(count in (None, given.shape[0]), f"“{key}” has {given.shape[0]:,} rows, but should have {count}.")
+        return unpack(given, key)
+    rows = given or []
+    return matrix(rows, (len(rows) if count is None else count, len(rows[0]) if rows else usual_width), key)

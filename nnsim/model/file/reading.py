@@ -153,7 +153,8 @@ def _read_layer(document: Document, entry: LayerEntry, outputs: int, window: Win
         for i in range(size)
     )
     image = (entry.shape[0], entry.shape[1], entry.shape[2]) if len(entry.shape) == 3 else None
-    return Layer(entry.id, role, members, bias, image, window)
+    require(not entry.words or (role != "hidden" and not image), "“words” is for a row of inputs or outputs.")
+    return Layer(entry.id, role, members, bias, image, window, entry.words)
 
 
 def _read_progress(document: Document, entry: ProgressEntry) -> Progress:

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, field
 
 from nnsim import limits
+from nnsim.data.words import Unit
 from nnsim.maths.activations import AtZero
 from nnsim.maths.windows import WindowKind
 from nnsim.model.cells import Cell
@@ -46,6 +47,7 @@ class LayerEntry(Record, frozen=True, omit_defaults=True):
     gain: Gain | list[Gain] = 0.0
     cell: Cell | list[Cell] | None = None
     window: WindowEntry | None = None  # of feature maps that are not wired yet
+    words: bool = False
 
     @property
     def size(self) -> int:
@@ -66,6 +68,7 @@ class ConnectionEntry(Record, frozen=True, omit_defaults=True):
     stride: int | None = None
     padding: int | None = None
     delay: Literal[0, 1] = 0
+    first_step: bool = False
     weights: list[list[float | Rows | None]] | Packed | None = None
     learn_weights: bool | list[list[bool | list[list[bool]]]] = True
     start_weights: list[list[float | Rows]] | Packed | None = None
@@ -92,7 +95,16 @@ class DataEntry(Record, frozen=True, omit_defaults=True):
     test_share: float | None = None
     seed: int | None = None
     inputs: Rows | Packed | None = None
+    sequences: list[Rows] | None = None
+    series: list[float] | Packed | None = None
+    window: Side | None = None
+    text: str | None = None
+    sentences: list[str] | None = None
+    unit: Unit | None = None
+    vocabulary: list[str] | None = None
     targets: Rows | Packed | None = None
+    step_targets: list[Rows] | None = None
+    label: str | None = None
     test_rows: list[Count] | None = None
     input_names: list[str] | None = None
     target_names: list[str] | None = None

@@ -87,13 +87,13 @@ def _layer_entry(document: Document, layer: Layer) -> LayerEntry:
         names=[neuron.name for neuron in layer.neurons],
         columns=None if layer.role == "hidden" else [neuron.column for neuron in layer.neurons],
         positions=points[:1] if len(set(points)) == 1 else points,
+        words=layer.words,
     )
     if layer.role == "input":
         # A picture's thousand names and columns are nearly always the ones that it would get anyway.
-        own = tuple(entry.names or ()), entry.columns
-        is_usual = (
-            layer.image and own == (document.data.input_names, list(range(len(layer)))) and layer is document.picture
-        )
+        own, first = (tuple(entry.names or ()), entry.columns), next(n for n in document.layers if n.role == "input")
+        is_usual = layer.image and layer is first and own == (document.data.table.input_names, list(range(len(layer))))
+        is_usual = is_usual and not document.data.table.categories
         return msgspec.structs.replace(entry, names=None, columns=None) if is_usual else entry
     if layer.window and source_of(document, layer) is None:
         entry = msgspec.structs.replace(entry, window=WindowEntry(**asdict(layer.window)))
@@ -118,7 +118,9 @@ def _layer_entry(document: Document, layer: Layer) -> LayerEntry:
 
 def _connection_entry(document: Document, connection: Connection) -> ConnectionEntry:
     weights, window = connection.weights, document.layer_by_id[connection.target].window
-    entry = ConnectionEntry(connection.source, connection.target, delay=1 if connection.delay else 0)
+    entry = ConnectionEntry(
+        connection.source, connection.target, delay=1 if connection.delay else 0, first_step=connection.first_step
+    )
     if window:
         sliding = {} if window.pools else {"stride": window.stride, "padding": window.padding}
         entry = msgspec.structs.replace(entry, kind=window.kind, size=window.size, **sliding)

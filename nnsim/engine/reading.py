@@ -1,0 +1,87 @@
+"""One sequence through a network, and the words that it would go on with."""
+
+import numpy as np
+from numpy.random import RandomState
+
+from nnsim.data.passage import Passage, caption_start, passage_batch
+from nnsim.data.words import END, START, UNKNOWN
+from nnsim.engine.network import Network
+from nnsim.engine.scores import Sliced, finish
+from nnsim.engine.stages import Activity
+from nnsim.maths import Array
+from nnsim.maths.activations import softmax
+from nnsim.model.document import Document
+from nnsim.model.graph import steady_layers
+
+LONGEST = {"word": 40, "character": 200}  # that is generated
+_LONGEST_CAPTION = 12
+
+
+def steps_of(document: Document, activity: Activity, by_layer: dict[str, Array], example: int) -> dict[str, Array]:
+    """From the packed rows of a batch to one example's, as (steps, neurons)."""
+    assert activity.batch
+    rows, steady, found = activity.batch.packing.rows_of(example), steady_layers(document), {}
+    for name, values in by_layer.items():
+        if name in steady:
+            found[name] = np.broadcast_to(values[rows[0]], (len(rows), values.shape[1]))
+        elif values.ndim == 1:
+            found[name] = (values[rows, None] == np.arange(activity.batch.width)).astype(np.float32)
+        else:
+            found[name] = values[rows]
+    return found
+
+
+def one_example(document: Document, activity: Activity, example: int) -> Activity:
+    """With a row for each of its steps, whether or not that has a target."""
+    net_inputs, outputs = (
+        steps_of(document, activity, each, example) for each in (activity.net_inputs, activity.outputs)
+    )
+    layers = [layer for layer in document.layers if layer.role == "output"]
+    order = np.argsort([neuron.column for layer in layers for neuron in layer.neurons])
+    nothing = np.zeros((len(next(iter(outputs.values()))), 0), np.float32)
+    final_net_input, y = (
+        np.hstack([nothing, *(each[n.id] for n in layers)])[:, order] for each in (net_inputs, outputs)
+    )
+    return Activity(net_inputs, outputs, final_net_input, y)
+
+
+def read(document: Document, passage: Passage, network: Network | None = None) -> Activity:
+    with np.errstate(all="ignore"):
+        activity = (network or Network(document)).forward(passage_batch(document.data.table, passage))
+    return one_example(document, activity, 0)
+
+
+def next_word_odds(document: Document, net_input: Array, temperature: float) -> Array:
+    """softmax(a / T) over the words that can be said. At 0 the likeliest takes all."""
+    scores = np.nan_to_num(net_input.astype(float), posinf=1e30, neginf=-1e30)
+    scores[[place for place, word in enumerate(document.data.table.classes[:3]) if word in (UNKNOWN, START)]] = -np.inf
+    if temperature < 1e-6:
+        return np.bincount([scores.argmax()], minlength=len(scores)).astype(float)
+    return softmax(scores / temperature)
+
+
+def continued(
+    document: Document, passage: Passage, temperature: float, seed: int, network: Network | None = None
+) -> Sliced[Passage]:
+    """`passage` with each output word fed back as the next input, until the network says that it has ended."""
+    table, network, random = document.data.table, network or Network(document), RandomState(seed)
+    assert table.sequences and table.sequences.vocabulary
+    words, labels, state = passage.values[:, 0].tolist(), list(passage.labels), None
+    most = _LONGEST_CAPTION if table.image else LONGEST[table.sequences.vocabulary.unit]
+    for step in range(len(passage) + most - 1):
+        one_word = Passage(("",), np.array([[words[step]]]), passage.picture)
+        with np.errstate(all="ignore"):
+            activity = network.forward(passage_batch(table, one_word).spread(slice(None)), state)
+        state = activity.outputs
+        if step == len(words) - 1:
+            odds = next_word_odds(document, activity.final_net_input[0], temperature)
+            if table.classes[word := int(random.choice(len(odds), p=odds))] == END:
+                break
+            words.append(word)
+            labels.append(table.classes[word])
+        yield
+    return Passage(tuple(labels), np.array(words)[:, None], passage.picture, len(words) - len(passage))
+
+
+def captioned(document: Document, picture: Array, network: Network | None = None) -> Passage:
+    return finish(continued(document, caption_start(document.data.table, picture), 0, 0, network))

@@ -1,0 +1,124 @@
+"""What a network says of sequences, in the data's own terms."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from nnsim.data.passage import Passage, row_passage, row_text
+from nnsim.data.sequences import SequenceBatch
+from nnsim.data.words import as_text
+from nnsim.engine.examples import Answers, SequenceExamples
+from nnsim.engine.network import Network
+from nnsim.engine.reading import captioned, next_word_odds, steps_of
+from nnsim.engine.scores import Sliced, slice_size
+from nnsim.engine.stages import Activity
+from nnsim.maths import Array
+from nnsim.maths.losses import is_probability
+from nnsim.model.document import Document, Layer
+from nnsim.model.graph import loops
+from nnsim.text import fixed, percent
+
+
+def likeliest(document: Document, y: Array, most: int) -> list[tuple[str, float]]:
+    """The classes or words with the largest outputs at one step. A lone output stands for both its classes."""
+    names = document.data.table.class_names
+    shares = np.array([1 - y[0], y[0]]) if len(y) == 1 else y
+    return [(names[place], float(shares[place])) for place in np.argsort(-np.nan_to_num(shares), kind="stable")[:most]]
+
+
+def gives_odds(document: Document) -> bool:
+    outputs = document.neurons("output")
+    return document.data.table.task == "classes" and all(is_probability(n.activation) for n in outputs[:2])
+
+
+def label_for(document: Document, passage: Passage, activity: Activity) -> str | None:
+    """The caption, the next word or the class."""
+    table = document.data.table
+    if table.image:
+        return as_text(passage.labels, "word")
+    if table.speaks:
+        return table.classes[int(next_word_odds(document, activity.final_net_input[-1], 0).argmax())]
+    return table.class_names[Answers(document).labels(activity)[-1]] if table.task == "classes" else None
+
+
+def describe_answer(document: Document, passage: Passage, activity: Activity) -> str:
+    table, label = document.data.table, label_for(document, passage, activity)
+    if label is None:
+        return ", ".join(fixed(value, document.view.decimals) for value in table.in_target_units(activity.y[-1])[:4])
+    if table.image or not gives_odds(document):
+        return label
+    return f"{label} ({percent(dict(likeliest(document, activity.y[-1], 4)).get(label, 0.0))})"
+
+
+@dataclass(frozen=True)
+class Result:
+    row: int
+    text: str
+    target: str
+    predicted: str
+    right: bool | None
+
+
+def results(document: Document, rows: Array) -> Iterator[list[Result]]:
+    """For those rows, a few at a time. Of a text, each row's last word is the one to be predicted."""
+    table, answers, network = document.data.table, Answers(document), Network(document)
+    examples = SequenceExamples(table, answers, rows)
+    for part in examples.slices(slice_size(network)):
+        inputs, targets = examples.take(part)
+        activity, found = network.forward(inputs), []
+        assert activity.batch and table.sequences
+        packing, right, labels = activity.batch.packing, answers.right(activity.y, targets), answers.labels(activity)
+        for example, row in enumerate(rows[part].tolist()):
+            own = packing.rows_of(example) if table.sequences.every_step else np.array([example])
+            text, place = (
+                row_text(table, row),
+                table.sequences.span(row).stop - 1 if table.sequences.every_step else row,
+            )
+            if table.image:
+                said = (
+                    text
+                    if right[own].all()
+                    else as_text(captioned(document, table.inputs[row], network).labels, "word")
+                )
+                found.append(Result(row, "", text, said, said == text))
+            elif table.speaks:
+                back = min(2, len(own))  # the very last target is only the end
+                before = row_passage(table, row).labels[: len(own) - back + 1]
+                text = as_text(before, table.sequences.vocabulary.unit if table.sequences.vocabulary else "word")
+                target = table.classes[int(table.targets[place - back + 1, 0])]
+                found.append(Result(row, text, target, table.classes[labels[own[-back]]], bool(right[own[-back]])))
+            elif table.classes:
+                target = table.classes[int(table.targets[place, 0])]
+                found.append(Result(row, text, target, table.classes[labels[own[-1]]], bool(right[own].all())))
+            else:
+                output = ", ".join(f"{y:.6g}" for y in table.in_target_units(activity.y[own[-1]]))
+                target = ", ".join(f"{value:.6g}" for value in table.targets[place])
+                found.append(Result(row, text, target, output, bool(right[own].all()) if answers.classifies else None))
+        yield found
+
+
+def states(document: Document) -> list[Layer]:
+    """The layers that delayed wires lead into."""
+    reached = {connection.target for connection in document.connections if connection.delay}
+    return [layer for group in loops(document) for layer in group if layer.id in reached]
+
+
+def delta_sizes(document: Document, deltas: dict[str, Array]) -> Array:
+    """(steps,): the length of δ over the recurrent layers."""
+    sizes: Array = np.sqrt(sum((deltas[layer.id].astype(float) ** 2).sum(axis=1) for layer in states(document)))
+    return sizes
+
+
+def fading_gradient(document: Document) -> Sliced[tuple[int, Array]]:
+    """A long training example, and how large the δ that its last step's loss sends back is at each step."""
+    table, network = document.data.table, Network(document)
+    assert table.sequences
+    rows = np.flatnonzero(~table.test)[:200]
+    row = rows[np.minimum(table.sequences.lengths[rows], 40).argmax()]
+    batch, targets = SequenceExamples(table, Answers(document), np.array([row])).take(slice(None))
+    assert isinstance(batch, SequenceBatch)
+    yield
+    activity = network.forward(replace(batch, every_step=False))
+    deltas = network.backward(activity, targets[-1:], document.training.measured_loss)
+    return int(row), delta_sizes(document, steps_of(document, activity, deltas, 0))

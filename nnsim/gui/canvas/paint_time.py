@@ -1,0 +1,66 @@
+"""Painting what the folded network has of time: its loops, its first-step connections, and its words."""
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QFontMetricsF, QPainter, QPainterPath
+
+from nnsim.gui import theme
+from nnsim.gui.canvas.geometry import Matrix
+from nnsim.gui.canvas.paint_marks import paint_tag
+from nnsim.gui.canvas.scene import Scene, draw_text
+from nnsim.gui.widgets.drawing import draw_curved_arrow
+from nnsim.text import trimmed
+
+
+def paint_loop(painter: QPainter, matrix: Matrix, colour: str) -> None:
+    """Out of the source's side, over the top through the weights, and down into the target."""
+    rect, source, target = matrix.rect, matrix.source, matrix.target
+    start = QPointF(source.right(), source.top() + min(24, source.height() / 2))
+    end = QPointF(target.left(), target.top() + min(24, target.height() / 2))
+    right, left = (QPointF(x, rect.center().y()) for x in (rect.right(), rect.left()))
+    path = QPainterPath(start)
+    path.cubicTo(start + QPointF(52, 0), QPointF(max(start.x(), right.x()) + 52, right.y()), right)
+    path.lineTo(left)
+    path.cubicTo(QPointF(min(end.x(), left.x()) - 52, left.y()), end - QPointF(52, 0), end)
+    draw_curved_arrow(painter, path, colour, 2)
+
+
+def paint_time(painter: QPainter, scene: Scene) -> None:
+    document, geometry = scene.document, scene.geometry
+    painter.setOpacity(1)
+    for matrix in (matrix for matrix in geometry.matrices if matrix.loops):
+        paint_tag(painter, QPointF(matrix.rect.center().x(), matrix.rect.top() - 11), "delayed one step", theme.MUTED)
+        _paint_weights(painter, scene, matrix)
+    for connection in (connection for connection in document.connections if connection.first_step):
+        source, target = (geometry.card_of[layer.keys[0]].rect for layer in document.ends(connection))
+        middle = QPointF((source.right() + target.left()) / 2, min(source.top(), target.top()) - 32)
+        paint_tag(
+            painter, QPointF(min(middle.x(), source.center().x() + 12), middle.y()), "first step only", theme.MUTED
+        )
+    for layer in (layer for layer in document.layers if layer.words and scene.marks):
+        assert scene.marks
+        if scene.marks.fired is None or layer.keys[0] in scene.marks.fired:
+            numbers, card = scene.marks.numbers, geometry.card_of[layer.keys[0]].rect
+            word = layer.neurons[int(numbers.activity.outputs[layer.id][numbers.row].argmax())].name[:14]
+            half = QFontMetricsF(theme.font(theme.SMALL, bold=True)).horizontalAdvance(word) / 2 + 12
+            x = card.left() - half if layer.role == "input" else card.right() + half
+            crowded = layer.role == "input" and document.has_maps
+            paint_tag(
+                painter,
+                QPointF(card.center().x(), card.bottom() + 12) if crowded else QPointF(x, card.center().y()),
+                word,
+            )
+
+
+def _paint_weights(painter: QPainter, scene: Scene, matrix: Matrix) -> None:
+    """In the cells of a small loop."""
+    weights, rect = scene.document.connection_by_ends[matrix.ends].weights, matrix.rect
+    width, height = rect.width() / weights.shape[1], rect.height() / len(weights)
+    if width < 40 or height < 14:
+        return
+    for row, cells in enumerate(weights):
+        for column, weight in enumerate(cells):
+            cell = QRectF(rect.left() + column * width, rect.top() + row * height, width, height)
+            painter.fillRect(cell.adjusted(2, 2, -2, -2), theme.tint(theme.PAPER, 0.75))
+            text = trimmed(weight["value"], 3) if weight["present"] else ""
+            draw_text(painter, cell, text, theme.fitting_font(text, width - 4, theme.SMALL))
+    painter.setBrush(Qt.BrushStyle.NoBrush)

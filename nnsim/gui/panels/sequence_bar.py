@@ -1,0 +1,96 @@
+"""Above the canvas, when the data is sequences: the one to follow, the network's answer, and Unroll."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QFrame, QLineEdit
+
+from nnsim.data.passage import passage_text, typed_passage
+from nnsim.engine.survey import can_score
+from nnsim.errors import NnsimError
+from nnsim.explain.answers import describe_answer
+from nnsim.gui import theme
+from nnsim.gui.canvas.marks import marks_for
+from nnsim.gui.stepper import Stepper
+from nnsim.gui.widgets.basic import Line, button, row
+from nnsim.gui.workspace import Workspace
+from nnsim.model.edits.layout import set_view
+from nnsim.text import listed
+
+
+def toggle_unrolled(workspace: Workspace) -> None:
+    if not workspace.document.unfolds:
+        workspace.refused.emit("Unrolling needs sequences. Choose a text, reviews, a series or captions under Data.")
+        return
+    wanted = not workspace.document.view.unrolled
+    workspace.apply("Unroll" if wanted else "Fold", partial(set_view, unrolled=wanted))
+
+
+class SentenceField(QLineEdit):
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape):
+            self.window().setFocus()
+        else:
+            super().keyPressEvent(event)
+
+
+class SequenceBar(QFrame):
+    def __init__(self, workspace: Workspace, stepper: Stepper) -> None:
+        super().__init__()
+        self.setObjectName("transport")
+        self._workspace, self._error = workspace, ""
+        self.field = SentenceField()
+        self.field.setAccessibleName("The sequence to follow")
+        self.field.setFont(theme.font(theme.LARGE))
+        self.field.setAcceptDrops(False)
+        self.field.textEdited.connect(self._follow)
+        self.answer = Line("", theme.LARGE, theme.ACCENT, bold=True)
+        self.unroll = button("Unroll", partial(toggle_unrolled, workspace), "A copy for each step, or the loop (U)")
+        self.unroll.setFixedWidth(68)
+        self.work = button("Show the working", stepper.follow_typed_input, "Step through this. Nothing is learned.")
+        layout = row(self.field, self.answer, self.work, self.unroll, margins=(10, 4, 10, 4))
+        layout.setStretch(0, 5)
+        layout.setStretch(1, 4)
+        self.setLayout(layout)
+        for signal in (workspace.changed, workspace.probe_changed, workspace.working_changed):
+            signal.connect(self.refresh)
+
+    def _follow(self, text: str) -> None:
+        try:
+            passage, self._error = typed_passage(self._workspace.document.data.table, text), ""
+        except NnsimError as error:
+            self._error = str(error)
+            self.refresh()
+        else:
+            self._workspace.follow_passage(passage)
+
+    def refresh(self) -> None:
+        document = self._workspace.document
+        self.setVisible(document.unfolds and bool(document.layers))
+        if not document.unfolds:
+            return
+        table, marks = document.data.table, marks_for(self._workspace)
+        passage = marks.numbers.passage if marks else None
+        self.unroll.setText("Fold" if document.view.unrolled else "Unroll")
+        self.field.setVisible(not table.image)
+        for control in (self.field, self.work, self.unroll):
+            control.setEnabled(passage is not None)
+        if passage and not self.field.hasFocus():
+            self._error = ""
+            if self.field.text() != (text := passage_text(table, passage)):
+                self.field.setText(text)
+        text, colour = self._error, theme.PROBLEM
+        if marks and passage and not text and can_score(document):
+            unknown = (
+                [f"“{word}”" for word in passage.unknown] if table.sequences and table.sequences.vocabulary else []
+            )
+            working = self._workspace.working
+            text = (
+                ""
+                if working and not working.is_last
+                else f"→ {describe_answer(document, passage, marks.numbers.activity)}"
+            )
+            text, colour = text + (f"  ·  unknown: {listed(unknown)}" if unknown else ""), theme.ACCENT
+        self.answer.setText(text)
+        self.answer.set_colour(colour)
