@@ -10,6 +10,8 @@ from nnsim.maths.cells import MODELS
 from nnsim.model.document import Connection, Document, Layer
 from nnsim.model.graph import wire_counts
 
+_MANY_WORDS = 200
+
 
 def draw_blocks(document: Document, random: RandomState) -> list[Array]:
     """A fresh value for every entry of `document.blocks`."""
@@ -29,6 +31,9 @@ def _draw_weights(document: Document, connection: Connection, wires_in: Array, r
         return _orthogonal(len(target), random)
     gain = np.array([2 if neuron.activation.kind.rectifier else 1 for neuron in target.neurons])
     limit = np.sqrt(3 * gain / np.maximum(wires_in, 1)) * (MODELS[target.model].weight if target.model else 1)
+    source = document.layer_by_id[connection.source]
+    if source.words and len(source) > _MANY_WORDS:  # most are rare, and would keep what noise they started with
+        limit /= 10
     weights: Array = random.uniform(-1, 1, connection.weights.shape) * limit * connection.wired
     return weights
 

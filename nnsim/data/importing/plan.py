@@ -96,12 +96,12 @@ def read_plan(content: bytes, options: Options, progress: Progress = unwatched) 
     if target is None:
         return plan
     plan = replace(plan.with_role(target, "target"), guessed=True)
-    if plan.inputs:
+    if any(_varies(columns[place]) and label_key(columns[place].name) != "date" for place in plan.inputs):
         return plan
     # With nothing else to predict it from, there may be sentences, or else its own past.
     sentences = next((place for place, use in enumerate(plan.uses) if use.reason == FREE_TEXT), None)
     return (
-        replace(plan, series=columns[target].kind == "number")
+        replace(plan, series=columns[target].kind == "number" and (not plan.inputs or len(grid.lines) >= 20))
         if sentences is None
         else plan.with_role(sentences, "input")
     )
@@ -164,7 +164,7 @@ def _varies(column: Column) -> bool:
 def _guess_target(plan: Plan) -> int | None:
     """By its name if that tells. Otherwise the last usable column, unless that is a date."""
     varying = [place for place in plan.inputs if _varies(plan.columns[place])]
-    usable = varying if len(varying) > 1 else plan.inputs
+    usable = varying if len(varying) > 1 or (varying and len(plan.grid.lines) >= 20) else plan.inputs
     names = {label_key(plan.columns[place].name): place for place in usable}
     if named := [
         names[name]

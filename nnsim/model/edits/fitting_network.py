@@ -82,7 +82,7 @@ def network_for_sequences(source: Data, title: str, seed: int = 0) -> Document:
     if given.kind == "captions":
         settings |= {"epochs": max(1, 140_000 // rows), "learning_rate": 0.002}
     elif given.kind == "sentences" and len(given.names) > 200:  # real ones, whose rare words are soon learned by heart
-        settings |= {"l2": 0.001, "epochs": min(epochs, 20), "learning_rate": 0.01}
+        settings |= {"l2": float(f"{min(0.008, 6 / rows):.1g}"), "epochs": min(epochs, 20), "learning_rate": 0.01}
     elif given.kind == "text" and len(given.names) > 200:
         settings |= {"epochs": min(epochs, 8), "learning_rate": 0.01}
     document = Document(title, data=source, training=Training(**settings), view=View(step_by="epoch"))
