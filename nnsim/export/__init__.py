@@ -1,0 +1,1 @@
+"""A network or its worked table, in forms that other programs read."""

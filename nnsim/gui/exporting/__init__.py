@@ -1,0 +1,1 @@
+"""Pictures, films and worksheets made from the window."""
