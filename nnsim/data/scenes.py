@@ -15,7 +15,7 @@ from nnsim.maths import Array
 FORMS = ("circle", "square", "triangle")
 COLOURS = {"red": (230, 50, 40), "green": (40, 190, 70), "blue": (50, 100, 240), "yellow": (240, 210, 40)}
 RADIUS = 6.0
-_CLEAR = 4  # pixels by which "above" must beat "left of", or the reverse, so that no caption is a toss-up
+_CLEAR = 3  # pixels by which "above" must beat "left of", or the reverse, so that no caption is a toss-up
 _AT_ONCE = 250
 
 
@@ -36,6 +36,13 @@ def caption(shapes: Sequence[Shape]) -> str:
     stacked = abs(shapes[0].y - shapes[-1].y) > abs(shapes[0].x - shapes[-1].x)
     ordered = sorted(shapes, key=lambda shape: shape.y if stacked else shape.x)
     return (" above " if stacked else " left of ").join(f"a {shape.colour} {shape.form}" for shape in ordered)
+
+
+def is_clear(places: Array) -> Array:
+    """For (scenes, 2 shapes, x and y): whether they hardly overlap, and are plainly stacked or side by side."""
+    apart = np.abs(places[:, 0] - places[:, 1])
+    clear: Array = (apart.max(axis=1) > 1.6 * RADIUS) & (np.ptp(apart, axis=1) > _CLEAR)
+    return clear
 
 
 def draw(scenes: Sequence[Sequence[Shape]]) -> Array:
@@ -66,9 +73,9 @@ def _outside(form: str, across: Array, down: Array, radius: Array) -> Array:
 
 
 def captions(size: int, noise: float, random: RandomState) -> Table:
-    places = random.uniform(RADIUS, SIDE - RADIUS, (8 * size + 64, 2, 2))
-    apart = np.abs(places[:, 0] - places[:, 1])
-    places = places[(apart.max(axis=1) > 1.8 * RADIUS) & (np.ptp(apart, axis=1) > _CLEAR)][:size]
+    # Some lie right against an edge, where a shape that is dragged often ends up.
+    places = random.uniform(RADIUS - 1.5, SIDE - RADIUS + 1.5, (8 * size + 64, 2, 2)).clip(RADIUS, SIDE - RADIUS)
+    places = places[is_clear(places)][:size]
     looks = zip(random.randint(3, size=(size, 2)).tolist(), random.randint(4, size=(size, 2)).tolist(), strict=True)
     names, radii = list(COLOURS), random.uniform(RADIUS - 0.7, RADIUS + 0.5, (size, 2)).tolist()
     scenes = [

@@ -129,7 +129,7 @@ SETS: dict[str, SetKind] = {
     "fashion": SetKind("Fashion", pictures.bundled("fashion", pictures.CLOTHES), 4000, test_share=0.2, measured=True),
     "iris": _measured("Iris", "iris.csv", 150),
     "penguins": _measured("Penguins", "penguins.csv", 342),
-    "story": SetKind("Short story", language.story, size=32, test_share=0.0, measured=True),
+    "story": SetKind("Short story", language.story, size=40, test_share=0.0, measured=True),
     "reviews": SetKind("Generated reviews", language.reviews, size=3000, test_share=0.2),
     "waves": SetKind("Series", language.waves, size=400, noise=0.02, test_share=0.25),
     "captions": SetKind("Captions", scenes.captions, size=15_000, test_share=0.07),

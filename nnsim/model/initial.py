@@ -27,7 +27,7 @@ def _draw_weights(document: Document, connection: Connection, wires_in: Array, r
     target = document.layer_by_id[connection.target]
     if not connection.plain:
         return draw_shared(connection.weights.shape, target, random)
-    if connection.source == connection.target and not target.model and connection.wired.all():
+    if connection.source == connection.target and len(target) > 2 and not target.model and connection.wired.all():
         return _orthogonal(len(target), random)
     gain = np.array([2 if neuron.activation.kind.rectifier else 1 for neuron in target.neurons])
     limit = np.sqrt(3 * gain / np.maximum(wires_in, 1)) * (MODELS[target.model].weight if target.model else 1)

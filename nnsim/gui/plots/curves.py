@@ -51,7 +51,7 @@ class ByEpoch(LiveView):
         self.over_plot = column(None, self.advice, None, 20)
         self.plot.setLayout(self.over_plot)
         self.setLayout(column(self.plot, row(*key, Text("epoch", theme.SMALL, theme.MUTED), spacing=7), spacing=0))
-        self.follow(workspace.found)
+        self.follow(workspace.found, workspace.opened)
 
     def show_advice(self, otherwise_empty: bool = True) -> None:
         self.advice.setVisible(
@@ -71,6 +71,10 @@ class Curves(ByEpoch):
 
     def draw(self) -> None:
         survey, measure = self.workspace.survey, self._measure
+        if survey is None:  # another document has just been opened
+            for label, line in ((self.train_value, self.train_line), (self.test_value, self.test_line)):
+                label.clear()
+                line.setData([], [])
         if survey is None or survey is self._drawn:
             return
         self._drawn = survey

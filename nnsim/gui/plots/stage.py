@@ -106,7 +106,9 @@ class Stage(LiveView):
         self.boards.update()
         said, truth = as_text(passage.labels, "word") if passage else "", scenes.caption(self.shapes[: self._count])
         self.caption.setText(said)
-        if not np.array_equal(picture, self._picture):
-            self.note.setText("Another picture is being followed. Click it to bring the shapes back.")
-        else:
-            self.note.setText("Right. Drag the shapes about." if said == truth else f"It should be: {truth}")
+        own, places = np.array_equal(picture, self._picture), np.array([[(s.x, s.y) for s in self.shapes]])
+        self.caption.set_colour(theme.PROBLEM if own and said != truth else theme.ACCENT)
+        note = "Right. Drag the shapes about." if said == truth else f"Wrong. It is {truth}."
+        if self._count > 1 and said != truth and not scenes.is_clear(places)[0]:
+            note = "Wrong. It never saw shapes overlap, or lie on a diagonal."
+        self.note.setText(note if own else "Another picture is being followed. Click it to bring the shapes back.")

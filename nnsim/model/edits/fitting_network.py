@@ -78,7 +78,9 @@ def network_for_sequences(source: Data, title: str, seed: int = 0) -> Document:
     epochs = max(3, min(200, int(float(f"{_UPDATES / math.ceil(rows / batch):.1g}"))))
     settings: dict[str, Any] = sequences.FOR_SEQUENCES | {"batch": batch, "epochs": epochs}
     if given.vocabulary:
-        settings |= {"learning_rate": 0.003 if rows > 100 else 0.01, "precision": "float32", "schedule": "cosine"}
+        settings |= {"learning_rate": 0.003 if rows > 100 else 0.01, "precision": "float32"}
+    if given.kind == "captions" or len(given.names) > 200:
+        settings |= {"schedule": "cosine"}
     if given.kind == "captions":
         settings |= {"epochs": max(1, 140_000 // rows), "learning_rate": 0.002}
     elif given.kind == "sentences" and len(given.names) > 200:  # real ones, whose rare words are soon learned by heart
