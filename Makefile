@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 SCREEN := $(if $(filter Linux,$(shell uname)),xvfb-run --auto-servernum --server-args="-screen 0 1280x720x24")
 
-.PHONY: run test lint wheel-test benchmark benchmark-torch trained-lessons pictures run-packages test-packages
+.PHONY: run test lint wheel-test test-torch benchmark benchmark-torch trained-lessons pictures run-packages test-packages
 
 run: .venv/run.stamp
 	$(BIN)/nnsim
@@ -19,6 +19,10 @@ lint: .venv/test.stamp
 wheel-test: .venv/test.stamp
 	sh scripts/try-wheel.sh
 
+test-torch: .venv/test.stamp
+	$(BIN)/pip install --quiet torch
+	$(BIN)/pytest tests/export
+
 benchmark: .venv/test.stamp
 	$(SCREEN) $(BIN)/python benchmarks/frames.py
 	$(SCREEN) $(BIN)/python benchmarks/frames.py lenet5
@@ -34,7 +38,7 @@ trained-lessons: .venv/run.stamp
 	$(BIN)/python scripts/train_lessons.py
 
 pictures: .venv/run.stamp
-	sh scripts/make-pictures.sh
+	$(BIN)/python scripts/make_pictures.py
 
 run-packages test-packages:
 	@PYTHON=$(PYTHON) sh scripts/system-packages.sh $(@:-packages=)

@@ -1,9 +1,11 @@
 """What the commands do, as Python functions."""
 
 import csv
+import io
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, fields
+from itertools import islice
 from pathlib import Path
 from typing import Any, Literal
 
@@ -23,10 +25,15 @@ from nnsim.engine.survey import follow
 from nnsim.engine.trainer import Ending, Trainer, updates_until
 from nnsim.errors import DivergedError, NnsimError
 from nnsim.explain.answers import label_for
-from nnsim.explain.worked_table import Cell, WorkedTable
+from nnsim.explain.worked_table import Cell, WorkedTable, write_table
+from nnsim.export.latex_table import latex_source
+from nnsim.export.onnx_model import onnx_bytes
+from nnsim.export.torch_script import torch_source
 from nnsim.model.document import Document
+from nnsim.model.edits import pages
 from nnsim.model.edits.data import inputs_fit, outputs_fit
 from nnsim.model.edits.weights import reseed
+from nnsim.model.file.checks import at
 from nnsim.model.file.writing import write_file
 from nnsim.model.lessons import read_source
 from nnsim.model.problems import require_computable
@@ -36,6 +43,7 @@ from nnsim.text import counted, listed
 Source = Document | str | Path
 _REPORT_INTERVAL = 0.1
 _USUAL_TRACE = 100
+_WIDEST_EXPORT = 2000
 
 
 @dataclass(frozen=True)
@@ -63,9 +71,16 @@ class Prediction:
     label: str | None
 
 
-def load(source: Source) -> Document:
-    """Opens a file, or a lesson by its name."""
-    return source if isinstance(source, Document) else read_source(source)
+def load(source: Source, page: int | None = None) -> Document:
+    """Opens a file, or a lesson by its name: at that page, from 1, or else where it was saved."""
+    document = source if isinstance(source, Document) else read_source(source)
+    with at("the document" if source is document else str(source)):
+        return document if page is None else pages.turn_to(document, page - 1)
+
+
+def _subject(source: Source) -> Document:
+    """A document as it stands, or a file's first page."""
+    return pages.plain(source if isinstance(source, Document) else load(source, 1))
 
 
 def save(document: Document, path: str | Path) -> None:
@@ -86,7 +101,7 @@ def train(
     """
     require(epochs is None or updates is None, "Give epochs or updates, not both.")
     require((epochs or updates or 0) >= 0, "The number of epochs or updates cannot be negative.")
-    document = load(source) if seed is None else reseed(load(source), seed)
+    document = _subject(source) if seed is None else reseed(_subject(source), seed)
     trainer = Trainer(document)
     if updates is None:
         updates = updates_until(document, document.training.epochs if epochs is None else trainer.epoch + epochs)
@@ -120,7 +135,7 @@ def trace(source: Source, *, updates: int | None = None) -> Iterator[list[Cell]]
     It covers that many updates, or else the run up to the document's `epochs`, but at most 100 updates of it.
     It ends early if training does.
     """
-    document = load(source)
+    document = _subject(source)
     trainer, table = Trainer(document), WorkedTable(document)
     if updates is None:
         updates = min(_USUAL_TRACE, updates_until(document, document.training.epochs) or _USUAL_TRACE)
@@ -140,12 +155,35 @@ def trace(source: Source, *, updates: int | None = None) -> Iterator[list[Cell]]
     return rows()
 
 
+def table_rows(document: Document, updates: int | None) -> list[list[Cell]]:
+    """The worked table, if it is of a size to print."""
+    weights = sum(int(block["present"].sum()) for block in document.blocks)
+    require(
+        weights <= _WIDEST_EXPORT,
+        f"The worked table has a column for each of {weights:,} parameters. An export can have {_WIDEST_EXPORT:,}.",
+    )
+    rows = trace(document, updates=updates)
+    return list(islice(rows, 1 + _USUAL_TRACE) if updates is None else rows)
+
+
+def table_file(document: Document, rows: list[list[Cell]], suffix: str) -> bytes:
+    if suffix == ".tex":
+        return latex_source(rows, document.title, document.view.decimals).encode()
+    text = io.StringIO()
+    write_table(rows, text)
+    return text.getvalue().encode("utf-8-sig", "replace")  # the mark tells Excel that it is UTF-8
+
+
+def model_file(document: Document, suffix: str) -> bytes:
+    return onnx_bytes(document) if suffix == ".onnx" else torch_source(document).encode()
+
+
 def predict(source: Source, example: str | Sequence[float | str]) -> Prediction:
     """The outputs for one example, given in the data's own units and labels, as a list or as text with commas.
 
     Of a sequence, they are the last step's.
     """
-    document = load(source)
+    document = _subject(source)
     require_computable(document)
     require(inputs_fit(document), "The network's inputs do not match the data's.")
     table = document.data.table

@@ -27,13 +27,20 @@ from nnsim.errors import DivergedError, NnsimError
 from nnsim.explain.worked_table import write_table
 from nnsim.model.document import Document
 from nnsim.model.edits.fitting_network import network_for, network_for_pictures
+from nnsim.model.edits.layout import dressed_like
 from nnsim.model.file.checks import at
-from nnsim.model.lessons import lesson_names, read_lesson
+from nnsim.model.file.writing import replace_file
+from nnsim.model.lessons import lesson_names, lesson_title
 from nnsim.model.settings import require
 from nnsim.text import counted, fixed, percent, precise
 
+_EXPORTS = {".onnx": "network", ".py": "network", ".csv": "table", ".tex": "table"} | dict.fromkeys(
+    [".svg", ".pdf", ".png", ".gif"], ""
+)
 COUNT = click.IntRange(min=0)
 OUTPUT = click.Path(dir_okay=False, path_type=Path)
+page_option = click.option("--page", type=click.IntRange(min=1), default=1, help="The page of a lesson, from 1.")
+theme_option = click.option("--theme", type=click.Choice(["light", "dark"]), default="light")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
 
@@ -63,7 +70,7 @@ class Commands(click.Group):
     """Opens the window when no command is named, and turns our errors into one message."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        if not args or (args[0] not in self.commands and not args[0].startswith("-")):
+        if not args or (args[0] not in self.commands and args[0] not in ("--help", "--version")):
             args = ["open", *args]
         return super().parse_args(ctx, args)
 
@@ -88,11 +95,12 @@ def main() -> None:
 
 @main.command("open", hidden=True)
 @click.argument("source", required=False)
-def open_window(source: str | None) -> None:
+@click.option("--page", type=click.IntRange(min=1), help="The page of a lesson, from 1.")
+def open_window(source: str | None, page: int | None) -> None:
     """Open the window."""
     from nnsim.gui.display import require_display
 
-    document = api.load(source) if source else None
+    document = api.load(source, page) if source else None
     require_display()
     from nnsim.gui.app import run
 
@@ -104,7 +112,7 @@ def lessons() -> None:
     """List the lessons."""
     width = max(map(len, lesson_names()))
     for name in lesson_names():
-        click.echo(f"{name:{width}}  {read_lesson(name).title}")
+        click.echo(f"{name:{width}}  {lesson_title(name)}")
 
 
 @main.command()
@@ -120,9 +128,11 @@ def lessons() -> None:
 @click.option("--updates", type=COUNT, help="Train this many more updates.")
 @click.option("--seed", type=COUNT, help="Start again with new weights from this seed.")
 @click.option("-o", "--output", type=OUTPUT, help="Save the trained document here.")
+@page_option
 @json_option
 def train(
     source: str | None,
+    page: int,
     file: Path | None,
     epochs: int | None,
     updates: int | None,
@@ -140,7 +150,7 @@ def train(
     _require_folder(output)
     require(not (file and output and output.resolve() == file.resolve()), f"{output}: That would overwrite the data.")
     source = source or str(file)
-    document = _network_for(file, seed or 0, reading) if file else api.load(source)
+    document = _network_for(file, seed or 0, reading) if file else api.load(source, page)
     with at(source), tqdm(unit=" updates", leave=False, delay=0.2, file=sys.stderr) as bar:
 
         def show(done: int, total: int) -> None:
@@ -232,10 +242,11 @@ def _summary(result: api.Result) -> str:
 @main.command()
 @click.argument("source")
 @click.option("--input", "example", required=True, help="Values with commas, a sentence, or an image's path.")
+@page_option
 @json_option
-def predict(source: str, example: str, as_json: bool) -> None:
+def predict(source: str, page: int, example: str, as_json: bool) -> None:
     """Compute the outputs for one example."""
-    document = api.load(source)
+    document = api.load(source, page)
     with at(source):
         prediction = api.predict(document, example)
     if as_json:
@@ -252,9 +263,10 @@ def predict(source: str, example: str, as_json: bool) -> None:
 @main.command()
 @click.argument("source")
 @click.option("--updates", type=COUNT, help="How many updates to show. By default, the run's first 100.")
-def trace(source: str, updates: int | None) -> None:
+@page_option
+def trace(source: str, page: int, updates: int | None) -> None:
     """Print the worked table as CSV."""
-    document = api.load(source)
+    document = api.load(source, page)
     with at(source):
         write_table(api.trace(document, updates=updates), sys.stdout)
 
@@ -265,20 +277,63 @@ def trace(source: str, updates: int | None) -> None:
 @click.option("--size", default="1366x768", show_default=True, help="Width and height in pixels.")
 @click.option("--epochs", type=COUNT, default=0, help="Train this many epochs first.")
 @click.option("--steps", type=COUNT, default=0, help="Then press Step this many times.")
-def render(source: str, output: Path, size: str, epochs: int, steps: int) -> None:
+@click.option("--present", is_flag=True, help="In presenter mode.")
+@theme_option
+@page_option
+def render(source: str, output: Path, size: str, epochs: int, steps: int, present: bool, theme: str, page: int) -> None:
     """Save a picture of the window. Needs no display."""
     match = re.fullmatch(r"(\d{1,5})[x×](\d{1,5})", size.lower())
     if not match:
         raise NnsimError(f"--size: “{size}” should be a width and a height, such as 1366x768.")
     require(output.suffix.lower() == ".png", f"{output}: The picture's name should end in .png.")
     _require_folder(output)
-    document = api.load(source)
-    if epochs:
-        with at(source):
-            document = api.train(document, epochs=epochs).document
+    document = api.load(source, page)
     from nnsim.gui.display import use_no_display
 
     use_no_display()
-    from nnsim.gui.app import render_window
+    from nnsim.gui.headless import render_window
+    from nnsim.gui.theme import Look
 
-    render_window(source, document, (int(match[1]), int(match[2])), steps, output)
+    with at(source):
+        look = Look(dark=theme == "dark", presenting=present)
+        picture = render_window(_trained(document, epochs), (int(match[1]), int(match[2])), steps, look)
+    replace_file(output, picture)
+
+
+def _trained(document: Document, epochs: int) -> Document:
+    return dressed_like(api.train(document, epochs=epochs).document, document) if epochs else document
+
+
+@main.command()
+@click.argument("source")
+@click.option("-o", "--output", type=OUTPUT, required=True, help="Its extension picks the format.")
+@click.option("--what", metavar="VIEW", help="network, plot, a tab such as loss, table, worksheet or answers.")
+@click.option("--epochs", type=COUNT, default=0, help="Train this many epochs first.")
+@click.option("--updates", type=COUNT, help="How many updates a table shows.")
+@theme_option
+@page_option
+def export(
+    source: str, output: Path, what: str | None, epochs: int, updates: int | None, theme: str, page: int
+) -> None:
+    """Save the network, a plot, the worked table, a worksheet or a film. Needs no display."""
+    suffix = output.suffix.lower()
+    require(suffix in _EXPORTS, f"{output}: The name should end in one of {', '.join(_EXPORTS)}.")
+    only = _EXPORTS[suffix]
+    require(not only or what in (None, only), f"--what: A {suffix} file holds the {only}, not “{what}”.")
+    _require_folder(output)
+    document = api.load(source, page)
+    with at(source):
+        document = _trained(document, epochs)
+        if only == "table":
+            content = api.table_file(document, api.table_rows(document, updates), suffix)
+        elif only:
+            content = api.model_file(document, suffix)
+        else:
+            from nnsim.gui.display import use_no_display
+
+            use_no_display()
+            from nnsim.gui.headless import export_picture
+            from nnsim.gui.theme import Look
+
+            content = export_picture(document, what or "network", suffix, Look(dark=theme == "dark"))
+    replace_file(output, content)

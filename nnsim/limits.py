@@ -23,3 +23,5 @@ TEXT = 10_000_000  # characters of a text to continue
 SENTENCE_TEXT = 80_000_000  # characters of all labelled sentences
 STEPS = 10_000  # of one sequence
 BATCH_NUMBERS = 100_000_000  # a batch's steps times the network's neurons
+PAGES = 200  # of a lesson
+PAGE_TEXT = 20_000  # characters

@@ -25,7 +25,11 @@ def whole(point):
 
 class Driver:
     def __init__(self, window):
-        self.window, self.workspace, self.canvas = window, window.workspace, window.canvas
+        self.window, self.workspace = window, window.workspace
+
+    @property
+    def canvas(self):
+        return self.window.canvas
 
     @property
     def document(self):

@@ -105,3 +105,35 @@ def test_trace_prints_hagans_table():
 def test_an_inseparable_problem_is_reported_and_is_no_error():
     result = run("train", "xor", "--json")
     assert (result.exit_code, json.loads(result.stdout)["status"]) == (0, "not_separable")
+
+
+def test_a_page_of_a_lesson_is_trained_and_written_as_a_plain_document(tmp_path):
+    assert (
+        json.loads(run("train", "xor", "--page", 2, "--json", "-o", tmp_path / "x.nnsim").stdout)["status"]
+        == "converged"
+    )
+    assert "pages" not in json.loads((tmp_path / "x.nnsim").read_text("utf-8"))
+    assert "xor: There is no page 9" in run("trace", "xor", "--page", 9).stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["next-word", "-o", "a.onnx"], "delay"),
+        (["spiking-neuron", "-o", "a.py"], "n₁"),
+        (["lenet5", "-o", "a.csv"], "61,706 parameters"),
+        (["xor", "-o", "a.doc"], "should end in"),
+        (["xor", "-o", "a.csv", "--what", "loss"], "holds the table"),
+    ],
+)
+def test_what_cannot_be_exported_is_refused_by_name(arguments, cause, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    result = run("export", *arguments)
+    assert (result.exit_code, cause in result.stderr, list(tmp_path.iterdir())) == (2, True, [])
+
+
+def test_a_plot_is_exported_without_a_display(tmp_path):
+    done = run_without_display(
+        "-m", "nnsim", "export", "spirals", "--page", 2, "--what", "loss", "-o", tmp_path / "a.svg"
+    )
+    assert (done.returncode, "train 0.000" in (tmp_path / "a.svg").read_text("utf-8")) == (0, True)

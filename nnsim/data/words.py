@@ -18,7 +18,7 @@ UNKNOWN, START, END = "‹?›", "‹start›", "‹end›"
 SPACE = "␣"
 _STOPS = ".,!?;:"
 _LETTER = r"""[^\s.,!?;:'"“”„«»‹›()\[\]{}<>*_/\\|~=—–-]"""
-_WORD = re.compile(rf"{_LETTER}+(?:(?:'|(?<=\d)[.,](?=\d)){_LETTER}+)*|[{_STOPS}]")
+WORD = re.compile(rf"{_LETTER}+(?:(?:'|(?<=\d)[.,](?=\d)){_LETTER}+)*|[{_STOPS}]")
 _SENTENCE_END = re.compile(r"""(?<=[.!?])(?<!\bMr\.)(?<!\bMrs\.)(?<!\bDr\.)['"’”]?\s+|(?<=[。！？])|\n\s*\n""")
 _FEW_WORDS = 500  # in a larger vocabulary, a word met only once counts as unknown, which teaches the network that word
 
@@ -26,7 +26,7 @@ _FEW_WORDS = 500  # in a larger vocabulary, a word met only once counts as unkno
 def tokens(text: str, unit: Unit) -> list[str]:
     """In lower case. Stops and commas count as words, and quotes, brackets and dashes are dropped."""
     text = unicodedata.normalize("NFC", text).lower().replace("’", "'").replace("‘", "'")
-    return _WORD.findall(text) if unit == "word" else list(re.sub(r"\s+", SPACE, text.lstrip()))
+    return WORD.findall(text) if unit == "word" else list(re.sub(r"\s+", SPACE, text.lstrip()))
 
 
 def as_text(words: Iterable[str], unit: Unit) -> str:

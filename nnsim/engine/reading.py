@@ -14,7 +14,7 @@ from nnsim.model.document import Document
 from nnsim.model.graph import steady_layers
 
 LONGEST = {"word": 40, "character": 200}  # that is generated
-_LONGEST_CAPTION = 12
+LONGEST_CAPTION = 12
 
 
 def steps_of(document: Document, activity: Activity, by_layer: dict[str, Array], example: int) -> dict[str, Array]:
@@ -67,7 +67,7 @@ def continued(
     table, network, random = document.data.table, network or Network(document), RandomState(seed)
     assert table.sequences and table.sequences.vocabulary
     words, labels, state = passage.values[:, 0].tolist(), list(passage.labels), None
-    most = _LONGEST_CAPTION if table.image else LONGEST[table.sequences.vocabulary.unit]
+    most = LONGEST_CAPTION if table.image else LONGEST[table.sequences.vocabulary.unit]
     for step in range(len(passage) + most - 1):
         one_word = Passage(("",), np.array([[words[step]]]), passage.picture)
         with np.errstate(all="ignore"):

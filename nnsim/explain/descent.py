@@ -193,7 +193,7 @@ def descent_steps(numbers: TraceNumbers) -> list[Step]:
 
     result = steps(
         "Gradient",
-        "Every step uses the same weights into {owner}, so each gradient sums δ × z over the steps."
+        "All steps share the weights into {owner}, so a gradient sums over them."
         if numbers.passage
         else "Each weight into {owner} gets its gradient from δ and its input.",
         lambda n, a: [gradient_equation(n, a)],
@@ -203,7 +203,7 @@ def descent_steps(numbers: TraceNumbers) -> list[Step]:
         what = f"the gradients of all {numbers.batch:,} examples" if numbers.batch > 1 else "gradient and penalty"
         words = f"For {{owner}}, combine {what} into g."
         if numbers.trace.unclipped:
-            words = "For {owner}, combine, then clip: the whole gradient is too long, so all of it is scaled down."
+            words = "For {owner}, combine, then clip: the whole gradient is too long."
         result += steps("Combine", words, _combine, 2 if numbers.trace.unclipped else MOST_ROWS)
     if numbers.document.training.optimizer == "adam":
         return result + steps("Update", "Adam moves {name} by running means of its gradient g.", _adam, 1)

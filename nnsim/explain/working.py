@@ -8,6 +8,7 @@ import numpy as np
 
 from nnsim.engine.trainer import Trace
 from nnsim.explain import backward, descent, forward, perceptron, time_steps
+from nnsim.explain.guesses import results_of
 from nnsim.explain.numbers import PassNumbers, TraceNumbers
 from nnsim.explain.steps import Phase, Step
 from nnsim.model.document import Document
@@ -19,6 +20,7 @@ class Working:
     numbers: PassNumbers
     steps: list[Step]
     index: int = 0
+    asked: int | None = None  # the equation of this step whose result is hidden, to be predicted
 
     @staticmethod
     def of_update(trace: Trace, look: Document, example: int = 0) -> Working:
@@ -54,7 +56,17 @@ class Working:
         return self.index == len(self.steps) - 1
 
     def at(self, index: int) -> Working:
-        return replace(self, index=index % len(self.steps))
+        return replace(self, index=index % len(self.steps), asked=None)
+
+    def asking_next(self) -> Working:
+        """Hides the next result that can be worked out, if this step has one left."""
+        first = self.step.earlier if self.asked is None else self.asked + 1
+        places = (n for n, each in enumerate(self.step.equations) if n >= first and each.terms and results_of(each))
+        return replace(self, asked=None if self.is_last and self.trace else next(places, None))
+
+    @property
+    def revealed(self) -> list[Step]:
+        return self.steps[: self.index + (self.asked is None)]
 
     def at_verdict(self) -> Working:
         """At the step where the example's output meets its target: of several units, the first that is wrong."""
@@ -71,10 +83,11 @@ class Working:
             again = Working.of_pass(PassNumbers(dressed_like(old.document, look), old.activity, passage=old.passage))
         else:
             again = Working.of_update(self.trace, look, self.numbers.example if example is None else example)
-        return again.at(self.index)
+        again = again.at(self.index)
+        return replace(again, asked=self.asked) if example is None and look.view.predict_first else again
 
     def reached(self, *phases: Phase) -> set[int]:
         """The neurons that have been through any of these phases so far, at the present step of a sequence."""
-        now, so_far = self.step.time, self.steps[: self.index + 1]
+        now, so_far = self.step.time, self.revealed
         steps = [step for step in so_far if step.phase in phases and (now is None or step.time in (None, now))]
         return {key for neurons in {step.neurons for step in steps} for key in neurons}

@@ -1,7 +1,6 @@
 """Numbers as colours, on the one scale: orange below zero, pale at zero, blue above."""
 
 from collections.abc import Sequence
-from functools import cache
 
 import numpy as np
 from PySide6.QtGui import QColor, QImage
@@ -16,7 +15,7 @@ def _channels(colour: str) -> Array:
     return np.array([value.blue(), value.green(), value.red(), 255], float)
 
 
-@cache
+@theme.cached
 def _shades(colour: str, strength: float) -> Array:
     """128 pixels, from pale to `strength` of the colour."""
     pale = _channels(theme.ZERO)

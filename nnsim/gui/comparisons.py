@@ -44,13 +44,20 @@ def _curve(document: Document) -> Array:
 class Comparisons(QObject):
     changed = Signal()
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, earlier: "Comparisons | None" = None) -> None:
         super().__init__(workspace)
         self._workspace = workspace
         self._pins: list[Ghost] = []
         self.trials: list[Trial] = []
         self._variants: Variants = ()
         self._pinned = 0
+        if earlier:
+            self._pins, self.trials, self._variants, self._pinned = (
+                earlier._pins,
+                earlier.trials,
+                earlier._variants,
+                earlier._pinned,
+            )
         workspace.opened.connect(self.clear)
         workspace.diverted.connect(self._abandon)
         workspace.found.connect(self._on_finding)

@@ -26,17 +26,25 @@ def tell(parent: QWidget, text: str, buttons: Button = Button.Ok) -> int:
     return answer
 
 
+def _texts(document: Document) -> list[str]:
+    return [page.text for page in document.pages]
+
+
 class Files:
     def __init__(self, window: QWidget, workspace: Workspace, source: str | None) -> None:
         self._window, self._workspace = window, workspace
         # A lesson has no path, so that saving never overwrites a shipped file.
         self.path = None if source is None or is_lesson(source) else Path(source).absolute()
-        workspace.changed.connect(self._show_title)
-        self._show_title()
+        self._shipped = _texts(workspace.document) if source and is_lesson(source) else None
 
     @property
     def name(self) -> str:
         return self._workspace.document.title or (self.path.stem if self.path else "Untitled")
+
+    @property
+    def has_own_pages(self) -> bool:
+        """As against a shipped lesson's, which are no loss."""
+        return _texts(self._workspace.document) != self._shipped
 
     def recent(self) -> list[Path]:
         return [Path(name) for name in QSettings().value("recent_files", [], list)]  # type: ignore[attr-defined]
@@ -72,11 +80,24 @@ class Files:
         path = self.ask_where("Save as", self.path.name if self.path else "network.nnsim", _FILTER)
         return path is not None and self._save_to(path)
 
+    def save_copy(self, title: str, name: str, document: Document) -> None:
+        try:
+            if path := self.ask_where(title, name, _FILTER):
+                write_file(document, path)
+                self._workspace.refused.emit(f"Saved {path.name}.")
+        except NnsimError as error:
+            tell(self._window, str(error))
+
     def ask_where(self, title: str, name: str, kinds: str) -> Path | None:
         self._commit_typing()
         dialog = QFileDialog(self._window, title, str(self.folder), kinds)
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix(Path(name).suffix)
+
+        def follow_kind(kind: str) -> None:
+            dialog.setDefaultSuffix(kind.partition("*.")[2].partition(")")[0])
+
+        dialog.filterSelected.connect(follow_kind)
+        follow_kind(kinds)
         dialog.selectFile(name)
         chosen = dialog.selectedFiles() if dialog.exec() else []
         dialog.deleteLater()
@@ -108,7 +129,7 @@ class Files:
             self._show(document, path)
 
     def _show(self, document: Document, path: Path | None) -> None:
-        self.path = path
+        self.path, self._shipped = path, None if path else _texts(document)
         self.remember()
         self._workspace.open(document)
 
@@ -125,7 +146,7 @@ class Files:
         self._workspace.mark_saved(document)
         return True
 
-    def _show_title(self) -> None:
+    def show_title(self) -> None:
         file = f" ({self.path.name})" if self.path and self.path.stem != self.name else ""
         name = " ".join(f"{self.name}{file}".split()).replace("[*]", "[*][*]")
         self._window.setWindowTitle(f"{name}[*] – nnsim")

@@ -1,7 +1,7 @@
 """Long work that is not training, such as reading a file: on a thread, with progress and Cancel."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from threading import Event, Thread
 from typing import Any
 
@@ -52,6 +52,7 @@ class JobBar(QWidget):
     def __init__(self, on_cancel: Callable[[], object] = lambda: None) -> None:
         super().__init__()
         self._run: Run | None = None
+        self._stepwise: tuple[Generator[float, None, Any], Callable[[Any], object]] | None = None
         self._finish: tuple[Callable[[Any], object], Callable[[str], object]]
         self.label, self.bar = Text(), QProgressBar(maximum=_STEPS, textVisible=False)
         self.bar.setFixedHeight(8)
@@ -64,7 +65,7 @@ class JobBar(QWidget):
 
     @property
     def busy(self) -> bool:
-        return self._run is not None
+        return bool(self._run or self._stepwise)
 
     def start(
         self,
@@ -80,7 +81,25 @@ class JobBar(QWidget):
         self.show()
         self._timer.start()
 
+    def follow(self, text: str, work: Generator[float, None, Any], on_done: Callable[[Any], object]) -> None:
+        """For work that must be done on the window's thread. It yields its share done, and goes on at the next tick."""
+        self.cancel()
+        self._stepwise = work, on_done
+        self.label.setText(text)
+        self.show()
+        self._timer.start()
+
+    def _go_on(self, work: Generator[float, None, Any], on_done: Callable[[Any], object]) -> None:
+        try:
+            self.bar.setValue(round(_STEPS * next(work)))
+        except StopIteration as done:
+            self.cancel()
+            on_done(done.value)
+
     def cancel(self) -> None:
+        if self._stepwise:
+            self._stepwise[0].close()
+        self._stepwise = None
         if self._run:
             self._run.cancelled.set()
         self._run = None
@@ -88,6 +107,9 @@ class JobBar(QWidget):
         self.hide()
 
     def _poll(self) -> None:
+        if self._stepwise:
+            self._go_on(*self._stepwise)
+            return
         if (run := self._run) is None:
             return
         self.bar.setValue(round(_STEPS * run.share))

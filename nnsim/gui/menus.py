@@ -15,9 +15,9 @@ from nnsim.gui import help as help_text
 from nnsim.gui import theme
 from nnsim.gui.files import tell
 from nnsim.gui.panels.sequence_bar import toggle_unrolled
+from nnsim.gui.panels.working_panel import set_predict_first
 from nnsim.gui.parts import PARTS
 from nnsim.gui.widgets.basic import literal
-from nnsim.model.lessons import lesson_names, read_lesson
 
 if TYPE_CHECKING:
     from nnsim.gui.window import Window
@@ -41,6 +41,7 @@ class Menus:
         ):
             self._menu = window.menuBar().addMenu(title)
             fill()
+        window.addActions(list(self.actions.values()))  # so that the keys work while the menu bar is hidden
         self._context = QMenu(window)
         self._context.addActions([self.actions[name] for name in ("cut", "copy", "paste", "delete", "rename")])
         self._context.addSeparator()
@@ -78,9 +79,27 @@ class Menus:
         self._add("import", "Import data…", self._window.importer.choose, "Ctrl+I")
         self._add("import_folder", "Import a folder of images…", self._window.importer.choose_folder)
         self._add("import_text", "Paste a text to continue…", self._window.importer.write_text)
-        self._add("export", "Export predictions…", self._window.importer.export_predictions)
+        file, self._menu = self._menu, self._menu.addMenu("Export")
+        self._export()
+        self._menu = file
         self._menu.addSeparator()
         self._add("quit", "Quit", self._window.close, "Ctrl+Q")
+
+    def _export(self) -> None:
+        exports = self._window.exports
+        subjects = {"network": "the network", "upper": "the upper plot", "lower": "the lower plot"}
+        for what, name in subjects.items():
+            self._add(f"picture_{what}", f"Picture of {name} (SVG, PDF, PNG)…", partial(exports.picture, what))
+        for what, name in subjects.items():
+            self._add(f"copy_{what}", f"Copy a picture of {name}", partial(exports.copy, what))
+        self._add("film", "The training run (GIF)…", exports.film)
+        self._menu.addSeparator()
+        self._add("export_table", "The worked table (CSV, LaTeX)…", exports.table)
+        self._add("worksheet", "A worksheet, then its answers (PDF)…", exports.worksheet)
+        self._add("export", "Predictions (CSV)…", self._window.importer.export_predictions)
+        self._menu.addSeparator()
+        self._add("torch", "PyTorch script…", partial(exports.model, ".py"))
+        self._add("onnx", "ONNX model…", partial(exports.model, ".onnx"))
 
     def _list_recent(self) -> None:
         self.recent.clear()
@@ -130,9 +149,15 @@ class Menus:
     def _train(self) -> None:
         controller = self._window.controller
         self._add("play", "Play or pause", controller.toggle, "Space")
-        self._add("step", "Step", controller.step, "Right", icon="skip-next")
-        self._add("back", "Step back", controller.step_back, "Left", icon="skip-previous")
+        self._add("step", "Step", controller.step, "Right", "PgDown", icon="skip-next")
+        self._add("back", "Step back", controller.step_back, "Left", "PgUp", icon="skip-previous")
         self._add("mistake", "Go to the next mistake", controller.next_mistake, "M", icon="close-circle-outline")
+        self._menu.addSeparator()
+        self._add(
+            "predict_first",
+            "Predict first",
+            lambda: set_predict_first(self._window.workspace, not self._window.workspace.document.view.predict_first),
+        ).setCheckable(True)
         self._menu.addSeparator()
         self._add("replay", "Replay from the start", controller.replay, "R", icon="replay")
         self._add("new_weights", "New random weights", controller.new_weights, "Shift+R", icon="dice-5-outline")
@@ -144,12 +169,21 @@ class Menus:
         self._add("settings", "More settings…", lambda: self._window.transport.open_settings())
 
     def _lessons(self) -> None:
-        self.lessons = self._menu
-        self.lessons.aboutToShow.connect(self._list_lessons)
-
-    def _list_lessons(self) -> None:
-        for name in lesson_names() if self.lessons.isEmpty() else ():
-            self.lessons.addAction(literal(read_lesson(name).title), partial(self._window.files.open_lesson, name))
+        lessons = self._window.lessons
+        self._add("gallery", "Choose a lesson…", lessons.show_gallery, "G")
+        self._menu.addSeparator()
+        self._add("next_page", "Next page", partial(lessons.turn, 1), "]", "Ctrl+PgDown", icon="chevron-right")
+        self._add("previous_page", "Previous page", partial(lessons.turn, -1), "[", "Ctrl+PgUp", icon="chevron-left")
+        self._add("reset_page", "Reset page", lessons.reset, "Ctrl+R")
+        self._add("page_text", "Hide or show the page's text", lessons.toggle_text, "H")
+        self._menu.addSeparator()
+        self._add("add_page", "Add a page that begins like this…", lessons.add)
+        self._add("write_page", "Write this page's text and goal…", lessons.write)
+        self._add("store_page", "Make this page begin like this", lessons.store)
+        self._add("page_earlier", "Move this page earlier", partial(lessons.move, -1))
+        self._add("page_later", "Move this page later", partial(lessons.move, 1))
+        self._add("delete_page", "Delete this page", lessons.delete)
+        self._add("hand_out", "Save the lesson to hand out…", lessons.hand_out)
 
     def _view(self) -> None:
         canvas = self._window.canvas
@@ -160,6 +194,34 @@ class Menus:
         self._add("unroll", "Unroll or fold", partial(toggle_unrolled, self._window.workspace), "U")
         self._add("wire_numbers", "Numbers on all wires", self._window.editing.show_wire_numbers).setCheckable(True)
 
+        self._menu.addSeparator()
+        window = self._window
+        self._add(
+            "present", "Presenter mode", lambda: window.restyle(presenting=not theme.look.presenting), "F5", "Shift+F5"
+        )
+        self._add("enlarge", "Enlarge the view under the pointer", window.toggle_enlarged, "Z")
+        self._add("spotlight", "Spotlight on the pointer", window.spotlight.toggle, "S")
+        self._menu.addSeparator()
+        self._add_choice(
+            "dark", "Dark theme", theme.look.dark, partial(window.restyle, dark=not theme.look.dark), "Ctrl+D"
+        )
+        self._menu = self._menu.addMenu("Text size")
+        for size, name in theme.TEXT_SIZES.items():
+            self._add_choice(name, name, size == theme.look.text_size, partial(window.restyle, text_size=size))
+
+    def _add_choice(self, name: str, text: str, chosen: bool, run: Callable[[], object], *keys: str) -> None:
+        action = self._add(name, text, run, *keys)
+        action.setCheckable(True)
+        action.setChecked(chosen)
+
+    def discard(self) -> None:
+        for action in self.actions.values():
+            self._window.removeAction(action)
+            action.setShortcuts([])
+        for menu in (*self._window.menuBar().findChildren(QMenu), self._context):
+            menu.deleteLater()
+        self._window.menuBar().clear()
+
     def _help(self) -> None:
         self._add("help", "Mouse and keys", partial(tell, self._window, help_text.MOUSE), "F1")
         self._add("about", "About nnsim", lambda: tell(self._window, help_text.about()))
@@ -169,7 +231,7 @@ class Menus:
 
     def _refresh(self) -> None:
         workspace = self._window.workspace
-        selection = workspace.selection
+        selection, document = workspace.selection, workspace.document
         for name, text in (("undo", workspace.undo_text), ("redo", workspace.redo_text)):
             self.actions[name].setText(literal(f"{name.title()} {text[:1].lower()}{text[1:]}".strip()))
             self.actions[name].setEnabled(bool(text))
@@ -177,7 +239,11 @@ class Menus:
             (("cut", "copy", "rename"), selection.neurons or selection.notes),
             (("more", "fewer"), selection.neurons),
             (("delete",), selection),
+            (("reset_page", "page_text", "write_page", "store_page", "delete_page", "hand_out"), document.pages),
+            (("previous_page", "page_earlier"), document.page),
+            (("next_page", "page_later"), document.page + 1 < len(document.pages)),
         ):
             for name in names:
                 self.actions[name].setEnabled(bool(enabled))
         self.actions["wire_numbers"].setChecked(workspace.document.view.wire_numbers)
+        self.actions["predict_first"].setChecked(document.view.predict_first)

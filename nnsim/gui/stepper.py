@@ -116,8 +116,10 @@ class Stepper(QObject):
     def _forward(self) -> Sliced[None]:
         workspace = self._workspace
         working, size, progress = workspace.working, workspace.document.step_by, workspace.document.progress
-        if working and working.trace is None:
-            workspace.show_working(None if working.is_last else working.at(working.index + 1))
+        if working and working.asked is not None:
+            workspace.show_working(working.asking_next())
+        elif working and working.trace is None:
+            workspace.show_working(None if working.is_last else self._next_step(working))
         elif workspace.document.spiking:
             yield from self._train_to(progress.updates + STEPS_PER_MS - progress.clock.steps % STEPS_PER_MS)
         elif size == "epoch":
@@ -125,9 +127,13 @@ class Stepper(QObject):
         elif working is None or working.is_last:
             yield from self._open(progress.updates, self._first_stop)
         elif size == "calculation":
-            self._show(working.at(working.index + 1))
+            self._show(self._next_step(working))
         else:
             self._show(self._stop_at(working, working.numbers.example + 1) if size == "example" else working.at(-1))
+
+    def _next_step(self, working: Working) -> Working:
+        working = working.at(working.index + 1)
+        return working.asking_next() if self._workspace.document.view.predict_first else working
 
     def _first_stop(self, working: Working, trace: Trace) -> Working:
         size = self._workspace.document.step_by

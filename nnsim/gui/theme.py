@@ -1,53 +1,128 @@
 """Every colour, font and size of the window."""
 
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
+from typing import Any, ParamSpec, TypeVar, cast
 
 import qtawesome
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontMetricsF, QIcon, QPalette, QPen
 from PySide6.QtWidgets import QApplication
 
-NEGATIVE = "#e8820c"
-ZERO = "#f4f5f6"
-POSITIVE = "#1673b8"
-ACCENT = "#7a3fd1"  # look here now
-ACCENT_WASH = "#f1eafb"
-INK = "#1c2733"
-MUTED = "#5f6b7a"
-FAINT = "#aab2bd"
-LINE = "#dde1e6"
-PAPER = "#ffffff"
-CANVAS = "#f4f5f6"
-ERROR = "#a3480a"  # a δ or a gradient
-TEST = "#0d7d6c"
-PROBLEM = "#b3261e"
-PROBLEM_WASH = "#fdeceb"
-NOTE = "#fff8d6"
-# After the first two, Okabe and Ito's colours, which the colour-blind can tell apart.
-CLASS_COLOURS = (
-    NEGATIVE,
-    POSITIVE,
-    "#009e73",
-    "#cc79a7",
-    "#56b4e9",
-    "#d55e00",
-    "#b8a800",
-    "#555555",
-    ACCENT,
-    "#8c510a",
-)
-CURVE_COLOURS = (NEGATIVE, "#56b4e9", "#cc79a7", "#009e73", ACCENT, "#8c510a", "#d55e00", "#b8a800", POSITIVE)
+P = ParamSpec("P")
+T = TypeVar("T")
+
+# `use` sets these for the light or the dark theme, so they are read where they are needed, and never kept.
+NEGATIVE = POSITIVE = ZERO = ""
+ACCENT = ACCENT_WASH = ""  # look here now
+INK = MUTED = FAINT = LINE = PAPER = CANVAS = ""
+ERROR = ""  # a δ or a gradient
+TEST = PROBLEM = PROBLEM_WASH = NOTE = ""
+CLASS_COLOURS: tuple[str, ...] = ()
+CURVE_COLOURS: tuple[str, ...] = ()
+COLOURS = {
+    "NEGATIVE": ("#e8820c", "#f59b33"),
+    "ZERO": ("#f4f5f6", "#262c35"),
+    "POSITIVE": ("#1673b8", "#58aef0"),
+    "ACCENT": ("#7a3fd1", "#c4a2ff"),
+    "ACCENT_WASH": ("#f1eafb", "#342a4a"),
+    "INK": ("#1c2733", "#eef1f5"),
+    "MUTED": ("#5f6b7a", "#aab4c1"),
+    "FAINT": ("#aab2bd", "#626d7b"),
+    "LINE": ("#dde1e6", "#39424e"),
+    "PAPER": ("#ffffff", "#1b2027"),
+    "CANVAS": ("#f4f5f6", "#12161b"),
+    "ERROR": ("#a3480a", "#ffb27a"),
+    "TEST": ("#0b7565", "#4fd4bd"),
+    "PROBLEM": ("#b3261e", "#ff9a90"),
+    "PROBLEM_WASH": ("#fdeceb", "#42241f"),
+    "NOTE": ("#fff8d6", "#3d3820"),
+}
+_OKABE_ITO = ("#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#b8a800")  # which the colour-blind can tell apart
 CLASS_SYMBOLS = ("s", "o", "t1", "d", "t", "p", "star", "h", "+")  # pyqtgraph's names
 
-SMALL, BODY, LARGE, HUGE = 12, 13, 15, 22
+SMALL, BODY, READING, LARGE, HUGE = 12, 13, 14, 15, 22
+TEXT_SIZES = {1.0: "Normal", 1.15: "Large", 1.3: "Largest"}
+_PRESENTING_TEXT, _PRESENTING_LINES = 1.3, 1.5
 SMALLEST_WINDOW = (1000, 640)
 PLOTS_WIDTH = 420
 PANEL_HEIGHT = 170
+PAGE_PANEL_HEIGHT = 84
 WORKING_HEIGHT = 204
 CURVES_HEIGHT = 180
 GHOSTS_HEIGHT = 250
+
+
+@dataclass(frozen=True)
+class Look:
+    dark: bool = False
+    text_size: float = 1.0
+    presenting: bool = False
+
+    @property
+    def scale(self) -> float:
+        return _PRESENTING_TEXT * (1 + (self.text_size - 1) / 2) if self.presenting else self.text_size
+
+
+look = Look()
+
+
+def remembered_look() -> Look:
+    settings = QSettings()
+    size = next((size for size, name in TEXT_SIZES.items() if name == settings.value("text_size")), 1.0)
+    return Look(settings.value("theme") == "dark", size)
+
+
+def remember_look() -> None:
+    QSettings().setValue("theme", "dark" if look.dark else "light")
+    QSettings().setValue("text_size", TEXT_SIZES[look.text_size])
+
+
+def _set_colours(new: Look) -> None:
+    globals().update({name: both[new.dark] for name, both in COLOURS.items()}, look=new)
+    globals().update(
+        CLASS_COLOURS=(NEGATIVE, POSITIVE, *_OKABE_ITO, "#999999" if new.dark else "#555555", ACCENT, "#a86a1c"),
+        CURVE_COLOURS=(NEGATIVE, *_OKABE_ITO[2::-1], ACCENT, "#a86a1c", *_OKABE_ITO[3:], POSITIVE),
+    )
+    for cached in _caches:
+        cached.cache_clear()
+
+
+_caches: list[Any] = []
+
+
+def cached(function: Callable[P, T]) -> Callable[P, T]:
+    """Remembers results until the look changes."""
+    _caches.append(remembering := cache(function))
+    return cast(Callable[P, T], remembering)
+
+
+@contextmanager
+def on_paper() -> Iterator[None]:
+    """For painting what will be printed, whatever the window looks like."""
+    before = look
+    _set_colours(Look())
+    globals().update(CANVAS=PAPER)
+    try:
+        yield
+    finally:
+        _set_colours(before)
+
+
+def px(length: float) -> int:
+    """A length that must grow with the text."""
+    return round(length * look.scale)
+
+
+def in_theme(drawing: str) -> str:
+    """Some SVG that is written in the light theme's colours."""
+    swaps = {light: globals()[name] for name, (light, _) in COLOURS.items()}
+    return re.sub(r"#[0-9a-f]{6}", lambda colour: str(swaps.get(colour[0], colour[0])), drawing)
 
 
 def resource_path(name: str) -> str:
@@ -62,8 +137,12 @@ def class_symbol(label: int) -> str:
     return CLASS_SYMBOLS[label % len(CLASS_SYMBOLS)]
 
 
-@cache
 def font(size: int = BODY, *, bold: bool = False, tabular: bool = False) -> QFont:
+    return exact_font(px(size), bold=bold, tabular=tabular)
+
+
+@cache
+def exact_font(size: int, *, bold: bool = False, tabular: bool = False) -> QFont:
     result = QFont("Inter")
     result.setPixelSize(size)
     result.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
@@ -75,8 +154,8 @@ def font(size: int = BODY, *, bold: bool = False, tabular: bool = False) -> QFon
 
 def fitting_font(text: str, width: float, largest: int, *, bold: bool = False, tabular: bool = False) -> QFont:
     """The largest that keeps every digit of `text` within `width`, down to what can be read."""
-    for size in range(largest, 8, -1):
-        if QFontMetricsF(found := font(size, bold=bold, tabular=tabular)).horizontalAdvance(text) <= width:
+    for size in range(px(largest), 8, -1):
+        if QFontMetricsF(found := exact_font(size, bold=bold, tabular=tabular)).horizontalAdvance(text) <= width:
             break
     return found
 
@@ -88,6 +167,7 @@ def tint(colour: str, opacity: float) -> QColor:
 
 
 def pen(colour: str | QColor, width: float = 1.0, *, dashed: bool = False) -> QPen:
+    width *= _PRESENTING_LINES if look.presenting else 1
     result = QPen(QColor(colour), width, c=Qt.PenCapStyle.FlatCap)
     result.setCosmetic(True)
     if dashed:
@@ -95,9 +175,9 @@ def pen(colour: str | QColor, width: float = 1.0, *, dashed: bool = False) -> QP
     return result
 
 
-@cache
-def icon(name: str, colour: str = INK) -> QIcon:
-    result: QIcon = qtawesome.icon(f"mdi6.{name}", color=colour, color_disabled=FAINT)
+@cached
+def icon(name: str, colour: str = "") -> QIcon:
+    result: QIcon = qtawesome.icon(f"mdi6.{name}", color=colour or INK, color_disabled=FAINT)
     return result
 
 
@@ -105,10 +185,23 @@ def apply_theme(app: QApplication) -> None:
     for weight in ("Regular", "SemiBold"):
         QFontDatabase.addApplicationFont(resource_path(f"fonts/Inter-{weight}.otf"))
     app.setStyle("Fusion")
+    app.setWindowIcon(QIcon(resource_path("icon.svg")))
+    use(Look())
+
+
+def use(new: Look) -> None:
+    """Widgets that exist already keep their old fonts and colours, so the window builds its views again."""
+    app = QApplication.instance()
+    assert isinstance(app, QApplication)
+    if new == look and app.styleSheet():
+        return
+    _set_colours(new)
     palette = QPalette(QColor(PAPER), QColor(PAPER))
     for role, colour in (
         (QPalette.ColorRole.WindowText, INK),
         (QPalette.ColorRole.Text, INK),
+        (QPalette.ColorRole.Base, PAPER),
+        (QPalette.ColorRole.AlternateBase, CANVAS),
         (QPalette.ColorRole.ButtonText, INK),
         (QPalette.ColorRole.PlaceholderText, MUTED),
         (QPalette.ColorRole.Highlight, ACCENT),
@@ -117,7 +210,6 @@ def apply_theme(app: QApplication) -> None:
         palette.setColor(role, QColor(colour))
     app.setPalette(palette)
     app.setFont(font())
-    app.setWindowIcon(QIcon(resource_path("icon.svg")))
     app.setStyleSheet(_style_sheet())
 
 
@@ -137,6 +229,8 @@ def _style_sheet() -> str:
     QSplitter::handle:hover {{ background: {ACCENT}; }}
     #transport {{ background: {PAPER}; border-bottom: 1px solid {LINE}; }}
     #palette {{ background: {PAPER}; border-right: 1px solid {LINE}; }}
+    #task {{ background: {ACCENT_WASH}; border-radius: 8px; }}
+    QCheckBox::indicator:unchecked {{ border: 1px solid {MUTED}; border-radius: 2px; width: 11px; height: 11px; }}
     #popup {{ background: {PAPER}; border: 1px solid {FAINT}; }}
     #banner {{ background: {PAPER}; border: 1px solid {FAINT}; border-radius: 8px; }}
     #banner[blocks="true"] {{ background: {PROBLEM_WASH}; border-color: {PROBLEM}; }}
@@ -154,7 +248,7 @@ def _style_sheet() -> str:
     QPushButton#chooser {{ text-align: left; padding: 4px 7px; }}
     #chevron {{ image: url("{resource_path("chevron.svg")}"); }}
     QPushButton#link {{ border-color: transparent; color: {MUTED}; }}
-    QPushButton#small_link {{ border-color: transparent; color: {MUTED}; padding: 1px 6px; font-size: {SMALL}px; }}
+    QPushButton#small_link {{ border-color: transparent; color: {MUTED}; padding: 1px 6px; font-size: {px(SMALL)}px; }}
     QComboBox#small {{ padding: 1px 6px; border-color: transparent; color: {MUTED}; }}
     QToolButton#phase {{ color: {MUTED}; padding: 1px 3px; }}
     QToolButton#phase:checked {{ color: {ACCENT}; border-color: transparent; }}
@@ -187,3 +281,6 @@ def _style_sheet() -> str:
     QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
     QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
     """
+
+
+_set_colours(look)

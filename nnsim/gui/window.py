@@ -1,8 +1,11 @@
 """The window: it makes the views and lays them out."""
 
+from dataclasses import replace
+from typing import Any, cast
+
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow, QSizePolicy
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QShortcut, QShowEvent
+from PySide6.QtWidgets import QMainWindow, QSizePolicy, QWidget
 
 from nnsim.gui import theme
 from nnsim.gui.adviser import Adviser
@@ -10,8 +13,11 @@ from nnsim.gui.canvas.view import Canvas
 from nnsim.gui.comparisons import Comparisons
 from nnsim.gui.controller import Controller
 from nnsim.gui.editing import Editing
+from nnsim.gui.exporting.commands import Exports
 from nnsim.gui.files import Files
 from nnsim.gui.importing.importer import Importer, is_welcome
+from nnsim.gui.lessons.commands import Lessons
+from nnsim.gui.lessons.page_strip import PageStrip
 from nnsim.gui.map_focus import MapFocus
 from nnsim.gui.menus import Menus
 from nnsim.gui.panels.lower_panel import LowerPanel
@@ -19,6 +25,7 @@ from nnsim.gui.panels.palette import Palette
 from nnsim.gui.panels.sequence_bar import SequenceBar
 from nnsim.gui.panels.transport import Transport
 from nnsim.gui.plots.side_panel import SidePanel
+from nnsim.gui.presenter import Enlarger, Spotlight
 from nnsim.gui.status import Status
 from nnsim.gui.widgets.basic import boxed, column, row, split
 from nnsim.gui.workspace import Workspace
@@ -28,59 +35,163 @@ from nnsim.model.document import Document
 class Window(QMainWindow):
     def __init__(self, document: Document, source: str | None = None) -> None:
         super().__init__()
-        self.workspace = workspace = Workspace(document)
+        self.workspace = Workspace(document)
+        self.files, self.spotlight = Files(self, self.workspace, source), Spotlight(self)
+        self._escape = QShortcut(Qt.Key.Key_Escape, self, self._leave)
+        self._was_maximised = False
+        self.setAcceptDrops(True)
+        self.statusBar().setSizeGripEnabled(False)
+        self.setMinimumSize(*theme.SMALLEST_WINDOW)
+        self._build(None)
+
+    def _build(self, comparisons: Comparisons | None) -> None:
+        workspace = self.workspace
         self.controller = Controller(workspace)
-        self.files = Files(self, workspace, source)
-        self.map_focus = MapFocus(workspace)
+        self.map_focus, self.comparisons = MapFocus(workspace), Comparisons(workspace, comparisons)
+        self._adviser = Adviser(workspace)
         self.canvas = Canvas(workspace, self.map_focus)
         self.importer = Importer(self, workspace, self.files, self._on_import)
-        self.editing = Editing(workspace, self.canvas, self.importer)
-        self.comparisons = Comparisons(workspace)
-        Adviser(workspace)
+        self.editing, self.lessons, self.exports = (
+            Editing(workspace, self.canvas, self.importer),
+            Lessons(self),
+            Exports(self),
+        )
         self.menus = Menus(self)
         self.transport = Transport(workspace, self.controller, self.menus.actions)
+        self.page = PageStrip(workspace, self.menus.actions)
         self.parts = Palette(self.canvas, self.editing.add)
+        self.sequence_bar = SequenceBar(workspace, self.controller.stepper)
         self.panel = LowerPanel(workspace, self.controller.stepper, self.map_focus)
         self.side = SidePanel(workspace, self.controller.stepper, self.comparisons, self.map_focus)
         self.status = Status(workspace, self.controller)
-
-        self.sequence_bar = SequenceBar(workspace, self.controller.stepper)
-        drawing = boxed(column(self.sequence_bar, self.canvas, spacing=0))
-        self.sequence_bar.refresh()
-        self.canvas.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self._middle = split(Qt.Orientation.Vertical, drawing, self.panel, self._panel_height())
-        body = split(Qt.Orientation.Horizontal, self._middle, self.side.widget, theme.PLOTS_WIDTH)
-        layout = column(self.transport, row(self.parts, body, spacing=0), spacing=0)
-        layout.setStretch(1, 1)
-        self.setCentralWidget(boxed(layout))
-        self.statusBar().addWidget(self.status, 1)
-        self.statusBar().addPermanentWidget(self.importer.job)
-        self.importer.job.hide()
-        self.setAcceptDrops(True)
+        self._lay_out()
+        workspace.changed.connect(self.files.show_title)
         self.side.data_table.export_wanted.connect(self.importer.export_predictions)
-        self.statusBar().setSizeGripEnabled(False)
-        self.setMinimumSize(*theme.SMALLEST_WINDOW)
         self.canvas.hinted.connect(self.status.show_hint)
         self.controller.blocked.connect(self.canvas.banner.flash)
         self.controller.said.connect(self.canvas.say)
         self.canvas.escaped.connect(self.controller.stepper.close_working)
         self.canvas.escaped.connect(lambda: workspace.follow_typed(None))
-        workspace.opened.connect(lambda: self._give_panel(self._panel_height()))
-        workspace.working_changed.connect(self._make_room_for_working)
+        workspace.opened.connect(self._size_panel)
+        for signal in (workspace.working_changed, workspace.selection_changed):
+            signal.connect(self._make_room)
         self.side.data_table.built.connect(self.canvas.fit)
+        workspace.refresh_views()
         self.setFocusProxy(self.canvas)
         self.canvas.setFocus()
 
+    def _lay_out(self) -> None:
+        self.canvas.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        drawing = boxed(column(self.sequence_bar, self.canvas, spacing=0))
+        self._middle = split(Qt.Orientation.Vertical, drawing, self.panel, self._panel_height())
+        self.body = split(
+            Qt.Orientation.Horizontal, self._middle, self.side.widget, theme.PLOTS_WIDTH + theme.px(100) - 100
+        )
+        views = boxed(column(self.page, row(self.parts, self.body, spacing=0), spacing=0))
+        self.enlarger = Enlarger(views, [drawing, self.panel, self.side.upper, self.side.lower])
+        layout = column(self.transport, views, spacing=0)
+        layout.setStretch(1, 1)
+        self.setCentralWidget(boxed(layout))
+        self.statusBar().addWidget(self.status, 1)
+        self.statusBar().addPermanentWidget(self.importer.job)
+        self.importer.job.hide()
+        self._escape.setEnabled(theme.look.presenting)
+        self.menuBar().show()
+        self.statusBar().show()
+        if theme.look.presenting:
+            self.hide_clutter()
+
+    def hide_clutter(self) -> None:
+        for clutter in (self.menuBar(), self.statusBar(), self.parts):
+            clutter.hide()
+
+    def restyle(self, **changes: Any) -> None:
+        """Fonts and colours are set when a view is made, so the views are made again, around the same workspace."""
+        before, controller, side, page = theme.look, self.controller, self.side, self.page
+        playing, tabs = controller.playing, (side.upper.current, side.lower.current)
+        self.setFocus()  # which commits what is being typed
+        controller.pause()
+        self._tear_down()
+        theme.use(replace(before, **changes))
+        theme.remember_look()
+        self._build(self.comparisons)
+        self.comparisons.changed.emit()
+        self.side.upper.show_first_of(tabs[0])
+        self.side.lower.show_first_of(tabs[1])
+        self.page.wanted = page.wanted
+        self.page.refresh()
+        self.controller.set_speed(controller.speed)
+        if playing:
+            self.controller.toggle()
+        if theme.look.presenting and not before.presenting:
+            self._was_maximised = self.isMaximized()
+            self.showFullScreen()
+            self.canvas.say("→ or Page Down steps · ] next page · Z enlarges · S spotlight · Esc leaves")
+        elif before.presenting and not theme.look.presenting:
+            self.showMaximized() if self._was_maximised else self.showNormal()
+
+    def _tear_down(self) -> None:
+        self.importer.job.cancel()
+        self.controller.shut_down()
+        self.menus.discard()
+        self.setFocusProxy(None)  # type: ignore[arg-type]
+        old = self.takeCentralWidget()
+        for each in (self.status, self.importer.job):
+            self.statusBar().removeWidget(each)
+        for part in (
+            cast(QWidget, old),
+            self.status,
+            self.importer.job,
+            self.map_focus,
+            self.comparisons,
+            self._adviser,
+        ):
+            part.deleteLater()
+        self.workspace.detach()
+
+    def discard(self) -> None:
+        """Closes it with no question asked."""
+        self.importer.job.cancel()
+        self.controller.shut_down()
+        self.hide()
+        self.deleteLater()
+
+    def toggle_enlarged(self) -> None:
+        self.enlarger.toggle()
+        self._escape.setEnabled(theme.look.presenting or self.enlarger.view is not None)
+
+    def _leave(self) -> None:
+        if self.enlarger.view:
+            self.toggle_enlarged()
+        else:
+            if self.spotlight.isVisible():
+                self.spotlight.toggle()
+            self.restyle(presenting=False)
+
     def _panel_height(self) -> int:
+        """With a page above, the network needs the room more than the overview does."""
         document = self.workspace.document
-        return theme.PANEL_HEIGHT if document.step_by == "epoch" else theme.WORKING_HEIGHT
+        return theme.px(
+            theme.PAGE_PANEL_HEIGHT
+            if document.pages
+            else theme.PANEL_HEIGHT
+            if document.step_by == "epoch"
+            else theme.WORKING_HEIGHT
+        )
+
+    def _size_panel(self) -> None:
+        self._give_panel(self._panel_height())
 
     def _give_panel(self, height: int) -> None:
         self._middle.setSizes([sum(self._middle.sizes()) - height, height])
 
-    def _make_room_for_working(self) -> None:
-        if self.workspace.working and self.panel.height() < theme.WORKING_HEIGHT:
-            self._give_panel(theme.WORKING_HEIGHT)
+    def _make_room(self) -> None:
+        wanted = theme.WORKING_HEIGHT if self.workspace.working else theme.PANEL_HEIGHT * bool(self.workspace.selection)
+        if self._middle.sizes()[1] < (height := (wanted + theme.px(wanted)) // 2):
+            self._give_panel(height)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._make_room()
 
     def _on_import(self) -> None:
         self.comparisons.clear()

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QMetaMethod, QObject, Signal
 
 from nnsim.data.passage import Passage
 from nnsim.engine.survey import Survey
@@ -16,9 +16,10 @@ from nnsim.gui.studies import Finding, Study, survey_study
 from nnsim.maths import Array
 from nnsim.model.document import Address, Document, Edit
 from nnsim.model.edits import neurons
-from nnsim.model.edits.layout import computes_the_same, dressed_like
+from nnsim.model.edits.layout import computes_the_same, dressed_like, set_view
+from nnsim.model.edits.pages import is_same_work
 from nnsim.model.problems import Problem, find_problems
-from nnsim.model.selection import Selection
+from nnsim.model.selection import Selection, page_selection
 
 
 class Workspace(QObject):
@@ -44,7 +45,7 @@ class Workspace(QObject):
         self.history = History(self, self._restore)
         self._now = self._landed = Moment.starting_at(document)
         self._saved = document
-        self.selection = Selection()
+        self.selection = page_selection(document)
         self.hover: int | None = None  # the neuron under the pointer
         self.link: Address | None = None  # the wire or neuron under the pointer, on the canvas or in an equation
         self.working: Working | None = None
@@ -94,7 +95,13 @@ class Workspace(QObject):
 
     @property
     def modified(self) -> bool:
-        return self._saved not in (self.document, self.present)
+        saved = self._saved
+        return not any(
+            is_same_work(saved, each)
+            and (each.title, each.pages, set_view(each, unrolled=saved.view.unrolled).view)
+            == (saved.title, saved.pages, saved.view)
+            for each in (self.document, self.present)
+        )
 
     @property
     def can_train(self) -> bool:
@@ -117,16 +124,33 @@ class Workspace(QObject):
         self.history.close_gesture()
         self.history.clear()
         self._now = self._landed = Moment.starting_at(document)
-        self._saved, self.selection, self.findings = document, Selection(), {}
+        self._saved = document
+        self._begin()
+
+    def _begin(self) -> None:
+        self.selection, self.findings = Selection(), {}
         self.working = self.typed_input = self.pointed_input = self.passage = None
         self.opened.emit()
         self._announce(diverted=True)
+        self.select(page_selection(self.document))
+
+    def detach(self) -> None:
+        """Forgets every view, so that new ones can take their place."""
+        for name, signal in vars(Workspace).items():
+            if isinstance(signal, Signal) and self.isSignalConnected(QMetaMethod.fromSignal(getattr(self, name))):
+                getattr(self, name).disconnect()
+        self.studies, self.findings = {name: self.studies[name] for name in ("survey", "verdict")}, {}
+
+    def refresh_views(self) -> None:
+        self._announce(diverted=False)
+        for signal in (self.selection_changed, self.probe_changed):
+            signal.emit()
 
     def mark_saved(self, document: Document) -> None:
         self._saved = document
         self.changed.emit()
 
-    def apply(self, text: str, edit: Edit, gesture: object = None) -> bool:
+    def apply(self, text: str, edit: Edit, gesture: object = None, *, on_page: bool = True) -> bool:
         """Edits the document on screen, as the undo step `text`. Says whether anything changed."""
         self.release_drags()
         try:
@@ -136,6 +160,8 @@ class Workspace(QObject):
             return False
         if document is self.document:
             return False
+        if on_page and self.document.pages and not document.pages:  # a whole new network, on the same page
+            document = replace(document, title=self.document.title, pages=self.document.pages, page=self.document.page)
         if not self.history.continues(gesture):
             self.land_training()
         only_looks = computes_the_same(self.document, document)
@@ -147,6 +173,21 @@ class Workspace(QObject):
             self._now = Moment(document, document, self.timeline.edited(document, text))
         self._land(text, gesture)
         self._announce(diverted=not only_looks)
+        return True
+
+    def turn(self, text: str, edit: Edit, *, edits: bool = False) -> bool:
+        """Opens a page, whose run begins afresh. Unless it `edits` the lesson, that gives nothing new to save."""
+        self.interrupted.emit()
+        try:
+            document = edit(self.document)
+        except NnsimError as error:
+            self.refused.emit(str(error))
+            return False
+        self._saved = self._saved if edits or self.modified else document
+        goes_on = self.document is self.present and computes_the_same(self.document, document)
+        self._now = Moment(document, document, self.timeline) if goes_on else Moment.starting_at(document)
+        self._land(text, None)
+        self._begin()
         return True
 
     def add(self, text: str, edit: Edit) -> None:
@@ -303,8 +344,11 @@ class Workspace(QObject):
 
     def _restore(self, moment: Moment) -> None:
         if moment is not self._now:
-            self._now = self._landed = moment
-            self._announce(diverted=True)
+            turned, self._now, self._landed = moment.shown.page != self.document.page, moment, moment
+            if turned:
+                self._begin()
+            else:
+                self._announce(diverted=True)
 
     def _announce(self, *, diverted: bool) -> None:
         document = self.document

@@ -17,7 +17,7 @@ from nnsim.maths.activations import Activation
 from nnsim.maths.optimisers import Memory
 from nnsim.maths.windows import Window
 from nnsim.model.cells import Cell, Clock
-from nnsim.model.settings import Note, StepSize, Training, View
+from nnsim.model.settings import Goal, Note, StepSize, Training, View
 
 Role = Literal["input", "hidden", "output"]
 Wire = tuple[int, int]  # the keys of its source and target neurons
@@ -132,6 +132,16 @@ class Progress:
 
 
 @dataclass(frozen=True, eq=False)
+class Page:
+    text: str = ""  # Markdown
+    start: Document | None = None  # with none, it continues the page before
+    work: Document | None = None  # what the reader made of `start`, while another page is open
+    view: View | None = None  # of a page that continues
+    select: tuple[str, ...] = ()  # the names of neurons
+    goal: Goal | None = None
+
+
+@dataclass(frozen=True, eq=False)
 class Document:
     title: str = ""
     layers: tuple[Layer, ...] = ()
@@ -146,6 +156,8 @@ class Document:
     progress: Progress = field(default_factory=Progress)
     notes: tuple[Note, ...] = ()
     view: View = field(default_factory=View)
+    pages: tuple[Page, ...] = ()  # if it is the open page of a lesson
+    page: int = 0
 
     @cached_property
     def layer_by_id(self) -> dict[str, Layer]:

@@ -3,12 +3,18 @@
 from importlib.resources import files
 from pathlib import Path
 
+import msgspec
+
 from nnsim.errors import NnsimError
 from nnsim.model.document import Document
 from nnsim.model.file.reading import decode, read_file
 
 _FOLDER = files("nnsim_resources") / "lessons"
 FIRST_LAUNCH = "circle"
+
+
+class _Titled(msgspec.Struct):
+    title: str
 
 
 def lesson_names() -> list[str]:
@@ -18,6 +24,11 @@ def lesson_names() -> list[str]:
 
 def read_lesson(name: str) -> Document:
     return decode((_FOLDER / f"{name}.nnsim").read_bytes())
+
+
+def lesson_title(name: str) -> str:
+    """Without the time that it takes to make its data."""
+    return msgspec.json.decode((_FOLDER / f"{name}.nnsim").read_bytes(), type=_Titled).title
 
 
 def is_lesson(source: str | Path) -> bool:

@@ -65,3 +65,11 @@ def whole_connection(document: Document, wire: Wire) -> Connection | None:
 
 def everything(document: Document) -> Selection:
     return Selection(frozenset(document.places), notes=frozenset(range(len(document.notes))))
+
+
+def page_selection(document: Document) -> Selection:
+    """The first neuron with each of the names that the open page selects."""
+    keys = {document.neuron(key).name: key for key in reversed(document.places)} if document.pages else {}
+    return Selection(
+        frozenset(keys[name] for name in (document.pages[document.page].select if keys else ()) if name in keys)
+    )

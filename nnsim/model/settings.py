@@ -94,6 +94,8 @@ class View(Record, frozen=True):
     rate: Literal["eta", "alpha"] = "eta"
     distance: bool = False
     tab: str | None = None  # to open on
+    lower_tab: str | None = None
+    predict_first: bool = False  # each result of the working is hidden until it is typed or revealed
     unrolled: bool = False
     sentence: str = ""  # to open with
 
@@ -108,3 +110,18 @@ class Note(Record, frozen=True):
 
     def __post_init__(self) -> None:
         require(abs(self.x) + abs(self.y) <= 2 * limits.COORDINATE, "The note is too far from the network.")
+
+
+class Goal(Record, frozen=True, omit_defaults=True):
+    """What an exercise asks. It is solved when every limit that is set is met."""
+
+    accuracy: float | None = None
+    loss: float | None = None
+    on: Literal["training", "test"] = "training"
+    hidden: int | None = None
+    epochs: int | None = None  # 0 is by hand
+    hint: str = ""
+
+    def __post_init__(self) -> None:
+        require(0 <= (self.accuracy or 0) <= 1, "A goal's accuracy must be from 0 to 100%.")
+        require(min(self.loss or 0, self.hidden or 0, self.epochs or 0) >= 0, "A goal's limits cannot be negative.")

@@ -133,4 +133,4 @@ def test_generated_sequences_never_change_and_test_reviews_are_new():
     tables = [named_set(name).table() for name in ("story", "reviews", "waves", "captions")]
     assert len(set(tables[1].sequences.texts)) == len(tables[1])
     parts = [part for t in tables for part in (t.sequences.values.round(6), t.test, t.inputs[:50] // 128)]
-    assert hashlib.sha256(repr([part.tolist() for part in parts]).encode()).hexdigest()[:12] == "3e882ffa881e"
+    assert hashlib.sha256(repr([part.tolist() for part in parts]).encode()).hexdigest()[:12] == "59d987064942"

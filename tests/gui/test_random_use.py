@@ -24,7 +24,7 @@ from nnsim.model.file.writing import encode
 ACTIONS = int(os.environ.get("NNSIM_RANDOM_ACTIONS", "50"))
 FIRST_SEED = int(os.environ.get("NNSIM_RANDOM_SEED", "0"))
 KEYS = ["Right"] * 6 + ["Left", "Left", "M", "Space", "Del", "Ctrl+Z", "Ctrl+Shift+Z", "Esc", "W", "W", "R", "Shift+R"]
-KEYS += ["I", "N", "L", "O", "+", "-", "P", "U", "Ctrl+C", "Ctrl+V", "Ctrl+L"]
+KEYS += ["I", "N", "L", "O", "+", "-", "P", "U", "]", "]", "[", "Ctrl+R", "H", "Ctrl+C", "Ctrl+V", "Ctrl+L"]
 
 
 class Monkey:
@@ -79,7 +79,9 @@ class Monkey:
 
     def press_a_button(self):
         ours = [
-            each for each in self.showing(QAbstractButton) if not each.text().endswith(("…", "starts", "each", "Note"))
+            each
+            for each in self.showing(QAbstractButton)
+            if not each.text().endswith(("…", "starts", "each", "Note", "Lessons", "Present", "words"))
         ]
         button = self.any_of([each for each in ours if each is not self.app.window.transport.data])
         QTest.mouseClick(button, LEFT, PLAIN, QPoint(8, button.height() // 2))

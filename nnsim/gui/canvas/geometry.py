@@ -61,13 +61,14 @@ class Card:
 
     @property
     def caption_rect(self) -> QRectF:
+        half = theme.px(56)
         # An output's caption is long, and keeps clear of the wires that arrive on its left.
         left = (
-            max(self.rect.center().x() - 56, self.rect.left() - 16)
+            max(self.rect.center().x() - half, self.rect.left() - 16)
             if self.role == "output"
-            else self.rect.center().x() - 56
+            else self.rect.center().x() - half
         )
-        return QRectF(left, self.rect.top() - 21, 112, 20)
+        return QRectF(left, self.rect.top() - theme.px(21), 2 * half, theme.px(20))
 
 
 @dataclass(frozen=True, eq=False)
@@ -187,6 +188,11 @@ class Geometry:
         shrunk.moveCenter(box.center())
         return shrunk
 
+    def room_for_words(self, card: Card) -> float:
+        """The width that a caption can take without meeting its neighbour's."""
+        gaps = [abs(each.rect.center().x() - card.rect.center().x()) for each in self.cards]
+        return min((gap for gap in gaps if gap > 20), default=math.inf) - 4 + 40 * (card.role == "output")
+
     def shows_buttons(self, card: Card, pointed: Card | None) -> bool:
         """A convolutional network has its sizes there, until the pointer comes."""
         is_pointed = pointed is not None and pointed.keys == card.keys
@@ -199,7 +205,7 @@ class Geometry:
     @property
     def _target_width(self) -> int:
         """Room beside an output for its target, which stepping writes there."""
-        return 0 if self.document.step_by == "epoch" else 84
+        return 0 if self.document.step_by == "epoch" else theme.px(84)
 
     @cached_property
     def names(self) -> dict[int, tuple[QRectF, str]]:
@@ -209,8 +215,8 @@ class Geometry:
             for key in card.keys if card.role != "hidden" and not card.strip and self.radius > 7 else []:
                 lines = 2 if self.radius > 16 else 1
                 text = " ".join(self.document.neuron(key).name.split())
-                text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(NAME_WIDTH * (0.4 + 0.6 * lines)))
-                size = metrics.boundingRect(QRect(0, 0, NAME_WIDTH, 0), Qt.TextFlag.TextWordWrap, text)
+                text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, theme.px(NAME_WIDTH * (0.4 + 0.6 * lines)))
+                size = metrics.boundingRect(QRect(0, 0, theme.px(NAME_WIDTH), 0), Qt.TextFlag.TextWordWrap, text)
                 width, gap = (
                     max(size.width() + 2, self._target_width if card.role == "output" else 0),
                     self.radius + self.padding + 6,
@@ -222,13 +228,16 @@ class Geometry:
 
     @cached_property
     def bounds(self) -> QRectF:
-        parts = [card.rect.adjusted(-12, -22, 12, 2 * BUTTON_RADIUS + 10) for card in self.cards]
+        parts = [card.rect.adjusted(-12, -theme.px(22), 12, theme.px(2 * BUTTON_RADIUS + 10)) for card in self.cards]
         parts += [card.caption_rect for card in self.cards if card.role == "output"]
         parts += [*self.notes, *(rect for rect, _ in self.names.values()), *(m.rect for m in self.matrices)]
-        parts += [m.rect.adjusted(-40, -22, 40, 0) for m in self.matrices if m.loops]
+        parts += [m.rect.adjusted(-40, -theme.px(22), 40, 0) for m in self.matrices if m.loops]
+        side = theme.px(84)
+        first = [self.card_of[self.document.ends(c)[0].keys[0]] for c in self.document.connections if c.first_step]
+        parts += [card.caption_rect.translated(0, -theme.px(22)) for card in first]
         words = [card for card in self.cards if card.strip and self.document.layer_by_id[card.strip].words]
         parts += [
-            card.rect.adjusted(-70 * (card.role == "input"), 0, 70 * (card.role == "output"), 0) for card in words
+            card.rect.adjusted(-side * (card.role == "input"), 0, side * (card.role == "output"), 0) for card in words
         ]
         return _union(parts)
 
@@ -310,9 +319,13 @@ class Geometry:
     def _loop(self, connection: Connection) -> Matrix:
         (source, target), (rows, columns) = self._ends(connection), connection.weights.shape
         side = max(34.0, 74 * self.camera.zoom)
-        rect = QRectF(0, 0, 48 * columns, 19 * rows) if max(rows, columns) <= 4 else QRectF(0, 0, side, side)
+        rect = (
+            QRectF(0, 0, theme.px(48) * columns, theme.px(19) * rows)
+            if max(rows, columns) <= 4
+            else QRectF(0, 0, side, side)
+        )
         rect.moveCenter((source.center() + target.center()) / 2)
-        rect.moveBottom(min(source.top(), target.top()) - 26)
+        rect.moveBottom(min(source.top(), target.top()) - theme.px(26))
         for other in sorted([*(c.rect for c in self.cards), *(m.rect for m in self.matrices)], key=lambda r: -r.top()):
             if rect.intersects(other.adjusted(0, -22, 0, 22)):
                 rect.moveBottom(other.top() - 26)
@@ -344,7 +357,9 @@ class Geometry:
         return Matrix((connection.source, connection.target), rect, source, target)
 
     def _note(self, text: str, corner: QPointF) -> QRectF:
-        size = QFontMetrics(theme.font()).boundingRect(QRect(0, 0, NOTE_WIDTH, 0), Qt.TextFlag.TextWordWrap, text)
+        size = QFontMetrics(theme.font()).boundingRect(
+            QRect(0, 0, theme.px(NOTE_WIDTH), 0), Qt.TextFlag.TextWordWrap, text
+        )
         return QRectF(corner.x(), corner.y(), size.width() + 2 * NOTE_PADDING + 2, size.height() + 2 * NOTE_PADDING)
 
 

@@ -120,6 +120,7 @@ class DrawWires(Gesture):
 
     def finish(self) -> None:
         if self._targets:
+            self.canvas.bubble.hide()
             self.workspace.apply("Wire", partial(wires.connect, sources=self._sources, targets=self._targets))
         else:
             self.canvas.bubble.say("Let go on a neuron or a layer to wire it.", self.point)

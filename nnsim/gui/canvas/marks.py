@@ -156,6 +156,8 @@ def _mark_learning(marks: Marks, working: Working, numbers: TraceNumbers) -> Non
         )
     if step.phase == "Backward":
         _label(marks, step.parameters, lambda address: marks.text(numbers.weight(address)))
+    elif working.asked is not None:
+        pass  # the other labels are results
     elif step.phase in ("Gradient", "Combine"):
         gradient = numbers.example_gradient if step.phase == "Gradient" else numbers.gradient
         wires = tuple(address for address in step.parameters if address[0] is not None)

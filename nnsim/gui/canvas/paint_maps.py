@@ -51,14 +51,21 @@ def paint_sizes(painter: QPainter, scene: Scene) -> None:
         if (
             card.role == "input"
             or card.keys != layer.keys
+            or (scene.document.unfolds and not layer.window)
             or scene.geometry.shows_buttons(card, scene.pointer.card)
             or any(card.keys[-1] in problem.neurons for problem in scene.problems)
         ):
             continue
         count = parameters_into(scene.document, layer)
         lines = ([window_name(layer)] if layer.window else []) + ([f"{count:,} par."] if count else [])
-        rect = QRectF(card.rect.center().x() - 50, card.rect.bottom() + 1, 100, 14 * len(lines))
-        draw_text(painter, rect, "\n".join(lines), theme.font(theme.SMALL), theme.MUTED)
+        rect = QRectF(card.rect.center().x() - 50, card.rect.bottom() + 1, 100, theme.px(14) * len(lines))
+        draw_text(
+            painter,
+            rect,
+            "\n".join(lines),
+            theme.fitting_font(max(lines, key=len, default=""), scene.geometry.room_for_words(card), theme.SMALL),
+            theme.MUTED,
+        )
 
 
 def paint_receptive_field(painter: QPainter, scene: Scene, pixel: tuple[int, int, int]) -> None:

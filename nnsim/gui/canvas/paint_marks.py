@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 
 from nnsim.explain.notation import Notation
 from nnsim.gui import colours, theme
@@ -53,13 +53,13 @@ def paint_numbers(painter: QPainter, scene: Scene, marks: Marks) -> None:
                     painter,
                     box.translated(0, -0.3 * radius),
                     text,
-                    theme.fitting_font(text, 1.72 * radius, theme.BODY, bold=False),
+                    _within(text, radius, theme.BODY, 0.5),
                 )
             if marks.fired is None or key in marks.fired:
                 value = marks.numbers.output(key)
                 # A small neuron has no room for a power of ten.
                 text = marks.text(value) if radius >= _ROOM_FOR_TWO else trimmed(value.value, 2)
-                font = theme.fitting_font(text, 1.72 * radius, theme.LARGE + 2, bold=True)
+                font = _within(text, radius, theme.LARGE + 2, 0.6 if summed else 0.9, bold=True)
                 draw_text(painter, box.translated(0, 0.26 * radius if summed else 0), text, font)
             if card.role == "hidden" and not scene.document.neuron(key).gate and radius >= _ROOM_FOR_TWO:
                 corner = box.topLeft() + QPointF(0.1 * radius, 0.1 * radius)
@@ -75,9 +75,16 @@ def paint_numbers(painter: QPainter, scene: Scene, marks: Marks) -> None:
     painter.setOpacity(1)
 
 
-def paint_tag(painter: QPainter, centre: QPointF, text: str, colour: str = theme.ACCENT) -> None:
-    font = theme.font(theme.SMALL, bold=True)
-    half = QPointF(QFontMetricsF(font).horizontalAdvance(text) / 2 + 6, 8.5)
+def _within(text: str, radius: float, largest: int, height: float, *, bold: bool = False) -> QFont:
+    """`height` is the share of the neuron's radius that the line may take."""
+    return theme.fitting_font(
+        text, 1.66 * radius, max(9, min(largest, round(height * radius / theme.look.scale))), bold=bold
+    )
+
+
+def paint_tag(painter: QPainter, centre: QPointF, text: str, colour: str = "") -> None:
+    font, colour = theme.font(theme.SMALL, bold=True), colour or theme.ACCENT
+    half = QPointF(QFontMetricsF(font).horizontalAdvance(text) / 2 + 6, theme.px(17) / 2)
     rect = QRectF(centre - half, centre + half)
     draw_pill(painter, rect, colour)
     draw_text(painter, rect, text, font, colour)

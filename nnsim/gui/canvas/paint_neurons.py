@@ -2,7 +2,17 @@
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QFontMetricsF, QPainter, QPolygonF, QTransform
+from PySide6.QtGui import (
+    QBrush,
+    QColor,
+    QFontMetricsF,
+    QImage,
+    QPaintEngine,
+    QPainter,
+    QPainterPath,
+    QPolygonF,
+    QTransform,
+)
 
 from nnsim.gui import colours, theme
 from nnsim.gui.canvas.geometry import BUTTON_RADIUS, NOTE_PADDING, Card
@@ -60,12 +70,17 @@ def paint_card_labels(painter: QPainter, scene: Scene) -> None:
     for card in scene.geometry.cards:
         text = caption(scene.document, card)
         # Wires may pass behind a caption.
-        backing = QFontMetricsF(theme.font()).boundingRect(card.caption_rect, Qt.AlignmentFlag.AlignCenter, text)
+        font = theme.fitting_font(text, scene.geometry.room_for_words(card), theme.BODY)
+        backing = QFontMetricsF(font).boundingRect(card.caption_rect, Qt.AlignmentFlag.AlignCenter, text)
         painter.fillRect(backing.adjusted(-2, 1, 2, -1), theme.tint(theme.CANVAS, 0.85))
-        draw_text(painter, card.caption_rect, text, theme.font(), theme.MUTED)
+        draw_text(painter, card.caption_rect, text, font, theme.MUTED)
         pointed = scene.pointer.card is not None and scene.pointer.card.keys == card.keys
         unfinished = any(card.keys[-1] in problem.neurons for problem in scene.problems)
-        if scene.spotlight is None and (unfinished or scene.geometry.shows_buttons(card, scene.pointer.card)):
+        if (
+            scene.spotlight is None
+            and (pointed or not scene.bare)
+            and (unfinished or scene.geometry.shows_buttons(card, scene.pointer.card))
+        ):
             for name, centre in card.buttons().items():
                 colour = theme.ACCENT if pointed and scene.pointer.button == name else theme.MUTED
                 painter.setPen(theme.pen(colour))
@@ -74,10 +89,10 @@ def paint_card_labels(painter: QPainter, scene: Scene) -> None:
                 theme.icon(_BUTTON_ICONS[name], colour).paint(painter, square(centre, 7).toRect())
     for key, (rect, text) in scene.geometry.names.items():
         if scene.marks and key in scene.marks.targets and scene.geometry.radius > 16:
-            rect = rect.translated(0, -8)
+            rect = rect.translated(0, -theme.px(8))
             painter.setFont(theme.font(bold=True))
             painter.setPen(theme.pen(theme.POSITIVE))
-            painter.drawText(rect.bottomLeft() + QPointF(0, 13), f"target {scene.marks.targets[key]}")
+            painter.drawText(rect.bottomLeft() + QPointF(0, theme.px(13)), f"target {scene.marks.targets[key]}")
         painter.setFont(scene.geometry.name_font)
         painter.setPen(theme.pen(theme.INK))
         on_left = scene.document.layer_of(key).role == "input"
@@ -118,7 +133,10 @@ def _paint_neuron(painter: QPainter, scene: Scene, key: int, role: Role) -> None
     brush = QBrush(QColor(theme.PAPER))
     if scene.marks:
         brush = QBrush(fill_colour(scene.marks, key))
-    elif picture := scene.pictures.neurons.get(key):
+    elif (picture := scene.pictures.neurons.get(key)) and painter.paintEngine().type() != QPaintEngine.Type.Raster:
+        brush = QBrush()
+        _paint_clipped(painter, box, picture, role)
+    elif picture:
         brush = QBrush(picture)
         # A texture repeats, so it overhangs by a pixel of its own to keep the far edge from showing.
         width, height = box.width() / (picture.width() - 1), box.height() / max(picture.height() - 1, 1)
@@ -137,7 +155,7 @@ def _paint_neuron(painter: QPainter, scene: Scene, key: int, role: Role) -> None
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
     neuron = scene.document.neuron(key)
     if neuron.gate and box.width() > 36 and not (scene.marks and key in scene.marks.tags):
-        tag = QRectF(box.center().x() - 23, box.bottom() - 6, 46, 16)
+        tag = QRectF(box.center().x() - theme.px(23), box.bottom() - 6, theme.px(46), theme.px(16))
         draw_pill(painter, tag, theme.MUTED)
         draw_text(painter, tag, neuron.gate.upper(), theme.font(theme.SMALL))
     if scene.marks:
@@ -150,6 +168,16 @@ def _paint_neuron(painter: QPainter, scene: Scene, key: int, role: Role) -> None
         up = box.center().y() - 0.3 * box.height() * curve
         painter.setPen(theme.pen(theme.INK, 1.6))
         painter.drawPolyline(QPolygonF(list(map(QPointF, across, up))))
+
+
+def _paint_clipped(painter: QPainter, box: QRectF, picture: QImage, role: Role) -> None:
+    """For SVG and PDF, which cannot stretch a brush's texture."""
+    outline, corner = QPainterPath(), box.width() / (10 if role == "input" else 2)
+    outline.addRoundedRect(box, corner, corner)
+    painter.save()
+    painter.setClipPath(outline)
+    painter.drawImage(box, picture.scaled(96, 96, mode=Qt.TransformationMode.SmoothTransformation))
+    painter.restore()
 
 
 def _paint_strip(painter: QPainter, scene: Scene, card: Card, layer: str) -> None:

@@ -28,11 +28,16 @@ def paint_time(painter: QPainter, scene: Scene) -> None:
     document, geometry = scene.document, scene.geometry
     painter.setOpacity(1)
     for matrix in (matrix for matrix in geometry.matrices if matrix.loops):
-        paint_tag(painter, QPointF(matrix.rect.center().x(), matrix.rect.top() - 11), "delayed one step", theme.MUTED)
+        paint_tag(
+            painter,
+            QPointF(matrix.rect.center().x(), matrix.rect.top() - theme.px(11)),
+            "delayed one step",
+            theme.MUTED,
+        )
         _paint_weights(painter, scene, matrix)
     for connection in (connection for connection in document.connections if connection.first_step):
         source, target = (geometry.card_of[layer.keys[0]].rect for layer in document.ends(connection))
-        middle = QPointF((source.right() + target.left()) / 2, min(source.top(), target.top()) - 32)
+        middle = QPointF((source.right() + target.left()) / 2, source.top() - theme.px(32))
         paint_tag(
             painter, QPointF(min(middle.x(), source.center().x() + 12), middle.y()), "first step only", theme.MUTED
         )

@@ -41,7 +41,7 @@ class UnrolledPainter:
 
     def _reached(self, phase: str) -> set[tuple[int, int | None]]:
         """The first key of each group that has been worked, with its step."""
-        steps = self._working.steps[: self._working.index + 1] if self._working else []
+        steps = self._working.revealed if self._working else []
         return {(step.neurons[0], step.time) for step in steps if step.phase == phase}
 
     def _is_known(self, layer: Layer, index: int, time: int) -> bool:
@@ -86,9 +86,14 @@ class UnrolledPainter:
             draw_text(painter, column, f"step {time + 1}", small, theme.ACCENT if time == now else theme.MUTED)
         for layer in layout.steady or layout.layers:
             box = layout.box(layer, 0)
-            place = QRectF(box.left() - GUTTER - 36 * self._document.recurrent, box.top(), GUTTER - 6, box.height())
+            place = QRectF(
+                box.left() - theme.px(GUTTER) - 36 * self._document.recurrent,
+                box.top(),
+                theme.px(GUTTER) - 6,
+                box.height(),
+            )
             place = QRectF(box.left(), box.top() - 19, box.width(), 18) if layout.steady else place
-            place.setWidth(48 if self._title(layer) == "State" else place.width())
+            place.setWidth(theme.px(48) if self._title(layer) == "State" else place.width())
             draw_text(painter, place, self._title(layer), small, theme.MUTED)
         if len(layout.steady) > 1:
             picture, features = (layout.box(layer, 0) for layer in (layout.steady[0], layout.steady[-1]))
@@ -161,7 +166,7 @@ class UnrolledPainter:
         if not wires or self._document.parameter(*wires[0]) is None:
             return
         text, colour = short(numbers.weight(wires[0]), numbers), theme.ACCENT
-        step = self._working.step if self._working else None
+        step = self._working.step if self._working and self._working.asked is None else None
         if isinstance(numbers, TraceNumbers) and step and step.phase == "Gradient" and wires[0] in step.parameters:
             deltas, signals = numbers.factors(wires[0])
             text, colour = f"δz {short(Number(deltas[arrow.time] * signals[arrow.time]), numbers)}", theme.ERROR
@@ -205,7 +210,11 @@ class UnrolledPainter:
 
     def _paint_likeliest(self, box: QRectF, layer: Layer, time: int) -> None:
         painter, y = self._painter, self._numbers.activity.y[time]
-        best = likeliest(self._document, y, min(3, len(layer))) if self._is_known(layer, 0, time) else []
+        best = (
+            likeliest(self._document, y, max(1, min(3, len(layer), int(box.height() / theme.px(14)))))
+            if self._is_known(layer, 0, time)
+            else []
+        )
         for place, (name, share) in enumerate(best):
             line = QRectF(
                 box.left(), box.top() + place * box.height() / len(best), box.width(), box.height() / len(best)

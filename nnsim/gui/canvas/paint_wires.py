@@ -1,7 +1,7 @@
 """Painting connections: as wires whose colour, dashes and width show their weights, or as matrices."""
 
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
@@ -22,7 +22,7 @@ _CROWD = 100  # wires, which are drawn thinner
 _MOST_LOCKS = 40
 
 
-@cache
+@theme.cached
 def _pen(size: int, crowded: bool) -> QPen:
     """`size` is signed, and 0 for a weight of exactly 0."""
     if not size:

@@ -30,14 +30,15 @@ class Scene:
     link: Address | None = None  # what an equation's number under the pointer belongs to
     signals: float | None = None  # how far along the lit wires they have travelled
     pixel: tuple[int, int, int] | None = None  # of a feature map, whose receptive field is outlined
+    bare: bool = False  # without the handles for editing
 
     def opacity(self, key: int) -> float:
         return 1.0 if self.spotlight is None or key in self.spotlight.neurons else FADED
 
 
-def draw_text(painter: QPainter, rect: QRectF, text: str, font: QFont, colour: str = theme.INK) -> None:
+def draw_text(painter: QPainter, rect: QRectF, text: str, font: QFont, colour: str = "") -> None:
     painter.setFont(font)
-    painter.setPen(theme.pen(colour))
+    painter.setPen(theme.pen(colour or theme.INK))
     painter.drawText(rect, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, text)
 
 

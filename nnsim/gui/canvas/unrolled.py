@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from PySide6.QtCore import QPointF, QRectF, QSizeF
 from PySide6.QtGui import QPainterPath
 
+from nnsim.gui import theme
 from nnsim.gui.canvas.geometry import Geometry
 from nnsim.model.document import Connection, Document, Layer
 from nnsim.model.graph import depths, steady_layers
@@ -47,15 +48,15 @@ class Unrolled:
         self.layers = [layer for layer in ordered if layer.id not in steady]
         fed = {c.source: c.target for c in document.connections if c.source in steady and c.target not in steady}
         self.steady = [n for n in ordered if n.id in fed or (n.id in steady and n.role == "input")]
-        start = (_PICTURE_COLUMN if self.steady else GUTTER) + (36 if document.recurrent else 0)
-        self.pitch = max(_NARROWEST, min(_WIDEST, (area.width() - start) // steps))
+        start = (theme.px(_PICTURE_COLUMN) if self.steady else theme.px(GUTTER)) + (36 if document.recurrent else 0)
+        self.pitch = max(theme.px(_NARROWEST), min(theme.px(_WIDEST), (area.width() - start) // steps))
         self.width = 0.64 * self.pitch
         self.length = start + steps * self.pitch - 0.3 * self.pitch  # of it all
         scroll -= max(0.0, area.width() - self.length) / 2
         self.left = area.left() + start - scroll
-        heights = [_height(document, layer) for layer in self.layers]
+        heights = [_height(document, layer) * theme.look.scale for layer in self.layers]
         gaps, room = max(len(heights) - 1, 1), area.height() - HEADING
-        squeeze = min(1.0, room / (sum(heights) + 40 * gaps))
+        squeeze = min(1.0, max(0.2, (room - 36 * gaps) / max(sum(heights), 1)))
         gap = min(76.0, (room - squeeze * sum(heights)) / gaps)
         bottom = area.bottom() - (room - squeeze * sum(heights) - gap * gaps) / 2
         self.rows: dict[str, tuple[float, float]] = {}  # top and height
@@ -65,7 +66,7 @@ class Unrolled:
         self._beside: dict[str, QRectF] = {}
         for layer in self.steady:
             top, height = self.rows[fed[layer.id]] if layer.id in fed else (area.bottom() - 78, 78.0)
-            self._beside[layer.id] = QRectF(area.left() - scroll, top, 78, height)
+            self._beside[layer.id] = QRectF(area.left() - scroll + theme.px(40) - 40, top, 78, height)
         first = max(0, int((area.left() - self.left) / self.pitch) - 1)
         self.times = range(first, min(steps, first + int(area.width() / self.pitch) + 3))  # that can be seen
 

@@ -87,7 +87,11 @@ class Canvas(QWidget):
     def fit(self) -> None:
         self._steered = False
         self._look_through(
-            fitted(self.workspace.document, self._free_area(), _LARGEST_FIT if self.shapes.cards else 1.0)
+            fitted(
+                self.workspace.document,
+                self._free_area(),
+                _LARGEST_FIT * max(theme.look.scale, self.height() / 480) if self.shapes.cards else 1.0,
+            )
         )
 
     def zoom(self, factor: float) -> None:
@@ -363,6 +367,7 @@ class Canvas(QWidget):
             workspace.link,
             self._signals.currentValue() if travelling else None,
             self._focus.pixel or (workspace.working.step.pixel if workspace.working else None),
+            theme.look.presenting,
         )
 
     def paint_network(self, painter: QPainter) -> None:

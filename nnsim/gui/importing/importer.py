@@ -112,7 +112,9 @@ class Importer:
             self._files.path = None
         workspace.select(Selection())
         workspace.apply(
-            "Import pictures", lambda old: choose_data(old, table) if keeps else network_for_pictures(table, path.name)
+            "Import pictures",
+            lambda old: choose_data(old, table) if keeps else network_for_pictures(table, path.name),
+            on_page=self._files.has_own_pages,
         )
         self._on_import()
         workspace.refused.emit(found)
@@ -142,7 +144,7 @@ class Importer:
             self._workspace.select(Selection())
             if not preview.keep.isChecked():
                 self._files.path = None  # it is other work now, which Save must not put in place of the old
-            self._workspace.apply("Import data", edit)
+            self._workspace.apply("Import data", edit, on_page=self._files.has_own_pages)
             self._on_import()
         preview.deleteLater()
         self._window.setFocus()

@@ -67,11 +67,11 @@ class Preview(QDialog):
         self.uses.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         self.uses.horizontalHeader().setStretchLastSection(True)
         self.uses.setTextElideMode(Qt.TextElideMode.ElideRight)
-        self.uses.setFixedWidth(500)
+        self.uses.setFixedWidth(theme.px(500))
         self.uses.clicked.connect(self._offer_choices)
         self.menu = QMenu(self)
         self.target = Choice({}, lambda place: self._change(lambda plan: plan.with_role(place, "target")))
-        self.target.setFixedWidth(190)
+        self.target.setFixedWidth(theme.px(190))
         self._target_caption = Text("", theme.SMALL, theme.ACCENT)
         self.gaps = Choice({False: "Fill them", True: "Drop their rows"}, partial(self._set, "drop_gaps"))
         self.test_share = Field(self._set_share, parse_share)
@@ -181,7 +181,7 @@ class Preview(QDialog):
     def _on_error(self, message: str) -> None:
         self._say(f"{self._name}: {message}", theme.PROBLEM)
 
-    def _say(self, text: str, colour: str = theme.INK) -> None:
+    def _say(self, text: str, colour: str = "") -> None:
         self.message.setText(text)
         self.message.set_colour(colour)
 

@@ -82,6 +82,6 @@ class TextDialog(QDialog):
         self._say(f"{counted(train, self.unit.value)} to train on{held_out}, with {preparation(table)[0]}.")
         self.use.setEnabled(True)
 
-    def _say(self, text: str, colour: str = theme.INK) -> None:
+    def _say(self, text: str, colour: str = "") -> None:
         self.message.setText(text)
         self.message.set_colour(colour)

@@ -43,7 +43,7 @@ def _thumbnail(table: Table) -> QIcon:
     picture.fill(QColor(theme.CANVAS))
     if table.sequences and table.sequences.vocabulary:
         with QPainter(picture) as painter:
-            painter.setFont(theme.font(24))
+            painter.setFont(theme.font(19))
             painter.drawText(
                 picture.rect(), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, row_text(table, 0)
             )

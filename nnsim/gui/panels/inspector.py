@@ -81,7 +81,7 @@ class Inspector(QWidget):
         labels = {name: kind.label for name, kind in ACTIVATIONS.items()}
         self.activation = Choice(labels, partial(self._set_activation, "name"))
         self.activation.setPlaceholderText("mixed")
-        self.activation.setFixedWidth(116)
+        self.activation.setFixedWidth(theme.px(116))
         self.beta = Field(partial(self._set_activation, "beta"))
         self.beta.setAccessibleName("Swish's β")
         self._beta_box = boxed(row(Text("β", colour=theme.MUTED), self.beta))

@@ -19,7 +19,7 @@ class LowerPanel(QWidget):
         self.overview, self.inspector = Overview(workspace, stepper), Inspector(workspace, focus)
         self.working, self.timeline = WorkingPanel(workspace, stepper), TimelineBar(workspace, stepper)
         self._pages = QStackedWidget()
-        self._pages.setMinimumSize(360, 110)
+        self._pages.setMinimumSize(360, 60)
         for page in (self.overview, self.inspector, self.working):
             self._pages.addWidget(page)
         self.setLayout(column(self._pages, self.timeline, spacing=0))

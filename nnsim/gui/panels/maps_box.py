@@ -5,6 +5,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
+from nnsim.gui import theme
 from nnsim.gui.canvas.paint_maps import parameters_into
 from nnsim.gui.map_focus import MapFocus
 from nnsim.gui.panels.tiles import Tiles
@@ -53,7 +54,7 @@ class MapsBox(QWidget):
                 row(*self._boxes.values(), None, spacing=4), self.pooling, self.activation, self.kernel, None, spacing=4
             )
         )
-        settings.setFixedWidth(156)
+        settings.setFixedWidth(theme.px(156))
         self.setLayout(row(settings, self.tiles, spacing=10))
 
     def _set(self, setting: str, value: Any) -> None:

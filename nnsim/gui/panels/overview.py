@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from nnsim.data.preparation import preparation
@@ -93,9 +94,7 @@ class Overview(QWidget):
             self._summary.setText("A spike makes the voltage at the far end of a wire jump by the wire's weight.")
             self._advice.setText("Click a neuron to change its type, its current or its weights.")
         elif document.unfolds:
-            self._advice.setText(
-                "Unroll shows a copy for each step. With Step by on Calculation, → goes through time and back."
-            )
+            self._advice.setText("Unroll shows a copy for each step, and the Gradient tab how far back a δ reaches.")
         elif document.has_maps:
             self._advice.setText(
                 "Click a feature map to see its kernels and its arithmetic. Point at a pixel to see what it reads."
@@ -118,6 +117,19 @@ class Overview(QWidget):
         self.work.setVisible(typed is not None)
         self.clear.setVisible(typed is not None)
         self._show_result()
+        self._drop_what_overflows()
+
+    def _drop_what_overflows(self) -> None:
+        """In a low panel, whole lines go before any is cut."""
+        self._summary.show()
+        self._advice.show()
+        for part in (self._trial, self.preparation, self._advice, self._summary):
+            if (layout := self.layout()) and layout.sizeHint().height() > self.height():
+                part.hide()
+                layout.invalidate()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._refresh()
 
     def _show_result(self) -> None:
         workspace = self._workspace

@@ -47,11 +47,11 @@ class SequenceBar(QFrame):
         self.field.textEdited.connect(self._follow)
         self.answer = Line("", theme.LARGE, theme.ACCENT, bold=True)
         self.unroll = button("Unroll", partial(toggle_unrolled, workspace), "A copy for each step, or the loop (U)")
-        self.unroll.setFixedWidth(68)
+        self.unroll.setFixedWidth(theme.px(68))
         self.work = button("Show the working", stepper.follow_typed_input, "Step through this. Nothing is learned.")
         layout = row(self.field, self.answer, self.work, self.unroll, margins=(10, 4, 10, 4))
-        layout.setStretch(0, 5)
-        layout.setStretch(1, 4)
+        layout.setStretch(0, 4)
+        layout.setStretch(1, 5)
         self.setLayout(layout)
         for signal in (workspace.changed, workspace.probe_changed, workspace.working_changed):
             signal.connect(self.refresh)
@@ -91,6 +91,9 @@ class SequenceBar(QFrame):
                 if working and not working.is_last
                 else f"→ {describe_answer(document, passage, marks.numbers.activity)}"
             )
-            text, colour = text + (f"  ·  unknown: {listed(unknown)}" if unknown else ""), theme.ACCENT
+            text, colour = (
+                " · ".join(filter(None, [text, f"unknown: {listed(unknown, 3)}" * bool(unknown)])),
+                theme.ACCENT,
+            )
         self.answer.setText(text)
         self.answer.set_colour(colour)

@@ -4,6 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from nnsim.gui import theme
 from nnsim.gui.widgets.basic import button, row
 from nnsim.gui.widgets.slider import Slider
 from nnsim.gui.workspace import Workspace
@@ -21,7 +22,7 @@ class Softener(QWidget):
             30,
             lambda gain, gesture: workspace.drag("Change gain", partial(logic.set_gain, gain=gain), gesture),
         )
-        self.gain.setFixedWidth(250)
+        self.gain.setFixedWidth(theme.px(250))
         self.gain.setToolTip("What the weights are multiplied by. The larger it is, the closer to a step.")
         self.soften = button(
             "Soften", lambda: workspace.apply("Soften", logic.soften), "Swap the steps for logistic units"

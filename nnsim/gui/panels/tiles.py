@@ -78,9 +78,9 @@ class Tiles(QWidget):
         ]
 
     def tile(self, grid: int, row: int, column: int, size: int) -> QRectF:
-        width = min(_WIDEST_TILE, (self.width() - _SUMS - 3 * _GAP) / (3 * size))
-        height = min(32.0, (self.height() - _TITLE - 1) / size)
-        return QRectF(grid * (size * width + _GAP) + column * width, _TITLE + row * height, width, height)
+        width = min(_WIDEST_TILE, (self.width() - theme.px(_SUMS) - 3 * _GAP) / (3 * size))
+        height = min(32.0, (self.height() - theme.px(_TITLE) - 1) / size)
+        return QRectF(grid * (size * width + _GAP) + column * width, theme.px(_TITLE) + row * height, width, height)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         (grids, lines), decimals = self.content(), self._workspace.document.view.decimals
@@ -108,9 +108,11 @@ class Tiles(QWidget):
             left = self.tile(len(grids), 0, 0, size).left()
             painter.setFont(theme.font(theme.SMALL))
             painter.setPen(theme.pen(theme.MUTED))
-            painter.drawText(QRectF(left, 0, _SUMS, _TITLE), Qt.AlignmentFlag.AlignVCenter, "Shown rounded")
+            painter.drawText(
+                QRectF(left, 0, theme.px(_SUMS), theme.px(_TITLE)), Qt.AlignmentFlag.AlignVCenter, "Shown rounded"
+            )
             for place, (name, value) in enumerate(lines):
-                line = QRectF(left, _TITLE + 20 * place, _SUMS, 20)
+                line = QRectF(left, theme.px(_TITLE) + theme.px(20) * place, theme.px(_SUMS), theme.px(20))
                 painter.setFont(theme.font(theme.SMALL, bold=place == len(lines) - 1, tabular=True))
                 painter.setPen(theme.pen(theme.ACCENT if place == len(lines) - 1 else theme.INK))
                 painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, name)
@@ -124,7 +126,7 @@ class Tiles(QWidget):
         size, first = len(values), self.tile(place, 0, 0, len(values))
         painter.setFont(theme.font(theme.SMALL))
         painter.setPen(theme.pen(theme.MUTED))
-        painter.drawText(QRectF(first.left(), 0, 200, _TITLE), Qt.AlignmentFlag.AlignVCenter, title)
+        painter.drawText(QRectF(first.left(), 0, 200, theme.px(_TITLE)), Qt.AlignmentFlag.AlignVCenter, title)
         shades = colours.signed_pixels(values / max(float(np.abs(values).max()), 1e-12), 0.55)
         for row, column in np.ndindex(size, size):
             tile, text = (

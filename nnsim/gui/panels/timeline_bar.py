@@ -18,7 +18,7 @@ class TimelineBar(QWidget):
     def __init__(self, workspace: Workspace, stepper: Stepper) -> None:
         super().__init__()
         self._workspace, self._stepper = workspace, stepper
-        self.setFixedHeight(22)
+        self.setFixedHeight(theme.px(22))
         self.setAccessibleName("Timeline")
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         workspace.changed.connect(self.update)
@@ -36,7 +36,7 @@ class TimelineBar(QWidget):
         return QPointF(_INSET + share * self._length(), self.height() / 2)
 
     def _length(self) -> int:
-        return self.width() - _INSET - _LABEL + 40
+        return self.width() - _INSET - theme.px(_LABEL - 40)
 
     def _edit_near(self, x: float) -> tuple[int, str] | None:
         edits = self._workspace.timeline.edits

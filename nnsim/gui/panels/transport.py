@@ -6,7 +6,7 @@ from functools import cached_property, partial
 from typing import get_args
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QFrame, QSlider
 
 from nnsim.explain.notation import Notation
@@ -32,11 +32,12 @@ class Transport(QFrame):
     def __init__(self, workspace: Workspace, controller: Controller, actions: Mapping[str, QAction]) -> None:
         super().__init__()
         self.setObjectName("transport")
+        self.setMinimumWidth(1)  # `fit_into` sees to the rest
         self._workspace, self._controller, self._import = workspace, controller, actions["import"]
         self.buttons = {
             name: tool_button(actions[name], 24) for name in ("new_weights", "replay", "back", "step", "mistake")
         }
-        self.play = tool_button(icon_size=26)
+        self.play = tool_button(icon_size=24)
         self.play.setObjectName("play")
         self.play.setFixedSize(44, 44)
         self.play.setAccessibleName("Play or pause")
@@ -47,12 +48,12 @@ class Transport(QFrame):
         self.speed.setMaximum(len(SPEEDS) - 1)
         self.speed.setPageStep(1)
         self.speed.setAccessibleName("Speed")
-        self.speed.setFixedSize(132, 26)
+        self.speed.setFixedSize(theme.px(124), theme.px(26))
         self.speed.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.speed.valueChanged.connect(lambda index: controller.set_speed(SPEEDS[index]))
         self._speed_caption = Line("", theme.SMALL, theme.MUTED)
         self.epoch = Text("", theme.HUGE, bold=True)
-        self.epoch.setMinimumWidth(80)
+        self.epoch.setMinimumWidth(theme.px(68))
 
         self.data = button("", self.open_data, style="chooser")
         self.data.setMinimumWidth(116)
@@ -62,22 +63,26 @@ class Transport(QFrame):
         self.data.setLayout(row(None, chevron, 6))
         self.step_by = Choice({size: size.title() for size in get_args(StepSize)}, self._set_step_size)
         self.rule = Choice({name: each.label for name, each in OPTIMISERS.items()} | _PERCEPTRON_RULES, self._set_rule)
-        self.rule.setMinimumWidth(100)
+        self.rule.setFixedWidth(theme.px(106) + 36)
         self.learning_rate = Field(self._set_rate, width=92)
         self._rate_caption = Text("", theme.SMALL, theme.MUTED)
         self.more = button("More settings…", self.open_settings, style="link")
+        self.lessons = button("Lessons", actions["gallery"].trigger, "Choose a lesson (G)")
+        self.present = button(
+            "Leave" if theme.look.presenting else "Present",
+            actions["present"].trigger,
+            "Presenter mode (F5). Esc leaves it.",
+        )
         self._clock_caption = Text("", theme.SMALL, theme.MUTED)
         self._step_box = captioned("Step by", self.step_by, "How far → and ← go")
-        self._training_box = boxed(
-            row(
-                captioned("Data", self.data, "Choose what to learn"),
-                captioned("Rule", self.rule, "How the weights are changed"),
-                captioned("Learning rate", self.learning_rate, "The size of each change", self._rate_caption),
-                column(15, self.more),
-                spacing=10,
-            )
-        )
+        self._choices = [
+            captioned("Data", self.data, "Choose what to learn"),
+            captioned("Rule", self.rule, "How the weights are changed"),
+        ]
+        rate = captioned("Learning rate", self.learning_rate, "The size of each change", self._rate_caption)
+        self._training_box = boxed(row(*self._choices, rate, column(theme.px(15), self.more), spacing=10))
         self.not_trained = Text(NOT_TRAINED, colour=theme.MUTED)
+        self._arranged_for: object = None
         buttons = list(self.buttons.values())
         self.setLayout(
             row(
@@ -88,6 +93,7 @@ class Transport(QFrame):
                 self._training_box,
                 self.not_trained,
                 None,
+                column(theme.px(15), row(self.lessons, self.present, spacing=4)),
                 spacing=10,
                 margins=(10, 4, 10, 5),
             )
@@ -99,6 +105,24 @@ class Transport(QFrame):
         self._show_progress()
         self._show_state()
 
+    def fit_into(self, width: int) -> None:
+        """What has a menu command too makes way when there is no room for it."""
+        data, rule = self._choices
+        spare = (
+            [data, self.lessons, self.more, rule]
+            if theme.look.presenting
+            else [self.present, self.more, data, self.lessons]
+        )
+        for control in spare:
+            control.show()
+        for control in spare:
+            for box in (self._training_box, self):
+                if layout := box.layout():
+                    layout.invalidate()
+            self._training_box.updateGeometry()
+            if self.minimumSizeHint().width() > width:
+                control.hide()
+
     @cached_property
     def data_picker(self) -> DataPicker:
         return DataPicker(self, self._workspace, self._import.trigger)
@@ -106,6 +130,10 @@ class Transport(QFrame):
     @cached_property
     def more_settings(self) -> MoreSettings:
         return MoreSettings(self, self._workspace)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if event.size().width() != event.oldSize().width():
+            self.fit_into(self.width())
 
     def open_data(self) -> None:
         if not self._controller.refuses_training():
@@ -124,13 +152,15 @@ class Transport(QFrame):
         self.step_by.show_value(document.step_by)
         self.rule.show_value(training.optimizer if training.by_gradient else training.rule)
         self.learning_rate.show_value(precise(notation.rate))
-        self._rate_caption.setText(f"Learning rate {notation.rate_symbol}")
         self.buttons["mistake"].setVisible(
             not document.spiking and (document.step_by != "epoch" or not training.by_gradient)
         )
         for of_training in (self._step_box, self._training_box, self.buttons["new_weights"]):
             of_training.setVisible(not document.spiking)
         self.not_trained.setVisible(document.spiking)
+        if self._arranged_for != (arrangement := (document.spiking, self.buttons["mistake"].isHidden())):
+            self._arranged_for = arrangement
+            self.fit_into(self.width())
         self._clock_caption.setText("Time (ms)" if document.spiking else "Epoch")
         self._show_state()
 
@@ -149,6 +179,11 @@ class Transport(QFrame):
     def _show_progress(self) -> None:
         document = self._workspace.document
         self.epoch.setText(f"{int(document.progress.clock.time) if document.spiking else document.progress.epoch:,}")
+        notation, falls = Notation(document), document.training.schedule != "constant"
+        now = precise(float(f"{document.training.rate_in(document.progress.epoch) * notation.rate_scale:.2g}"))
+        self._rate_caption.setText(
+            f"{notation.rate_symbol}, now {now}" if falls else f"Learning rate {notation.rate_symbol}"
+        )
 
     def _show_state(self) -> None:
         speed = self._controller.speed

@@ -180,8 +180,8 @@ class WeightTable(TypedTable):
         self.setVerticalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
         self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         self.horizontalHeader().setDefaultSectionSize(_CELL_WIDTH)
-        self.verticalHeader().setMinimumSectionSize(_CELL_HEIGHT)
-        self.verticalHeader().setDefaultSectionSize(_CELL_HEIGHT)
+        self.verticalHeader().setMinimumSectionSize(theme.px(_CELL_HEIGHT))
+        self.verticalHeader().setDefaultSectionSize(theme.px(_CELL_HEIGHT))
         self.verticalHeader().setMaximumWidth(120)
         for header in (self.horizontalHeader(), self.verticalHeader()):
             header.setFont(theme.font(theme.SMALL))
@@ -194,12 +194,12 @@ class WeightTable(TypedTable):
         self.weights.follow_selection()
         self.verticalHeader().setVisible(self.weights.rowCount() > 1)
         metrics = self.horizontalHeader().fontMetrics()
-        narrowest = _CELL_WIDTH + 8 * max(0, self._workspace.document.view.decimals - 4)
+        narrowest = theme.px(_CELL_WIDTH + 8 * max(0, self._workspace.document.view.decimals - 4))
         self.horizontalHeader().setDefaultSectionSize(narrowest)
         self.setMinimumWidth(narrowest + 4)
         for section in range(min(self.weights.columnCount(), 64)):
             width = metrics.horizontalAdvance(self.weights.headerData(section, Qt.Orientation.Horizontal))
-            self.setColumnWidth(section, max(narrowest, min(width + 14, 150)))
+            self.setColumnWidth(section, max(narrowest, min(width + 14, theme.px(150))))
         self.horizontalHeader().viewport().update()
         self.verticalHeader().viewport().update()
 

@@ -1,15 +1,21 @@
 """The working of the current step: a sentence, its equations, and where it stands in the update."""
 
+from dataclasses import replace
 from functools import partial
+from typing import cast
 
+from PySide6.QtCore import QEvent, QTimer
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
+from nnsim.explain.equations import written
+from nnsim.explain.guesses import is_right
 from nnsim.explain.working import Working
 from nnsim.gui import theme
 from nnsim.gui.stepper import Stepper
-from nnsim.gui.widgets.basic import Line, Text, boxed, column, row, tool_button
+from nnsim.gui.widgets.basic import Line, Text, boxed, button, column, row, tool_button
 from nnsim.gui.widgets.equation_view import EquationView
-from nnsim.gui.widgets.fields import Choice
+from nnsim.gui.widgets.fields import Choice, Field, check_box
 from nnsim.gui.workspace import Workspace
 from nnsim.model.edits.layout import set_view
 from nnsim.model.settings import MOST_DECIMALS
@@ -25,6 +31,21 @@ def linked_equations(workspace: Workspace) -> EquationView:
     view.pointed.connect(workspace.link_to)
     workspace.link_changed.connect(lambda: view.show_link(workspace.link))
     return view
+
+
+def set_predict_first(workspace: Workspace, wanted: bool) -> None:
+    size = "calculation" if wanted else workspace.document.view.step_by
+    workspace.apply("Predict first", partial(set_view, predict_first=wanted, step_by=size))
+
+
+class GuessField(Field):
+    def event(self, event: QEvent) -> bool:
+        """While it is empty, every key that cannot begin a number keeps its usual meaning."""
+        offered = event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and not self.text()
+        if offered and cast(QKeyEvent, event).text() not in tuple("0123456789.,-(−"):
+            event.ignore()
+            return False
+        return super().event(event)
 
 
 class WorkingPanel(QWidget):
@@ -51,8 +72,24 @@ class WorkingPanel(QWidget):
             choice.setObjectName("small")
             choice.setFont(theme.font(theme.SMALL))
             choice.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
-        footer = row(*self.phases, None, self._example_box, 6, self.decimals, spacing=0)
-        self.setLayout(column(row(8, self.sentence), self.equations, footer, spacing=2, margins=(10, 7, 14, 0)))
+        self.predict_first = check_box(
+            "Predict first",
+            partial(set_predict_first, workspace),
+            "Hide each result until it is typed, or → reveals it",
+        )
+        self.predict_first.setFont(theme.font(theme.SMALL))
+        self.guess = GuessField(self._mark, str, 120)
+        self.guess.setAccessibleName("Your prediction")
+        self.guess.setPlaceholderText("Your answer")
+        self.guess.setObjectName("compact")
+        self.reveal = button("Reveal", stepper.forward, "Or press →", "small_link")
+        self.verdict = Line(bold=True)
+        self._question = boxed(row(8, self.guess, self.reveal, self.verdict))
+        self._question.hide()
+        footer = row(*self.phases, None, self._example_box, 6, self.predict_first, self.decimals, spacing=0)
+        self.setLayout(
+            column(row(8, self.sentence), self.equations, self._question, footer, spacing=2, margins=(10, 7, 14, 0))
+        )
         workspace.working_changed.connect(self._refresh)
 
     def _go_to_phase(self, place: int) -> None:
@@ -62,12 +99,40 @@ class WorkingPanel(QWidget):
     def _set_decimals(self, decimals: int) -> None:
         self._workspace.apply("Change decimals", partial(set_view, decimals=decimals))
 
+    def _mark(self, typed: str) -> None:
+        working, decimals = self._workspace.working, self._workspace.document.view.decimals
+        if working is None or working.asked is None or not typed.strip():
+            return
+        asked = working.step.equations[working.asked]
+        right = is_right(typed, asked, decimals)
+        self._stepper.forward()
+        self.verdict.setText(
+            f"✓ Right: {written(asked.result, decimals)}"
+            if right
+            else f"✗ Not {typed.strip()}, but {written(asked.result, decimals)}"
+        )
+        self.verdict.set_colour(theme.TEST if right else theme.PROBLEM)
+
     def _refresh(self) -> None:
         working, decimals = self._workspace.working, self._workspace.document.view.decimals
         if working is None:
             return
-        self.sentence.setText(working.step.sentence)
-        self.equations.show_equations(working.step.equations, decimals, working.step.earlier)
+        sentence, equations, asked = working.step.sentence, working.step.equations, working.asked
+        if asked is not None:
+            equations = [*equations[:asked], replace(equations[asked], result=["?"])]
+            # A perceptron's sentences tell how the step comes out.
+            sentence = sentence if working.numbers.document.training.by_gradient else "What does the last line come to?"
+        self.sentence.setText(sentence)
+        self.predict_first.setChecked(self._workspace.document.view.predict_first)
+        self._question.setVisible(self.predict_first.isChecked())
+        if asked is not None:
+            QTimer.singleShot(0, self.guess, self.guess.setFocus)  # after Enter has handed the keyboard back
+        elif self.guess.hasFocus():
+            self.window().setFocus()
+        self.guess.setEnabled(asked is not None)
+        self.reveal.setEnabled(asked is not None)
+        self.verdict.clear()
+        self.equations.show_equations(equations, decimals, working.step.earlier)
         self.decimals.show_value(decimals)
         rows = working.trace.rows[:_MOST_EXAMPLES].tolist() if working.trace else []
         self._example_box.setVisible(len(rows) > 1)

@@ -41,7 +41,7 @@ class Alike(StudyView):
         self.ring = self.plot.add_points(size=20, pen=theme.pen(theme.ACCENT, 3), brush=None)
         self._names: list[pg.TextItem] = []
         self.nearest = Gallery(workspace, "The most alike pictures")
-        self.nearest.setFixedHeight(66)
+        self.nearest.setFixedHeight(theme.px(66))
         self.nearest.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.shown: Likeness | None = None
         self.setLayout(

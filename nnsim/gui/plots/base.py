@@ -7,7 +7,7 @@ from collections.abc import Iterable
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QImage, QPainter, QPen
+from PySide6.QtGui import QImage, QPaintEngine, QPainter, QPen
 from PySide6.QtWidgets import QGraphicsView
 
 from nnsim.gui import theme
@@ -26,7 +26,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
         self.smallest_step = 0.0
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
-        step = max(self.smallest_step, round_up((high - low) / max(2.5, size / 48)))
+        step = max(self.smallest_step, round_up((high - low) / max(2.5, size / theme.px(48))))
         return [(step, [n * step for n in range(math.ceil(low / step - 1e-6), math.floor(high / step + 1e-6) + 1)])]
 
     def tickStrings(self, values: Iterable[float], scale: float, spacing: float) -> list[str]:
@@ -49,6 +49,17 @@ def _tick(value: float) -> str:
     return f"{value + 0.0:g}".replace("-", MINUS)
 
 
+class Curve(pg.PlotCurveItem):  # type: ignore[misc]
+    def paint(self, painter: QPainter, *options: object) -> None:
+        """In an SVG it is drawn in pixels, since many programs would stretch its width along with the axes."""
+        if painter.paintEngine().type() != QPaintEngine.Type.SVG:
+            super().paint(painter, *options)
+        elif self.xData is not None and len(self.xData):
+            path = painter.transform().map(self.getPath())
+            painter.resetTransform()
+            painter.strokePath(path, self.opts["pen"])
+
+
 class Plot(pg.PlotWidget):  # type: ignore[misc]
     def __init__(self, name: str) -> None:
         across, up = Axis("bottom"), Axis("left")
@@ -64,9 +75,9 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.box.setMouseEnabled(False, False)
         self.box.disableAutoRange()
         self.getPlotItem().hideButtons()
-        self.getPlotItem().layout.setContentsMargins(0, 8, 14, 0)
-        up.setWidth(LEFT_AXIS)
-        across.setHeight(BOTTOM_AXIS)
+        self.getPlotItem().layout.setContentsMargins(0, theme.px(8), theme.px(14), 0)
+        up.setWidth(theme.px(LEFT_AXIS))
+        across.setHeight(theme.px(BOTTOM_AXIS))
 
     def show_ranges(self, across: Iterable[float], up: Iterable[float]) -> None:
         """Callers grow their ranges in steps, because moving an axis is slow."""
@@ -76,11 +87,11 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             # An axis drops the labels that it has no room for.
             step = round_up((ranges[1][1] - ranges[1][0]) / 5)
             widest = max(len(_tick(math.floor(end / step) * step)) for end in ranges[1])
-            self.up.setWidth(max(LEFT_AXIS, 8 * widest + 8) + self._name_room)
+            self.up.setWidth(theme.px(max(LEFT_AXIS, 8 * widest + 8) + self._name_room))
             self.box.setRange(xRange=ranges[0], yRange=ranges[1], padding=0)
 
     def add_line(self, pen: QPen) -> pg.PlotCurveItem:
-        line = pg.PlotCurveItem(pen=pen, antialias=True, connect="finite")
+        line = Curve(pen=pen, antialias=True, connect="finite")
         if pen.style() == Qt.PenStyle.SolidLine:
             line.setSegmentedLineMode("on")  # four times faster for wide lines, but it restarts dashes
         self.box.addItem(line, ignoreBounds=True)
@@ -93,7 +104,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
 
     def make_room_for_names(self) -> None:
         self._name_room = _NAME
-        self.across.setHeight(BOTTOM_AXIS + _NAME)
+        self.across.setHeight(theme.px(BOTTOM_AXIS + _NAME))
 
     def repaint_whole(self) -> None:
         """For a plot that paints under or over its items, where Qt cannot know what changed."""

@@ -31,10 +31,19 @@ _MOST_CURVES = 6
 
 def name_steps(plot: Plot, labels: tuple[str, ...], *, words: bool) -> None:
     """By their words where those have room, and otherwise by number."""
-    letters = int((plot.width() - 60) / len(labels) / _LETTER)
-    named = words and letters >= min(3, max(map(len, labels)))
+    letters = int((plot.width() - 60) / len(labels) / theme.px(_LETTER) - 0.6)
+    named = words and letters >= min(4, max(map(len, labels)))
     plot.across.smallest_step = 1
-    plot.across.setTicks([[(time + 1, label[:letters]) for time, label in enumerate(labels)]] if named else None)
+    plot.across.setTicks(
+        [
+            [
+                (time + 1, label if len(label) <= letters else f"{label[: letters - 1]}…")
+                for time, label in enumerate(labels)
+            ]
+        ]
+        if named
+        else None
+    )
 
 
 class Verdict(LiveView):
@@ -67,7 +76,11 @@ class Verdict(LiveView):
         known = known or (marks.numbers.row + 1 if working and working.step.time is not None else 0)
         y, steps = np.nan_to_num(table.in_target_units(marks.numbers.activity.y)), np.arange(1, known + 1)
         self.answer.setText(describe_answer(document, passage, marks.numbers.activity) * (known == len(passage)))
-        ends = f": 0 is {table.classes[0]}, and 1 is {table.classes[1]}" if table.classes and y.shape[1] == 1 else ""
+        ends = (
+            f": 0 is {table.classes[0]}, and 1 is {table.classes[1]}"
+            if table.classes not in ((), ("0", "1")) and y.shape[1] == 1
+            else ""
+        )
         self.note.setText(f"The output after each {'word' if words else 'step'}{ends}")
         low, high = (0.0, 1.0) if table.classes else (math.floor(min(y.min(), 0)), math.ceil(max(y.max(), 1)))
         self.plot.show_ranges((0.5, len(passage) + 0.5), (low - 0.04 * (high - low), high + 0.04 * (high - low)))
@@ -109,7 +122,10 @@ class GradientSize(StudyView):
         numbers = working.numbers if working else None
         if isinstance(numbers, TraceNumbers) and numbers.passage and numbers.document.recurrent:
             self._show(numbers.document, numbers.passage.labels, delta_sizes(numbers.document, numbers.deltas))
-            self.note.setText("Length of the state's δ at each step, for the example being worked")
+            summed = (
+                "Each step's own loss adds to its δ" if not numbers.first_scored else "The last step's δ, sent back"
+            )
+            self.note.setText(f"{summed} (the example being worked)")
         elif found and found.value:
             self._show(found.document, row_passage(found.document.data.table, found.value[0]).labels, found.value[1])
             with np.errstate(all="ignore"):
@@ -123,7 +139,7 @@ class GradientSize(StudyView):
         apart = max(1, math.ceil(np.ptp(powers) / 2.5))
         low, high = apart * math.floor(powers.min() / apart), apart * math.floor(powers.max() / apart) + apart
         self.plot.show_ranges((0.5, len(sizes) + 0.5), (low - 0.05, high + 0.05))
-        self.plot.up.setWidth(46)
+        self.plot.up.setWidth(theme.px(46))
         self.plot.up.setTicks([[(n, f"1e{n}".replace("-", MINUS) if n else "1") for n in range(low, high + 1, apart)]])
         sequences = document.data.table.sequences
         name_steps(self.plot, labels, words=bool(sequences and sequences.vocabulary))

@@ -20,7 +20,7 @@ class ClassBars(QWidget):
         self.seen: Array | None = None
         self.names: list[str] = []
         self.outputs: Array = np.zeros(0)
-        self.setFixedWidth(150)
+        self.setFixedWidth(theme.px(100) + 50)
         self.setAccessibleName("The outputs")
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -35,10 +35,11 @@ class ClassBars(QWidget):
             painter.setPen(theme.pen(theme.FAINT))
             painter.drawRect(box)
             draw_text(painter, QRectF(0, 0, box.left() - 4, _SEEN), "What it\nsees", small, theme.MUTED)
+            painter.setFont(theme.exact_font(max(9, min(small.pixelSize(), round(height))), tabular=True))
             left = min(62, 8 + max((painter.fontMetrics().horizontalAdvance(name) for name in self.names), default=0))
             for place, index in enumerate(shown):
                 line = QRectF(0, _SEEN + 8 + place * height, self.width(), height)
-                bar = line.adjusted(left, 3, -34, -3)
+                bar = line.adjusted(left, 3, -theme.px(34), -3)
                 painter.fillRect(bar, QColor(theme.CANVAS))
                 bar.setWidth(bar.width() * float(np.clip(np.nan_to_num(self.outputs[index]), 0, 1)))
                 painter.fillRect(bar, QColor(theme.ACCENT if index == self.outputs.argmax() else theme.POSITIVE))

@@ -45,9 +45,9 @@ class Matrix(QWidget):
         count = max(len(self.counts), 1)
         width, height = (
             min(110, (self.width() - _NAMES_WIDTH - 2) / count),
-            min(60, (self.height() - _NAMES_HEIGHT - 2) / count),
+            min(60, (self.height() - theme.px(_NAMES_HEIGHT) - 2) / count),
         )
-        return QRectF(_NAMES_WIDTH + predicted * width, _NAMES_HEIGHT + actual * height, width, height)
+        return QRectF(_NAMES_WIDTH + predicted * width, theme.px(_NAMES_HEIGHT) + actual * height, width, height)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         first = self.cell(0, 0)
@@ -68,21 +68,32 @@ class Matrix(QWidget):
             if count:
                 draw_text(
                     painter,
-                    QRectF(whole.left(), 0, whole.width(), 16),
+                    QRectF(whole.left(), 0, whole.width(), theme.px(16)),
                     "Predicted",
                     theme.font(theme.SMALL),
                     theme.MUTED,
                 )
                 draw_text(
-                    painter, QRectF(_NAMES_WIDTH - 46, 18, 40, 16), "Actual", theme.font(theme.SMALL), theme.MUTED
+                    painter,
+                    QRectF(_NAMES_WIDTH - 56, theme.px(18), 40, theme.px(16)),
+                    "Actual",
+                    theme.font(theme.SMALL),
+                    theme.MUTED,
                 )
             painter.setPen(theme.pen(theme.INK))
+            tallest = max(9, round(self.cell(0, 0).height()))
+            painter.setFont(theme.exact_font(min(theme.px(theme.SMALL), tallest)))
             for label in range(count) if self.cell(0, 0).height() >= 11 else ():
                 cell = self.cell(label, label)
                 self._name(
                     painter, QRectF(0, cell.top(), _NAMES_WIDTH - 6, cell.height()), label, Qt.AlignmentFlag.AlignRight
                 )
-                self._name(painter, QRectF(cell.left(), 18, cell.width(), 16), label, Qt.AlignmentFlag.AlignHCenter)
+                self._name(
+                    painter,
+                    QRectF(cell.left(), theme.px(18), cell.width(), theme.px(16)),
+                    label,
+                    Qt.AlignmentFlag.AlignHCenter,
+                )
             painter.fillRect(whole, QColor(theme.CANVAS))
             for actual, predicted in np.argwhere(self.counts if count > 12 else self.counts >= 0).tolist():
                 cell, number = self.cell(actual, predicted), self.counts[actual, predicted]
@@ -92,7 +103,7 @@ class Matrix(QWidget):
                     font = theme.fitting_font(
                         f"{number:,}",
                         cell.width() - 2,
-                        theme.LARGE if cell.height() > 24 else theme.SMALL,
+                        theme.LARGE if cell.height() > 24 else min(theme.SMALL, round(tallest / theme.look.scale)),
                         bold=bool(number),
                         tabular=True,
                     )
@@ -145,6 +156,7 @@ class Confusion(OfPredictions):
         self.examples.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.gallery = Gallery(workspace, "The mistakes, or the pictures in the chosen cell")
         self.gallery.setMaximumHeight(126)
+        self.matrix.setMinimumHeight(theme.px(_NAMES_HEIGHT) + 114)
         self.matrix.picked.connect(self._redraw)
         layout = column(row(self.which, self.note), self.matrix, self.examples, self.gallery, spacing=2)
         layout.setStretch(3, 1)

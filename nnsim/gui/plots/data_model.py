@@ -87,7 +87,7 @@ class DataModel(Columns):
             labels = table.labels_of(which) if what == "input" else table.classes
             value = (table.inputs if what == "input" else table.targets)[row, which]
             return labels[int(value)] if labels else show(value) if show(value) != "0" else precise(value)
-        if found is None:
+        if found is None or self._workspace.document.view.predict_first:
             return ""
         if what == "mark":
             return "" if found.right is None else "✓" if found.right[row] else "✗"

@@ -64,7 +64,7 @@ class Gallery(QListView):
         model.predicted = predicted
         if model.table is not table or not np.array_equal(rows, model.rows):
             longest = max(map(len, table.classes), default=1) * (1 if predicted is None else 2)
-            self.setGridSize(QSize(max(_SIDE + 7, min(7 * longest + 12, 124)), _SIDE + 21))
+            self.setGridSize(QSize(max(_SIDE + 7, min(7 * longest + 12, 124)), _SIDE + theme.px(21)))
             model.beginResetModel()
             model.table, model.rows = table, rows
             model.endResetModel()

@@ -67,7 +67,7 @@ class HiddenView(StudyView):
         self.boundary.setData(ends[:, 0], ends[:, 1])
         size = len(document.layer_of(self.axes.chosen[0]))
         if value.line is not None:
-            self.note.setText("Grey: the input grid, bent. Black: the output's straight boundary.")
+            self.note.setText("Thin: the input grid, bent. Thick: the output's straight boundary.")
         else:
             self.note.setText(
                 "Grey: the input grid, bent." + (f" Two of {size:,} neurons are shown." if size > 2 else "")

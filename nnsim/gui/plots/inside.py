@@ -32,21 +32,23 @@ class Inside(QWidget):
         )
 
     def _side(self, sources: int) -> float:
-        return min((self.height() - _TITLE - 4) / sources, (self.width() - 2 * _SIGN) / (3 if sources == 1 else 5.4))
+        return min(
+            (self.height() - theme.px(_TITLE) - 4) / sources, (self.width() - 2 * _SIGN) / (3 if sources == 1 else 5.4)
+        )
 
     def cell(self, source: int, column: int, sources: int) -> QRectF:
         """Column 0 is the source map, 1 its kernel, and 2 what it adds."""
         side = self._side(sources)
-        return QRectF(column * (side + _SIGN), _TITLE + source * side, side - 2, side - 2)
+        return QRectF(column * (side + _SIGN), theme.px(_TITLE) + source * side, side - 2, side - 2)
 
     def result(self, sources: int) -> QRectF:
         """Under a single source, and beside several."""
         last = self.cell(0, 2, sources)
         if sources == 1:
-            side = min(self.width(), self.height() - last.bottom() - _TITLE - 6)
-            return QRectF((self.width() - side) / 2, last.bottom() + _TITLE + 4, side, side)
-        side = min(self.width() - last.right() - 18, self.height() - 2 * _TITLE)
-        return QRectF(self.width() - side - 1, max(2 * _TITLE, (self.height() - side) / 2), side, side)
+            side = min(self.width(), self.height() - last.bottom() - theme.px(_TITLE) - 6)
+            return QRectF((self.width() - side) / 2, last.bottom() + theme.px(_TITLE) + 4, side, side)
+        side = min(self.width() - last.right() - 18, self.height() - 2 * theme.px(_TITLE))
+        return QRectF(self.width() - side - 1, max(2 * theme.px(_TITLE), (self.height() - side) / 2), side, side)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         working, small = self._working(), theme.font(theme.SMALL)
@@ -69,7 +71,9 @@ class Inside(QWidget):
             for column, (title, maps) in enumerate(columns):
                 draw_text(
                     painter,
-                    self.cell(0, column, count).translated(0, -_TITLE).adjusted(0, 0, 0, _TITLE - self._side(count)),
+                    self.cell(0, column, count)
+                    .translated(0, -theme.px(_TITLE))
+                    .adjusted(0, 0, 0, theme.px(_TITLE) - self._side(count)),
                     title,
                     small,
                     theme.MUTED,
@@ -88,7 +92,7 @@ class Inside(QWidget):
             )
             draw_text(
                 painter,
-                QRectF(box.left(), box.top() - _TITLE, box.width(), _TITLE),
+                QRectF(box.left(), box.top() - theme.px(_TITLE), box.width(), theme.px(_TITLE)),
                 f"{name}: {how}",
                 small,
                 theme.MUTED,

@@ -32,7 +32,7 @@ class WordBars(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
 
     def line(self, place: int) -> QRectF:
-        height = min(30.0, self.height() / _WORDS)
+        height = max(theme.px(20), min(30.0, self.height() / _WORDS))
         return QRectF(0, place * height, self.width(), height)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -44,14 +44,15 @@ class WordBars(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             for place, (word, share) in enumerate(self.words):
-                line = self.line(place)
-                bar = line.adjusted(104, 4, -56, -4)
+                if (line := self.line(place)).bottom() > self.height() + 1:
+                    break
+                bar = line.adjusted(theme.px(104), 4, -theme.px(56), -4)
                 painter.fillRect(bar, QColor(theme.CANVAS))
                 bar.setWidth(bar.width() * min(max(share, 0), 1))
                 painter.fillRect(bar, QColor(theme.POSITIVE if place else theme.ACCENT))
                 painter.setFont(theme.font(theme.LARGE, bold=not place, tabular=True))
                 painter.setPen(theme.pen(theme.INK))
-                name = painter.fontMetrics().elidedText(word, Qt.TextElideMode.ElideRight, 100)
+                name = painter.fontMetrics().elidedText(word, Qt.TextElideMode.ElideRight, theme.px(100))
                 painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, name)
                 painter.drawText(line, Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight, percent(share))
 
@@ -67,10 +68,10 @@ class NextWord(LiveView):
         self.temperature.setToolTip("At 0 the likeliest word is always taken. Higher makes rarer words likelier.")
         self.temperature.show_value(self._temperature)
         self.generate = button("Generate", self._generate, "Go on from the typed words, feeding each new word back")
-        self.text = Text("", theme.LARGE, theme.TEST)
+        self.text = Text("", theme.BODY, theme.TEST)
         self.text.setWordWrap(True)
         self.text.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.text.setFixedHeight(80)
+        self.text.setFixedHeight(78)
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.setLayout(column(self.note, self.bars, row(self.temperature, self.generate), self.text, spacing=4))
         self.follow(workspace.changed, workspace.probe_changed, workspace.working_changed)

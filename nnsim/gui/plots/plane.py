@@ -152,7 +152,7 @@ class Plane(Plot):
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         """The plane stays square."""
         if event is not None:
-            spare = (self.width() - LEFT_AXIS - 14) - (self.height() - BOTTOM_AXIS - 8)
+            spare = (self.width() - theme.px(LEFT_AXIS) - 14) - (self.height() - theme.px(BOTTOM_AXIS) - 8)
             side, below = max(spare, 0) // 2, max(-spare, 0) // 2
             self.getPlotItem().layout.setContentsMargins(side, 8 + below, 14 + side, below)
         super().resizeEvent(event)

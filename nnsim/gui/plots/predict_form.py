@@ -78,7 +78,7 @@ class PredictForm(LiveView):
                 if labels
                 else Field(on_change, partial(parse_input, table, place))
             )
-            control.setFixedWidth(150)
+            control.setFixedWidth(theme.px(150))
             control.setAccessibleName(name)
             caption = Text(name if len(name) <= 28 else f"{name[:27]}…")
             caption.setToolTip(plain_tip(name))

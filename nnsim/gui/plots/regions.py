@@ -1,7 +1,6 @@
 """What the plane shows of a survey, and how its points are marked."""
 
 from dataclasses import dataclass, field
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -127,12 +126,12 @@ def _shade(table: Table, values: Array, answer: int) -> Array:
     return shades
 
 
-@cache
+@theme.cached
 def _brush(colour: str | int) -> QBrush:
     return QBrush(QColor(colour))
 
 
-@cache
+@theme.cached
 def _outline(test: bool) -> QPen:
     return theme.pen(theme.INK, 1.3) if test else theme.pen(theme.PAPER, 1)
 

@@ -86,7 +86,7 @@ class Pad(QWidget):
                 draw_text(
                     painter,
                     area,
-                    f"Draw {names if len(names) < 24 else 'one'} here",
+                    f"Draw {names}\nhere" if len(names) < 24 else "Draw one here",
                     theme.font(theme.LARGE),
                     theme.MUTED,
                 )

@@ -67,7 +67,7 @@ class SequenceList(StudyView):
         self.table.setTextElideMode(Qt.TextElideMode.ElideRight)
         self.table.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
-        self.table.horizontalHeader().setDefaultSectionSize(96)
+        self.table.horizontalHeader().setDefaultSectionSize(theme.px(96))
         self.table.clicked.connect(self._follow)
         self.setLayout(column(row(self.which, self.note), self.table, spacing=2))
 

@@ -152,7 +152,8 @@ class SidePanel:
             },
             self.score,
         )
-        self.widget: QSplitter = split(Qt.Orientation.Vertical, self.upper, self.lower, theme.CURVES_HEIGHT)
+        self.widget: QSplitter = split(Qt.Orientation.Vertical, self.upper, self.lower, self._lower_height())
+        self.widget.setMinimumWidth(theme.px(300))
         comparisons.changed.connect(lambda: self._make_room_for_ghosts(comparisons))
         workspace.opened.connect(self._on_open)
         workspace.edited.connect(self.upper.refresh)
@@ -162,6 +163,9 @@ class SidePanel:
         workspace.surveyed.connect(self._show_score)
         self._table = workspace.document.data.table
         self._on_open()
+
+    def _lower_height(self) -> int:
+        return theme.px(100) + (55 if self._workspace.document.pages else theme.CURVES_HEIGHT - 100)
 
     def _make_room_for_ghosts(self, comparisons: Comparisons) -> None:
         if comparisons.ghosts or comparisons.under_way:
@@ -176,10 +180,12 @@ class SidePanel:
     def _on_open(self) -> None:
         document = self._workspace.document
         self._table = document.data.table
-        if self.lower.height() == theme.GHOSTS_HEIGHT:  # it was not the user who made it so
-            self.widget.setSizes([sum(self.widget.sizes()) - theme.CURVES_HEIGHT, theme.CURVES_HEIGHT])
+        self.score.clear()
+        self.widget.setSizes([sum(self.widget.sizes()) - self._lower_height(), self._lower_height()])
         self.upper.show_first_of(document.view.tab or ("data" if len(document.data.table) == 1 else "plane"))
-        self.lower.show_first_of(*["table"] * (document.step_by != "epoch" and not document.retina))
+        self.lower.show_first_of(
+            document.view.lower_tab or "", *["table"] * (document.step_by != "epoch" and not document.retina)
+        )
 
     def _follow_data(self) -> None:
         """A table to be filled in opens as a table, and a plane to be drawn on as a plane."""
@@ -193,4 +199,10 @@ class SidePanel:
 
     def _show_score(self) -> None:
         if survey := self._workspace.survey:
-            self.score.setText(describe_accuracy(survey.document.data.table, survey.train, survey.test))
+            text = describe_accuracy(survey.document.data.table, survey.train, survey.test)
+            cramped = "%" in text and self.score.fontMetrics().horizontalAdvance(text) > 1.2 * self.score.width() > 0
+            self.score.setText(
+                f"{text.split()[0]} right{' in tests' * bool(survey.test.examples)}"
+                if cramped and self.score.isVisible()
+                else text
+            )

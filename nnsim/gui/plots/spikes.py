@@ -1,10 +1,11 @@
 """Views of spiking neurons: their voltages, their spikes, and their firing rate against the current."""
 
 import math
+from pathlib import Path
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtSvgWidgets import QSvgWidget
 
 from nnsim.engine.simulation import REMEMBERED_MS, TRACED_CELLS, firing_rates
@@ -152,7 +153,8 @@ class FiringRate(StudyView):
 
 
 def anatomy() -> QSvgWidget:
-    drawing = QSvgWidget(theme.resource_path("neuron.svg"))
+    drawing = QSvgWidget()
+    drawing.load(QByteArray(theme.in_theme(Path(theme.resource_path("neuron.svg")).read_text("utf-8")).encode()))
     drawing.renderer().setAspectRatioMode(Qt.AspectRatioMode.KeepAspectRatio)
     drawing.setAccessibleName("Dendrites, cell body and axon, beside inputs, sum and output")
     drawing.setMinimumSize(120, 120)

@@ -151,7 +151,7 @@ class WeightSpace(StudyView):
         also = f"{counted(others, 'other weight')} move{'s' * (others == 1)} too"
         if reach:
             self.note.setText(
-                f"A slice: {also}. Darker is more loss." if others else "Darker is more loss. Click to start there."
+                f"A slice: {also}. Bluer is more loss." if others else "Bluer is more loss. Click to start there."
             )
         else:
             self.note.setText("The purple dot is now. " + (f"Unseen, {also}." if others else "Click to start there."))

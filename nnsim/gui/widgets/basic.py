@@ -37,7 +37,7 @@ def literal(text: str) -> str:
 class Text(QLabel):
     """A label that never reads its text as markup."""
 
-    def __init__(self, text: str = "", size: int = theme.BODY, colour: str = theme.INK, *, bold: bool = False) -> None:
+    def __init__(self, text: str = "", size: int = theme.BODY, colour: str = "", *, bold: bool = False) -> None:
         super().__init__()
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setText(text)
@@ -46,22 +46,29 @@ class Text(QLabel):
 
     def set_colour(self, colour: str) -> None:
         palette = self.palette()
-        palette.setColor(QPalette.ColorRole.WindowText, QColor(colour))
+        palette.setColor(QPalette.ColorRole.WindowText, QColor(colour or theme.INK))
         self.setPalette(palette)
 
 
 class Line(Text):
-    """One line that takes the room it is given, and ends in … if that is too little."""
+    """One line that takes the room it is given, shrinks a little if that is too small, and then ends in …."""
 
-    def __init__(self, text: str = "", size: int = theme.BODY, colour: str = theme.INK, *, bold: bool = False) -> None:
+    def __init__(self, text: str = "", size: int = theme.BODY, colour: str = "", *, bold: bool = False) -> None:
         super().__init__(text, size, colour, bold=bold)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         area = self.contentsRect()
-        text = self.fontMetrics().elidedText(self.text().replace("\n", " "), Qt.TextElideMode.ElideRight, area.width())
+        text, font = self.text().replace("\n", " "), self.font()
+        if (width := self.fontMetrics().horizontalAdvance(text)) > area.width():
+            font.setPixelSize(max(int(font.pixelSize() * area.width() / width), round(0.8 * font.pixelSize()), 11))
         with QPainter(self) as painter:
-            painter.drawText(area, self.alignment(), text)
+            painter.setFont(font)
+            painter.drawText(
+                area,
+                self.alignment(),
+                painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, area.width()),
+            )
 
 
 def _fill(layout: QBoxLayout, parts: tuple[Part, ...], spacing: int, margins: tuple[int, int, int, int]) -> QBoxLayout:
@@ -115,7 +122,7 @@ def tool_button(action: QAction | None = None, icon_size: int = 22) -> QToolButt
     result = QToolButton()
     if action:
         result.setDefaultAction(action)
-    result.setIconSize(QSize(icon_size, icon_size))
+    result.setIconSize(QSize(theme.px(icon_size), theme.px(icon_size)))
     result.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     return result
 

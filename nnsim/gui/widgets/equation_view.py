@@ -10,8 +10,6 @@ from nnsim.explain.equations import Aside, Equation, Number, Term, written
 from nnsim.gui import theme
 from nnsim.model.document import Address
 
-_COLOURS = {"weight": theme.ACCENT, "signal": theme.POSITIVE, "error": theme.ERROR}
-_SIZES = range(17, 9, -1)
 _GAP, _INSET = 14.0, 8.0
 
 
@@ -55,19 +53,25 @@ class EquationView(QWidget):
 
     def _arrange(self) -> None:
         """In the largest type that fits, with long sums wrapped."""
-        for size in _SIZES:
+        for size in range(theme.px(17), 9, -1):
             if self._place(size):
                 break
         self.update()
 
     def _piece(self, term: Term, size: int, *, quiet: bool, result: bool = False) -> Piece:
-        text, colour, font, about = written([term], self._decimals), theme.INK, theme.font(size, bold=result), None
+        text, colour, font, about = (
+            written([term], self._decimals),
+            theme.INK,
+            theme.exact_font(size, bold=result),
+            None,
+        )
         if isinstance(term, Aside):
-            colour, font = theme.MUTED, theme.font(max(9, size - 3))
+            colour, font = theme.MUTED, theme.exact_font(max(9, size - 3))
         elif isinstance(term, Number):
             about = term.about
-            if term.kind in _COLOURS and not result:
-                colour, font = _COLOURS[term.kind], theme.font(size, bold=True)
+            colours = {"weight": theme.ACCENT, "signal": theme.POSITIVE, "error": theme.ERROR}
+            if term.kind in colours and not result:
+                colour, font = colours[term.kind], theme.exact_font(size, bold=True)
         colour = theme.MUTED if quiet and colour == theme.INK else colour
         return Piece(QRectF(0, 0, QFontMetricsF(font).horizontalAdvance(text), 0), text, font, colour, about)
 

@@ -24,7 +24,7 @@ class Field(QLineEdit):
         super().__init__()
         self._on_commit, self._parse, self._shown = on_commit, parse, ""
         self.setFont(theme.font(tabular=True))
-        self.setFixedWidth(width)
+        self.setFixedWidth(theme.px(width))
         self.setAcceptDrops(False)
 
     def show_value(self, text: str) -> None:

@@ -46,11 +46,18 @@ class Tabs(QWidget):
     def current(self) -> str:
         return self.names[self._stack.currentIndex()]
 
+    @property
+    def view(self) -> QWidget:
+        return self._views[self.current][0]
+
+    def titles(self) -> dict[str, str]:
+        return {name: title for name, (_, title_of) in self._views.items() if (title := title_of())}
+
     def refresh(self) -> None:
         self.show_first_of(self.current)
 
     def show_first_of(self, *names: str) -> None:
-        titles = {name: title for name, (_, title_of) in self._views.items() if (title := title_of())}
+        titles = self.titles()
         current = next((name for name in [*names, *titles] if name in titles), self.names[0])
         shown = self._fitting(titles, current)
         if self._arrangement != (titles, shown):
@@ -74,7 +81,9 @@ class Tabs(QWidget):
             name: self.bar.fontMetrics().horizontalAdvance(title) + _AROUND_TITLE for name, title in titles.items()
         }
         shown, room = list(titles), max(self.width(), 300) - _MARGINS[0] - _MARGINS[2]
-        while len(shown) > 1 and sum(widths[name] for name in shown) > room - _MORE_WIDTH * (len(shown) < len(titles)):
+        while len(shown) > 1 and sum(widths[name] for name in shown) > room - theme.px(_MORE_WIDTH) * (
+            len(shown) < len(titles)
+        ):
             shown.remove(next(name for name in reversed(shown) if name != current))
         return shown
 

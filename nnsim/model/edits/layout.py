@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import msgspec
 
@@ -128,7 +129,7 @@ def computes_the_same(one: Document, other: Document) -> bool:
 
 
 def dressed_like(document: Document, model: Document) -> Document:
-    """`document` with the notes, view and positions of `model`, and its names if the data is the same."""
+    """`document` with the title, notes, view, pages and positions of `model`, and its names if the data is the same."""
 
     def dress(neuron: Neuron) -> Neuron:
         twin = model.neuron(neuron.key)
@@ -139,5 +140,15 @@ def dressed_like(document: Document, model: Document) -> Document:
     view = model.view
     if max(view.axes) >= max(2, len(document.data.table.input_names)):
         view = msgspec.structs.replace(view, axes=document.view.axes)
-    unchanged = (document.notes, document.view) == (model.notes, view)
-    return document if unchanged else replace(document, notes=model.notes, view=view)
+    looks: dict[str, Any] = {
+        "title": model.title,
+        "notes": model.notes,
+        "view": view,
+        "pages": model.pages,
+        "page": model.page,
+    }
+    return (
+        document
+        if all(getattr(document, name) == value for name, value in looks.items())
+        else replace(document, **looks)
+    )

@@ -10,7 +10,7 @@ from nnsim.model import graph, shapes
 from nnsim.model.document import Connection, Document, parameters
 from nnsim.model.file.checks import at
 from nnsim.model.file.packing import array_of
-from nnsim.model.file.schema import ConnectionEntry, FileEntry, WindowEntry
+from nnsim.model.file.schema import ConnectionEntry, DocumentEntry, WindowEntry
 from nnsim.model.initial import draw_blocks
 from nnsim.model.settings import require, require_known
 
@@ -28,7 +28,7 @@ def _window(entry: WindowEntry) -> Window:
     return shapes.checked(Window(entry.kind, size, size))
 
 
-def read_windows(file: FileEntry) -> dict[str, Window]:
+def read_windows(file: DocumentEntry) -> dict[str, Window]:
     """For each layer of feature maps."""
     windows = {}
     for layer in file.layers:

@@ -16,14 +16,15 @@ from nnsim.maths.activations import ACTIVATIONS, Activation
 from nnsim.maths.optimisers import OPTIMISERS, Memory
 from nnsim.maths.windows import Window
 from nnsim.model.cells import Clock
-from nnsim.model.document import HISTORY_COLUMNS, Document, Layer, Neuron, Progress, parameters
+from nnsim.model.document import HISTORY_COLUMNS, Document, Layer, Neuron, Page, Progress, parameters
 from nnsim.model.edits import layout, neurons
+from nnsim.model.edits.pages import owner, start_of
 from nnsim.model.edits.regroup import LETTERS, check_size
 from nnsim.model.file.checks import at, matrix, one_each
 from nnsim.model.file.connections import read_connections, read_windows
 from nnsim.model.file.data_section import read_data
 from nnsim.model.file.packing import array_of
-from nnsim.model.file.schema import VERSION, FileEntry, LayerEntry, ProgressEntry
+from nnsim.model.file.schema import VERSION, DocumentEntry, FileEntry, LayerEntry, PageEntry, ProgressEntry
 from nnsim.model.gates import GATES
 from nnsim.model.settings import require, require_known
 from nnsim.text import subscript
@@ -41,6 +42,41 @@ def read_file(path: Path) -> Document:
 
 def decode(content: bytes) -> Document:
     entry = _parse(content)
+    first, pages = _read_document(entry), []
+    for number, page in enumerate(entry.pages, start=1):
+        with at(f"page {number}"):
+            pages.append(_read_page(page, first if number == 1 else None))
+    require(entry.page <= max(len(pages), 1), f"page: There is no page {entry.page}.")
+    for index in (index for index, page in enumerate(pages) if page.view):
+        with at(f"page {index + 1}"):
+            _check_view(start_of(tuple(pages), index))
+    if not pages:
+        return first
+    index = owner(tuple(pages), entry.page - 1)
+    shown, pages[index] = pages[index].work or start_of(tuple(pages), entry.page - 1), replace(pages[index], work=None)
+    return replace(shown, title=entry.title, pages=tuple(pages), page=entry.page - 1)
+
+
+def _read_page(entry: PageEntry, first: Document | None) -> Page:
+    """On the first page, the file's own document is the start or, if the page gives another, the work."""
+    require(
+        entry.work is None or (entry.document and not first),
+        "“work” needs a “document”, and is not for the first page.",
+    )
+    require(entry.view is None or not (entry.document or first), "“view” is for a page that continues the one before.")
+    start, work = (_read_document(each) if each else None for each in (entry.document, entry.work))
+    return Page(
+        entry.text, start or first, work or (first if start else None), entry.view, tuple(entry.select), entry.goal
+    )
+
+
+def _check_view(document: Document) -> None:
+    axes, width = document.view.axes, max(2, len(document.data.table.input_names))
+    valid = axes[0] != axes[1] and all(0 <= axis < width for axis in axes)
+    require(valid, f"view: “axes” must be two different inputs, from 0 to {width - 1}.")
+
+
+def _read_document(entry: DocumentEntry) -> Document:
     windows = read_windows(entry)
     with at("layers"):
         check_size([layer.shape[0] if layer.id in windows else layer.size for layer in entry.layers], 0)
@@ -58,10 +94,9 @@ def decode(content: bytes) -> Document:
     document = read_connections(document, entry.connections)
     with at("progress"):
         progress = _read_progress(document, entry.progress or ProgressEntry())
-    axes, width = entry.view.axes, max(2, len(data.table.input_names))
-    valid = axes[0] != axes[1] and all(0 <= axis < width for axis in axes)
-    require(valid, f"view: “axes” must be two different inputs, from 0 to {width - 1}.")
-    return _lay_out(replace(document, progress=progress, view=entry.view), entry.layers)
+    document = replace(document, progress=progress, view=entry.view)
+    _check_view(document)
+    return _lay_out(document, entry.layers)
 
 
 def _finite(text: str) -> float:

@@ -11,7 +11,7 @@ from nnsim.maths.activations import AtZero
 from nnsim.maths.windows import WindowKind
 from nnsim.model.cells import Cell
 from nnsim.model.document import Role
-from nnsim.model.settings import Note, Record, Training, View
+from nnsim.model.settings import Goal, Note, Record, Training, View
 
 VERSION = 1
 
@@ -132,8 +132,7 @@ class ProgressEntry(Record, frozen=True, omit_defaults=True):
     cells: list[list[float | None]] | None = None
 
 
-class FileEntry(Record, frozen=True, omit_defaults=True):
-    nnsim: Literal[1]
+class DocumentEntry(Record, frozen=True, omit_defaults=True, kw_only=True):
     title: str = ""
     layers: list[LayerEntry] = field(default_factory=list)
     connections: list[ConnectionEntry] = field(default_factory=list)
@@ -142,3 +141,20 @@ class FileEntry(Record, frozen=True, omit_defaults=True):
     progress: ProgressEntry | None = None
     notes: list[Note] = field(default_factory=list)
     view: View = View()
+
+
+class PageEntry(Record, frozen=True, omit_defaults=True):
+    text: Annotated[str, Meta(max_length=limits.PAGE_TEXT)] = ""
+    select: list[str] = field(default_factory=list)
+    goal: Goal | None = None
+    view: View | None = None
+    document: DocumentEntry | None = None
+    work: DocumentEntry | None = None
+
+
+class FileEntry(DocumentEntry, frozen=True, omit_defaults=True):
+    """Its own document is the first page's."""
+
+    nnsim: Literal[1]
+    pages: Annotated[list[PageEntry], Meta(max_length=limits.PAGES)] = field(default_factory=list)
+    page: Side = 1

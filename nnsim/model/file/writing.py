@@ -5,7 +5,7 @@ import os
 import secrets
 import shutil
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,10 +14,19 @@ import numpy as np
 
 from nnsim.errors import NnsimError
 from nnsim.maths import Array
-from nnsim.model.document import Connection, Document, Layer
+from nnsim.model.document import Connection, Document, Layer, Page
+from nnsim.model.edits.pages import is_same_work, owner, start_of
 from nnsim.model.file.data_section import write_data
 from nnsim.model.file.packing import pack
-from nnsim.model.file.schema import ConnectionEntry, FileEntry, LayerEntry, ProgressEntry, WindowEntry
+from nnsim.model.file.schema import (
+    ConnectionEntry,
+    DocumentEntry,
+    FileEntry,
+    LayerEntry,
+    PageEntry,
+    ProgressEntry,
+    WindowEntry,
+)
 from nnsim.model.shapes import source_of
 
 T = TypeVar("T")
@@ -47,8 +56,31 @@ def replace_file(path: Path, content: bytes) -> None:
 
 
 def encode(document: Document) -> bytes:
+    pages, first = list(document.pages), document
+    if pages:
+        start, own = start_of(document.pages, document.page), owner(document.pages, document.page)
+        untouched = is_same_work(document, start) and document.view == start.view
+        pages[own] = replace(pages[own], work=None if untouched else document)
+        first = pages[0].work or start_of(document.pages, 0)
     entry = FileEntry(
-        nnsim=1,
+        1,
+        [_page_entry(page, first=not index) for index, page in enumerate(pages)],
+        document.page + 1,
+        **msgspec.structs.asdict(_document_entry(replace(first, title=document.title))),
+    )
+    content = msgspec.to_builtins(entry)
+    content = {key: content[key] for key in sorted(content, key=lambda key: (key != "nnsim", key != "title"))}
+    return (_format(content) + "\n").encode("utf-8", "backslashreplace")
+
+
+def _page_entry(page: Page, *, first: bool) -> PageEntry:
+    start, work = (page.start if page.work else None, None) if first else (page.start, page.work)
+    documents = (_document_entry(replace(each, title="")) if each else None for each in (start, work))
+    return PageEntry(page.text, list(page.select), page.goal, page.view, *documents)
+
+
+def _document_entry(document: Document) -> DocumentEntry:
+    return DocumentEntry(
         title=document.title,
         layers=[_layer_entry(document, layer) for layer in document.layers],
         connections=[_connection_entry(document, connection) for connection in document.connections],
@@ -58,7 +90,6 @@ def encode(document: Document) -> bytes:
         notes=list(document.notes),
         view=document.view,
     )
-    return (_format(msgspec.to_builtins(entry)) + "\n").encode("utf-8", "backslashreplace")
 
 
 def _one_if_alike(values: list[T], usual: T | None = None) -> T | list[T]:

@@ -1,0 +1,55 @@
+"""Whether an exercise is solved."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from nnsim.data.source import Data
+from nnsim.engine.scores import Score
+from nnsim.model.document import Document
+from nnsim.model.edits.pages import start_of
+from nnsim.text import counted, percent, precise
+
+
+@dataclass(frozen=True)
+class Condition:
+    text: str
+    met: bool
+
+
+def _is_same_task(one: Data, other: Data) -> bool:
+    """Extra inputs are a way to solve a task, not another task."""
+    parts = ((each.table.inputs, each.table.targets, each.table.test) for each in (one, other))
+    return one.source == other.source or all(map(np.array_equal, *parts))
+
+
+def conditions(document: Document, train: Score, test: Score) -> list[Condition]:
+    """Of the open page's goal, for these scores of the document."""
+    goal = document.pages[document.page].goal
+    if goal is None:
+        return []
+    score, which = (test, "test ") if goal.on == "test" else (train, "")
+    found, hidden = [], len(document.neurons("hidden"))
+    if goal.accuracy is not None:
+        wanted = "all" if goal.accuracy == 1 else percent(goal.accuracy)
+        found.append(
+            Condition(f"{wanted} {which}examples right".replace("% ", "% of "), (score.accuracy or 0) >= goal.accuracy)
+        )
+    if goal.loss is not None:
+        same_measure = document.training.loss == start_of(document.pages, document.page).training.loss
+        low = score.finite_loss is not None and score.finite_loss <= goal.loss
+        found.append(Condition(f"{which}loss at most {precise(goal.loss)}", low and same_measure))
+    if goal.hidden is not None:
+        limit = f"at most {counted(goal.hidden, 'hidden neuron')}" if goal.hidden else "no hidden neuron"
+        found.append(Condition(limit, hidden <= goal.hidden))
+    if goal.epochs is not None:
+        begun = document.progress.epoch + (document.progress.offset > 0)
+        untrained = not document.progress.updates
+        found.append(
+            Condition(f"within {counted(goal.epochs, 'epoch')}", begun <= goal.epochs)
+            if goal.epochs
+            else Condition("by hand", untrained)
+        )
+    if not _is_same_task(document.data, start_of(document.pages, document.page).data):
+        found.append(Condition("on this page's own data", False))
+    return found

@@ -1,0 +1,60 @@
+"""What every export of a network asks of it, and reads from it."""
+
+from collections.abc import Sequence
+
+from nnsim.data.table import Scaling
+from nnsim.errors import NnsimError
+from nnsim.maths.activations import Activation
+from nnsim.model.document import Document, Layer, Neuron
+from nnsim.model.edits.data import inputs_fit, outputs_fit
+from nnsim.model.edits.placing import loose_ends
+from nnsim.model.problems import require_computable
+from nnsim.model.settings import require
+from nnsim.text import listed
+
+
+def require_exportable(document: Document) -> None:
+    if cells := [key for key in document.places if document.neuron(key).cell]:
+        raise NnsimError(f"Spiking neurons cannot be exported: {listed(document.names(cells))}.")
+    require_computable(document)
+    unfed = {key: document.layer_of(key) for key in loose_ends(document)[0]}
+    if unwired := [key for key, layer in unfed.items() if layer.role == "output" or layer.window]:
+        raise NnsimError(f"The network is unfinished: no wire leads to {listed(document.names(unwired))}.")
+    for role, neurons, fits in (
+        ("inputs", document.neurons("input"), inputs_fit(document)),
+        ("outputs", document.neurons("output"), outputs_fit(document) or not document.unfolds),
+    ):
+        require(fits, f"The network's {role} ({listed([neuron.name for neuron in neurons])}) do not match the data's.")
+
+
+def activation_groups(neurons: Sequence[Neuron]) -> dict[Activation, list[int]]:
+    """The places of the neurons that compute alike, whatever the settings that their activation ignores."""
+    groups: dict[Activation, list[int]] = {}
+    for place, neuron in enumerate(neurons):
+        own = neuron.activation
+        beta, at_zero = own.beta if own.name == "swish" else 1.0, own.at_zero if own.kind.threshold else "fires"
+        groups.setdefault(Activation(own.name, beta, at_zero), []).append(place)
+    return groups
+
+
+def output_layers(document: Document) -> tuple[list[Layer], list[int]]:
+    """The output layers, and where each target's neuron stands when they are put side by side."""
+    layers = [layer for layer in document.layers if layer.role == "output"]
+    columns = [neuron.column for layer in layers for neuron in layer.neurons]
+    return layers, sorted(range(len(columns)), key=columns.__getitem__)
+
+
+def output_scaling(document: Document) -> Scaling | None:
+    """Outputs that do not stand for the data's targets have no units to return to."""
+    return document.data.table.target_scaling if outputs_fit(document) else None
+
+
+def input_shape(document: Document) -> tuple[int, ...]:
+    """Of one example, in the data's own columns."""
+    width, picture = len(document.data.table.input_names), document.picture
+    return picture.image if picture and picture.image and picture.size == width else (width,)
+
+
+def class_names(document: Document) -> list[str]:
+    table = document.data.table
+    return list(table.class_names) if table.task == "classes" and outputs_fit(document) else []

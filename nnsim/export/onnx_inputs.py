@@ -1,0 +1,61 @@
+"""From the data's own units to what the input neurons get, as ONNX nodes."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from nnsim.data.table import Table
+from nnsim.export.onnx_graph import Graph
+from nnsim.model.document import Document
+
+_FEATURES: dict[str, Callable[[Graph, str], str]] = {
+    "x1^2": lambda graph, x: graph.add("Mul", *[graph.columns(x, [0])] * 2),
+    "x2^2": lambda graph, x: graph.add("Mul", *[graph.columns(x, [1])] * 2),
+    "x1*x2": lambda graph, x: graph.add("Mul", graph.columns(x, [0]), graph.columns(x, [1])),
+    "sin(x1)": lambda graph, x: graph.add("Sin", graph.columns(x, [0])),
+    "sin(x2)": lambda graph, x: graph.add("Sin", graph.columns(x, [1])),
+}
+
+
+def encoded(graph: Graph, document: Document, given: str) -> str:
+    """As `Data.encode`, for float32 rows."""
+    table = document.data.table
+    if table.in_bytes:
+        return graph.cast(graph.add("Div", given, graph.constant(255, np.float32)))
+    jumps = any(neuron.activation.kind.threshold for layer in document.layers for neuron in layer.neurons)
+    x = raw = (
+        _as_typed(graph, given) if graph.precision == "float64" and (jumps or table.scaling) else graph.cast(given)
+    )
+    if table.scaling:
+        x = graph.arithmetic("Div", graph.arithmetic("Sub", x, table.scaling.centre), table.scaling.spread)
+    if table.categories:
+        x = _one_hot(graph, table, raw, x)
+    return graph.side_by_side([x, *(_FEATURES[name](graph, x) for name in document.data.features)])
+
+
+def _as_typed(graph: Graph, given: str) -> str:
+    """The short decimal that each float32 stands for, if there is one.
+
+    In 32 bits 0.1 is out in its 9th decimal, which is enough to tip a threshold, and scaling magnifies the error.
+    """
+    x = typed = graph.cast(given)
+    log10 = graph.add("Div", graph.add("Log", graph.add("Abs", given)), graph.constant(math.log(10), np.float32))
+    exponent = graph.cast(graph.add("Floor", log10))
+    for digits in (7, 6):
+        scale = graph.add("Pow", graph.constant(10), graph.add("Sub", graph.constant(digits - 1), exponent))
+        short = graph.add("Div", graph.add("Round", graph.add("Mul", x, scale)), scale)
+        typed = graph.add("Where", graph.add("Equal", graph.cast(short, "float32"), given), short, typed)
+    return typed
+
+
+def _one_hot(graph: Graph, table: Table, raw: str, scaled: str) -> str:
+    parts = []
+    for column, labels in enumerate(table.categories):
+        if not labels:
+            parts.append(graph.columns(scaled, [column]))
+            continue
+        code = graph.add("Round", graph.cast(graph.columns(raw, [column]), "float32"))
+        code = graph.add("Clip", code, graph.constant(0, np.float32), graph.constant(len(labels) - 1, np.float32))
+        parts.append(graph.cast(graph.add("Equal", code, graph.constant(np.arange(len(labels)), np.float32))))
+    return graph.side_by_side(parts)

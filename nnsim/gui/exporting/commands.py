@@ -1,0 +1,140 @@
+"""The commands of File › Export."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Generator
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QApplication
+
+from nnsim import api
+from nnsim.data.importing.options import Progress
+from nnsim.engine.scores import finish
+from nnsim.errors import NnsimError
+from nnsim.explain.worked_table import Cell, review
+from nnsim.gui.exporting import film
+from nnsim.gui.exporting.pictures import SUFFIXES, Drawing, network_drawing, view_drawing
+from nnsim.gui.exporting.worksheet import worksheet
+from nnsim.gui.files import tell
+from nnsim.gui.plots.worked_table_view import COPIED_COLUMNS, COPIED_ROWS
+from nnsim.model.document import Document
+from nnsim.model.edits import layout, pages
+from nnsim.model.file.writing import replace_file
+from nnsim.model.settings import require
+from nnsim.text import listed
+
+if TYPE_CHECKING:
+    from nnsim.gui.window import Window
+
+_KINDS = {
+    ".svg": "SVG",
+    ".pdf": "PDF",
+    ".png": "PNG",
+    ".gif": "Animated GIF",
+    ".csv": "CSV",
+    ".tex": "LaTeX",
+    ".py": "PyTorch script",
+    ".onnx": "ONNX model",
+}
+
+
+class Exports:
+    def __init__(self, window: Window) -> None:
+        self._window, self._workspace = window, window.workspace
+
+    def drawing(self, what: str) -> Drawing:
+        """Of "network", or of the plot that is open "upper" or "lower"."""
+        if what == "network":
+            return network_drawing(self._window.canvas.scene(), self._workspace.working)
+        tabs = self._window.side.upper if what == "upper" else self._window.side.lower
+        return view_drawing(tabs.view)
+
+    def copy(self, what: str) -> None:
+        def put() -> None:
+            QApplication.clipboard().setImage(self.drawing(what).image())
+            self._workspace.refused.emit("The picture is on the clipboard.")
+
+        self._attempt(put)
+
+    def picture(self, what: str) -> None:
+        name = what if what == "network" else getattr(self._window.side, what).current
+        if path := self._ask(name, *SUFFIXES):
+            self._attempt(lambda: self._save(path, self.drawing(what).encoded(path.suffix.lower())))
+
+    def worksheet(self) -> None:
+        def save() -> None:
+            document = self._workspace.document
+            sheets = [worksheet(document, answers=each) for each in (False, True)]
+            for name, sheet in zip(("worksheet", "answers"), sheets, strict=True):
+                if (path := self._ask(name, ".pdf")) is None:
+                    return
+                self._save(path, sheet)
+
+        self._attempt(save)
+
+    def table(self) -> None:
+        """The updates that the Table tab has or, before there are any, those to come."""
+        document, timeline = self._workspace.document, self._workspace.timeline
+
+        def work(suffix: str, progress: Progress) -> bytes:
+            found = finish(review(document, timeline, COPIED_ROWS, COPIED_COLUMNS))
+            rows: list[list[Cell]] = [list(found.header), *found.rows] if found.rows else api.table_rows(document, None)
+            return api.table_file(document, rows, suffix)
+
+        if path := self._ask("worked table", ".csv", ".tex"):
+            self._run(partial(work, path.suffix.lower()), partial(self._save, path))
+
+    def model(self, suffix: str) -> None:
+        """It is made before a name is asked for, so that a refusal comes first."""
+        document = self._workspace.document
+
+        def save(content: bytes) -> None:
+            if path := self._ask("network", suffix):
+                self._save(path, content)
+
+        self._run(lambda _: api.model_file(document, suffix), save)
+
+    def film(self) -> None:
+        def shoot(states: list[Document]) -> None:
+            self._window.importer.job.follow("Filming…", self.filming(states), develop)
+
+        def develop(frames: list[QImage]) -> None:
+            assert path
+            self._run(partial(film.gif, frames), partial(self._save, path))
+
+        if path := self._ask("training", ".gif"):
+            self._run(partial(film.moments, self._workspace.document, self._workspace.timeline), shoot)
+
+    def filming(self, states: list[Document]) -> Generator[float, None, list[QImage]]:
+        side = self._window.side
+        first = layout.set_view(pages.plain(states[0]), tab=side.upper.current, lower_tab=side.lower.current)
+        return (yield from film.photograph(type(self._window)(first), states))
+
+    def _ask(self, name: str, *suffixes: str) -> Path | None:
+        self._workspace.interrupted.emit()
+        kinds = ";;".join(f"{_KINDS[suffix]} (*{suffix})" for suffix in suffixes)
+        path = self._window.files.ask_where(
+            f"Export the {name}", name.replace(" ", "-") + suffixes[0] * (len(suffixes) == 1), kinds
+        )
+        if path and path.suffix.lower() not in suffixes:
+            tell(self._window, f"{path.name}: The name should end in {listed(list(suffixes), last='or')}.")
+            return None
+        return path
+
+    def _run(self, work: Callable[[Progress], Any], then: Callable[[Any], object]) -> None:
+        job, failed = self._window.importer.job, partial(tell, self._window)
+        job.start("Exporting…", work, lambda result: self._attempt(partial(then, result)), failed)
+
+    def _attempt(self, work: Callable[[], object]) -> None:
+        try:
+            work()
+        except NnsimError as error:
+            tell(self._window, str(error))
+
+    def _save(self, path: Path, content: bytes) -> None:
+        require(content, f"{path.name}: There was nothing to save.")
+        replace_file(path, content)
+        self._workspace.refused.emit(f"Saved {path.name}.")

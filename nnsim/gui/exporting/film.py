@@ -1,0 +1,103 @@
+"""A training run as an animated GIF, photographed in a window that is never shown."""
+
+from __future__ import annotations
+
+import io
+import time
+from collections.abc import Generator
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage
+
+from nnsim.data.importing.options import Progress
+from nnsim.engine.simulation import STEPS_PER_MS
+from nnsim.engine.timeline import Timeline, runner_for
+from nnsim.engine.trainer import updates_until
+from nnsim.engine.trials import trial_epochs
+from nnsim.model.document import Document
+from nnsim.model.edits import layout, pages, weights
+from nnsim.model.problems import require_trainable
+
+if TYPE_CHECKING:
+    from nnsim.gui.window import Window
+
+FRAMES = 40
+_SIZE = 1000, 640
+_WIDTH = 860
+_FRAME_MS, _LAST_FRAME_MS = 120, 2000
+_SPIKING_MS = 120
+
+
+def moments(document: Document, timeline: Timeline, progress: Progress) -> list[Document]:
+    """Of the run so far or, if none has been made here, of one from the first weights. Early ones lie closer."""
+    if timeline.last > timeline.first:
+        counts = _spaced(timeline.first, timeline.last, document)
+        return [layout.dressed_like(_worked(timeline, count, progress, counts), document) for count in counts]
+    if not document.spiking:
+        require_trainable(document)
+    start = weights.replay(document)
+    end = (
+        _SPIKING_MS * STEPS_PER_MS
+        if document.spiking
+        else document.progress.updates or updates_until(start, trial_epochs(start))
+    )
+    runner, found = runner_for(start), [start]
+    for count in _spaced(0, end, document)[1:]:
+        ending = None
+        while runner.updates < count and not ending:
+            ending = runner.run(count - runner.updates, time.perf_counter() + 0.05)
+            progress(runner.updates / end)
+        found.append(runner.document())
+        if ending:
+            break
+    return found
+
+
+def _spaced(first: int, last: int, document: Document) -> list[int]:
+    shares = np.linspace(0, 1, FRAMES) ** (1 if document.spiking or last - first <= FRAMES else 2)
+    return sorted({first + round(share * (last - first)) for share in shares.tolist()})
+
+
+def _worked(timeline: Timeline, count: int, progress: Progress, counts: list[int]) -> Document:
+    work = timeline.document_at(count)
+    while True:
+        progress(counts.index(count) / len(counts))
+        try:
+            next(work)
+        except StopIteration as done:
+            document: Document = done.value
+            return document
+
+
+def photograph(studio: Window, states: list[Document]) -> Generator[float, None, list[QImage]]:
+    """Yields the share done whenever it must wait for the event loop."""
+    studio.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+    studio.resize(*_SIZE)
+    studio.hide_clutter()
+    studio.show()
+    frames: list[QImage] = []
+    try:
+        for state in states:
+            studio.workspace.visit(pages.plain(state), None)
+            while not studio.controller.idle:
+                yield len(frames) / len(states)
+            yield len(frames) / len(states)
+            frames.append(studio.grab().toImage().scaledToWidth(_WIDTH, Qt.TransformationMode.SmoothTransformation))
+    finally:
+        studio.discard()
+    return frames
+
+
+def gif(frames: list[QImage], progress: Progress) -> bytes:
+    from PIL import Image
+
+    pictures: list[Image.Image] = []
+    for frame in (each.convertToFormat(QImage.Format.Format_RGBX8888) for each in frames):
+        progress(len(pictures) / len(frames))
+        picture = Image.frombytes("RGBX", (frame.width(), frame.height()), bytes(frame.constBits())).convert("RGB")
+        pictures.append(picture.quantize(method=Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE))
+    content, durations = io.BytesIO(), [_FRAME_MS] * (len(frames) - 1) + [_LAST_FRAME_MS]
+    pictures[0].save(content, "GIF", save_all=True, append_images=pictures[1:], duration=durations, loop=0)
+    return content.getvalue()

@@ -1,0 +1,174 @@
+"""A PDF to work by hand: the network, how it learns, and the worked table with its results left blank or filled in."""
+
+import math
+from itertools import islice
+
+from PySide6.QtCore import QBuffer, QRectF, QSizeF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter
+
+from nnsim import api
+from nnsim.explain.equations import Number
+from nnsim.explain.notation import Notation
+from nnsim.explain.worked_table import COUNTERS, Cell, addresses
+from nnsim.gui import theme
+from nnsim.gui.canvas.geometry import Camera, Geometry
+from nnsim.gui.canvas.pictures import Pictures
+from nnsim.gui.canvas.scene import Scene
+from nnsim.gui.exporting.pictures import network_drawing, pdf_writer
+from nnsim.maths.activations import in_symbols
+from nnsim.maths.optimisers import OPTIMISERS
+from nnsim.model.document import Document
+from nnsim.model.edits.layout import set_view
+from nnsim.model.problems import require_trainable
+from nnsim.model.settings import require
+from nnsim.text import counted, precise
+
+_A4 = QSizeF(595, 842)
+_BODY = QRectF(52, 44, 690, 1035)
+_ROW, _NAMES = 21.0, 150.0
+_MOST_EXAMPLES, _MOST_PARAMETERS = 8, 60
+
+
+def method(document: Document) -> list[str]:
+    """Everything that the student needs beside the numbers."""
+    settings, notation = document.training, Notation(document)
+    activations: dict[str, list[str]] = {}
+    for neuron in (*document.neurons("hidden"), *document.neurons("output")):
+        kind = neuron.activation.kind
+        at_zero = (
+            f", which {'fires' if neuron.activation.at_zero == 'fires' else 'is silent'} at a = 0" * kind.threshold
+        )
+        formula = in_symbols(kind.formula).replace("β", precise(neuron.activation.beta))
+        activations.setdefault(formula + at_zero, []).append(neuron.name)
+    offset = "− θ" if notation.uses_threshold else "+ b"
+    lines = [
+        f"Net input a = Σ w z {offset}. "
+        + " ".join(f"{', '.join(names)}: {rule}." for rule, names in activations.items())
+    ]
+    rate = f"{notation.rate_symbol} = {precise(settings.rate_in(document.progress.epoch) * notation.rate_scale)}"
+    batch = settings.batch_size(int((~document.data.table.test).sum()))
+    when = "after each example" if batch == 1 else f"after each batch of {batch:,}"
+    if not settings.by_gradient:
+        error = "e = t − y" if settings.rule == "perceptron" else "e = t as ±1 where t a ≤ 0, and otherwise 0"
+        return [*lines, f"Perceptron rule: w ← w + {notation.rate_symbol} e x {when}, with {error} and {rate}."]
+    extras = {
+        "momentum": settings.momentum,
+        "L1 penalty": settings.l1,
+        "L2 penalty": settings.l2,
+        "clipped at": settings.clip,
+    }
+    more = "".join(f", {name} {precise(value)}" for name, value in extras.items() if value)
+    combined = f", by the {settings.reduction} of its gradients" * (batch > 1)
+    delta = {1.0: "∂E/∂a", -1.0: "−∂E/∂a", -0.5: "−½ ∂E/∂a"}[notation.delta_scale]
+    return [
+        *lines,
+        f"E: {settings.measured_loss.label}. δ = {delta}. "
+        f"{OPTIMISERS[settings.optimizer].label} {when}{combined}, with {rate}{more}.",
+    ]
+
+
+def table_lines(document: Document, *, answers: bool) -> list[list[str]]:
+    """The worked table turned on its side, with the weights' first values in a column before the examples."""
+    header, *rows = islice(
+        api.trace(document, updates=_MOST_EXAMPLES), 1 + max(3, min(_MOST_EXAMPLES, 2 * len(document.data.table)))
+    )
+    given = (
+        len(COUNTERS) + (1 if document.unfolds else len(document.neurons("input"))) + len(document.neurons("output"))
+    )
+    notation, weights = Notation(document), [address for address in addresses(document) if address]
+    records = [document.parameter(*address) for address in weights]
+    starts = [
+        float(record["value"]) * notation.sign_of(address)
+        for address, record in zip(weights, records, strict=True)
+        if record is not None
+    ]
+    first_weight = len(header) - len(starts)
+
+    def text(cell: Cell) -> str:
+        return (
+            Number(cell, bare=True).text(document.view.decimals)
+            if isinstance(cell, float)
+            else " ".join(str(cell).split())
+        )
+
+    return [
+        [text(name), "start" if not place else text(starts[place - first_weight]) if place >= first_weight else ""]
+        + [text(cells[place]) if answers or place < given else "" for cells in rows]
+        for place, name in enumerate(header)
+    ]
+
+
+def worksheet(document: Document, *, answers: bool) -> bytes:
+    require_trainable(document)
+    count = sum(int(block["present"].sum()) for block in document.blocks)
+    require(
+        count <= _MOST_PARAMETERS and not document.has_maps,
+        f"A worksheet is for up to {_MOST_PARAMETERS} weights and biases, with no feature maps. "
+        f"This network has {counted(count, 'parameter')}.",
+    )
+    lines, buffer = table_lines(document, answers=answers), QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    writer = pdf_writer(buffer, _A4)
+    with theme.on_paper(), QPainter(writer) as painter:
+        top = _write(
+            painter,
+            f"{document.title or 'A network'}: {'answers' if answers else 'worksheet'}",
+            _BODY.top(),
+            theme.HUGE,
+            bold=True,
+        )
+        top = _draw_network(
+            painter, set_view(document, wire_numbers=True, step_by="calculation", unrolled=False), top + 4
+        )
+        decimals = counted(document.view.decimals, "decimal")
+        task = (
+            f"A column's weights are those after its example. "
+            f"{'Rounded' if answers else 'Fill in the blanks, rounding'} to {decimals}."
+        )
+        for line in (*method(document), task):
+            top = _write(painter, line, top + 3, theme.BODY)
+        top += 8
+        for place, cells in enumerate(lines):
+            if top + _ROW > _BODY.bottom():
+                writer.newPage()
+                top = _draw_row(painter, lines[len(COUNTERS) - 1], _BODY.top(), heading=True)
+            top = _draw_row(painter, cells, top, heading=place < len(COUNTERS))
+    return bytes(buffer.data().data())
+
+
+def _write(painter: QPainter, text: str, top: float, size: int, *, bold: bool = False) -> float:
+    painter.setFont(theme.font(size, bold=bold))
+    painter.setPen(QColor(theme.INK))
+    area = QRectF(_BODY.left(), top, _BODY.width(), 120)
+    painter.drawText(area, Qt.TextFlag.TextWordWrap, text)
+    return min(area.bottom(), painter.boundingRect(area, Qt.TextFlag.TextWordWrap, text).bottom())
+
+
+def _draw_network(painter: QPainter, document: Document, top: float) -> float:
+    drawing = network_drawing(Scene(document, Geometry(document, Camera()), Pictures()))
+    scale = min(1.0, _BODY.width() / drawing.size.width(), 270 / drawing.size.height())
+    painter.save()
+    painter.translate(_BODY.center().x() - scale * drawing.size.width() / 2, top)
+    painter.scale(scale, scale)
+    drawing.paint(painter)
+    painter.restore()
+    return top + math.ceil(scale * drawing.size.height())
+
+
+def _draw_row(painter: QPainter, cells: list[str], top: float, *, heading: bool) -> float:
+    width = (_BODY.width() - _NAMES) / (len(cells) - 1)
+    for place, text in enumerate(cells):
+        box = QRectF(
+            _BODY.left() + (_NAMES + (place - 1) * width if place else 0), top, width if place else _NAMES, _ROW
+        )
+        painter.setPen(theme.pen(theme.FAINT, 0.8))
+        painter.setBrush(QColor(theme.ZERO if heading or place < 2 else theme.PAPER))
+        painter.drawRect(box)
+        painter.setFont(font := theme.fitting_font(text, box.width() - 8, theme.SMALL, tabular=True))
+        painter.setPen(QColor(theme.INK))
+        shown = QFontMetricsF(font).elidedText(text, Qt.TextElideMode.ElideRight, box.width() - 4)
+        side = Qt.AlignmentFlag.AlignRight if place else Qt.AlignmentFlag.AlignLeft
+        painter.drawText(
+            box.adjusted(4, 0, -4, 0), side | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip, shown
+        )
+    return top + _ROW

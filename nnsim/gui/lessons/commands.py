@@ -1,0 +1,89 @@
+"""The commands of the Lessons menu."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
+
+from nnsim.data.passage import passage_text
+from nnsim.gui.lessons.gallery import LessonGallery
+from nnsim.gui.lessons.page_editor import PageEditor
+from nnsim.model.document import Document
+from nnsim.model.edits import layout, pages
+
+if TYPE_CHECKING:
+    from nnsim.gui.window import Window
+
+_MOST_SELECTED = 64
+
+
+class Lessons:
+    def __init__(self, window: Window) -> None:
+        self._window, self._workspace = window, window.workspace
+        self.editor: PageEditor | None = None
+
+    @cached_property
+    def gallery(self) -> LessonGallery:
+        return LessonGallery(self._window.transport, self._window.files.open_lesson)
+
+    def show_gallery(self) -> None:
+        self.gallery.open_under(self._window.transport.lessons)
+
+    def turn(self, by: int) -> None:
+        self._workspace.turn("Turn the page", lambda document: pages.turn_to(document, document.page + by))
+
+    def reset(self) -> None:
+        self._workspace.turn("Reset page", pages.reset_page)
+
+    def toggle_text(self) -> None:
+        self._window.page.wanted = not self._window.page.wanted
+        self._window.page.refresh()
+
+    def _as_seen(self, document: Document) -> tuple[Document, tuple[str, ...]]:
+        """With the open tabs, the typed sentence and the selection."""
+        side, passage = self._window.side, self._workspace.passage
+        sentence = passage_text(document.data.table, passage) if passage else document.view.sentence
+        seen = layout.set_view(document, tab=side.upper.current, lower_tab=side.lower.current, sentence=sentence)
+        return seen, tuple(document.names(sorted(self._workspace.selection.neurons)[:_MOST_SELECTED]))
+
+    def add(self) -> None:
+        self._window.page.wanted = True
+        if self._workspace.turn("Add a page", lambda document: pages.add_page(*self._as_seen(document)), edits=True):
+            self.write()
+
+    def store(self) -> None:
+        self._workspace.turn(
+            "Store in the page", lambda document: pages.store_in_page(*self._as_seen(document)), edits=True
+        )
+        self._workspace.refused.emit("This page now begins like this.")
+
+    def move(self, by: int) -> None:
+        self._workspace.turn("Move the page", partial(pages.move_page, by=by), edits=True)
+
+    def delete(self) -> None:
+        self._workspace.turn("Delete the page", pages.delete_page, edits=True)
+
+    def write(self) -> None:
+        document = self._workspace.document
+        self._workspace.interrupted.emit()
+        self.editor = PageEditor(self._window, document.pages[document.page], document.title)
+        self.editor.finished.connect(self._keep_writing)
+        self.editor.open()
+
+    def _keep_writing(self) -> None:
+        editor, self.editor = self.editor, None
+        assert editor
+
+        def edit(document: Document) -> Document:
+            document = pages.rewrite_page(document, text=editor.editor.toPlainText(), goal=editor.goal)
+            return document if editor.title == document.title else replace(document, title=editor.title)
+
+        self._workspace.apply("Write the page", edit)
+        editor.deleteLater()
+        self._window.setFocus()
+
+    def hand_out(self) -> None:
+        self._window.files.save_copy(
+            "Save the lesson to hand out", "lesson.nnsim", pages.to_hand_out(self._workspace.document)
+        )

@@ -1,0 +1,92 @@
+"""The open page of a lesson, across the top of the window: what it says, what it asks, and how the goal stands."""
+
+from collections.abc import Mapping
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QResizeEvent
+from PySide6.QtWidgets import QFrame
+
+from nnsim.explain.goals import conditions
+from nnsim.gui import theme
+from nnsim.gui.lessons.page_text import PageText, split_task
+from nnsim.gui.widgets.basic import Text, button, column, row, tool_button
+from nnsim.gui.workspace import Workspace
+from nnsim.model.document import Page
+
+_TEXT_SHARE = 0.6  # of the width. The task has the rest.
+_TALLEST = 0.3  # of the window. A longer page scrolls.
+
+
+class PageStrip(QFrame):
+    def __init__(self, workspace: Workspace, actions: Mapping[str, QAction]) -> None:
+        super().__init__()
+        self.setObjectName("transport")
+        self._workspace, self._shown, self._hinting = workspace, Page(), False
+        self.setMinimumWidth(1)
+        self.wanted = True
+        self.text, self.task = PageText("The page's text"), PageText("What to do")
+        self.goal = Text("", theme.BODY, bold=True)
+        self.goal.setWordWrap(True)
+        self.hint = button("Hint", self._toggle_hint, "Show or hide a hint", "small_link")
+        self._card = QFrame()
+        self._card.setObjectName("task")
+        self._card.setLayout(column(self.task, row(self.goal, self.hint), spacing=0, margins=(10, 3, 4, 2)))
+        self.number = Text(bold=True)
+        self.number.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.previous, self.next = (tool_button(actions[name], 26) for name in ("previous_page", "next_page"))
+        self.reset = button("Reset page", actions["reset_page"].trigger, "Back to how this page began", "small_link")
+        self._turning = column(None, row(self.previous, self.number, self.next, spacing=0), self.reset, None, spacing=2)
+        layout = row(self.text, self._card, None, self._turning, spacing=8, margins=(14, 4, 6, 5))
+        self.setLayout(layout)
+        workspace.edited.connect(self.refresh)
+        workspace.surveyed.connect(self._show_goal)
+
+    def _toggle_hint(self) -> None:
+        self._hinting = not self._hinting
+        self.refresh()
+
+    def refresh(self) -> None:
+        document = self._workspace.document
+        self.setVisible(bool(document.pages) and self.wanted)
+        if not document.pages:
+            return
+        page = document.pages[document.page]
+        self._hinting, self._shown = self._hinting and page.text == self._shown.text, page
+        text, task = split_task(page.text)
+        self.text.show_markdown(text)
+        self.task.show_markdown(f"**Hint.** {page.goal.hint}" if page.goal and self._hinting else task)
+        self._card.setVisible(bool(task or page.goal))
+        self.number.setText(f"{document.page + 1} of {len(document.pages)}")
+        self.goal.setVisible(page.goal is not None)
+        self.hint.setVisible(bool(page.goal and page.goal.hint))
+        self.hint.setText("Task" if self._hinting else "Hint")
+        self._show_goal()
+        self._fit()
+
+    def _show_goal(self) -> None:
+        survey, document = self._workspace.survey, self._workspace.document
+        known = survey and survey.document.pages and survey.document.page == document.page and document.pages
+        found = conditions(survey.document, survey.train, survey.test) if survey and known else []
+        solved = bool(found) and all(condition.met for condition in found)
+        marks = [f"{'✓' if condition.met else '✗'} {condition.text}".replace(" ", "\u00a0") for condition in found]
+        before = self.goal.text()
+        self.goal.setText("✓ Solved!" if solved else "   ".join(marks))
+        if len(before) < len(self.goal.text()):
+            self._fit()
+        self.goal.set_colour(theme.TEST if solved else theme.INK)
+
+    def _fit(self) -> None:
+        room = self.width() - self._turning.sizeHint().width() - 40
+        width = room if self._card.isHidden() else round(room * _TEXT_SHARE)
+        self.goal.setFixedWidth(max(40, room - width - 24 - self.hint.sizeHint().width()))
+        goal = (
+            0
+            if self.goal.isHidden()
+            else max(self.hint.sizeHint().height(), self.goal.heightForWidth(self.goal.width()))
+        )
+        heights = self.text.height_for(width), self.task.height_for(room - width - 14) + goal + 6, theme.px(62)
+        self.setFixedHeight(min(max(heights) + 12, round(_TALLEST * self.window().height())))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if event.size().width() != event.oldSize().width():
+            self._fit()

@@ -1,0 +1,237 @@
+"""Exported networks against nnsim: under ONNX Runtime, and as executed PyTorch scripts."""
+
+import ast
+import json
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from builders import (
+    document,
+    layered,
+    layered_keys,
+    perceptron,
+    random_graph,
+    random_loops,
+    random_maps,
+    small_captioner,
+)
+
+import nnsim
+from nnsim.data.passage import row_text
+from nnsim.data.sets import named_set
+from nnsim.data.source import FEATURES, Data
+from nnsim.engine.reading import captioned, read
+from nnsim.engine.trainer import updates_per_epoch
+from nnsim.errors import NnsimError
+from nnsim.export.onnx_model import onnx_bytes
+from nnsim.export.torch_module import ModuleSource
+from nnsim.export.torch_script import torch_source
+from nnsim.maths.activations import ACTIVATIONS
+from nnsim.model.edits.fitting_network import network_for_sequences
+from nnsim.model.edits.weights import set_training
+
+HOSTILE = ["<b>x</b>", "=1+1", "%s {a}", 'say "hi"\nimport os', "\"\"\" ''' \\", "神经元"]
+EVERY_KIND = [name for name in ACTIVATIONS if name != "softmax"]
+SMOOTH = [name for name in EVERY_KIND if not ACTIVATIONS[name].threshold]
+
+
+def hostile():
+    data = {
+        "inputs": [[2020.3, 0, 1], [2021.7, 2, 3], [2019.1, 1, 2]],
+        "targets": [[0], [1], [2]],
+        "input_names": HOSTILE[:3],
+        "classes": HOSTILE[3:],
+        "categories": [[], HOSTILE[:3], []],
+        "scaling": {"centre": [2020, 0, 2], "spread": [0.7, 1, 2]},
+    }
+    keys = layered_keys([5, 6, 3], output="softmax", data=data, loss="cross_entropy")
+    keys["layers"][1] |= {"names": HOSTILE, "id": HOSTILE[3]}
+    keys["connections"][0]["to"] = keys["connections"][1]["from"] = HOSTILE[3]
+    return document(title=HOSTILE[4], **keys)
+
+
+def permuted():
+    data = {
+        "inputs": [[1, 20], [3, 50], [0, 0]],
+        "targets": [[10, 1], [30, 2], [5, 0]],
+        "scaling": {"centre": [2, 30], "spread": [1, 20]},
+        "target_scaling": {"centre": [20, 1], "spread": [10, 2]},
+        "features": list(FEATURES),
+    }
+    keys = layered_keys([7, 3, 2], output="linear", data=data, loss="squared", reduction="sum", learning_rate=0.01)
+    keys["layers"][0]["columns"], keys["layers"][2]["columns"] = [3, 0, 6, 1, 5, 2, 4], [1, 0]
+    keys["layers"][1]["learn_bias"] = [True, False, True]
+    keys["connections"][1]["learn_weights"] = False
+    return document(**keys)
+
+
+def on_the_edge(at_zero, **options):
+    rows = [[0.3, 0.1, 0.2], [0.7, 0.6, 0.1], [1234.56, 1234.5, 0.06], [0.300001, 0.1, 0.2], [0, 0, 0], [0, 0, 1e-8]]
+    return perceptron(rows, [1, 0, 1, 0, 1, 0], [1, -1, -1], at_zero=at_zero, **options)
+
+
+def lessons(*names):
+    return {name: lambda name=name: nnsim.load(name) for name in names}
+
+
+def seeded(build, count, *arguments, label="", **options):
+    return {f"{build.__name__}{label}{n}": lambda n=n: build(n, *arguments, **options) for n in range(count)}
+
+
+TRAINABLE = {
+    "hostile": hostile,
+    "permuted": permuted,
+    "fires": lambda: on_the_edge("fires", learn_bias=False),
+    "silent": lambda: on_the_edge("silent", activation="sign", rule="perceptron_margin", batch=2),
+    "adam": lambda: layered([2, 3, 1], output="tanh", optimizer="adam", batch=5, schedule="cosine", epochs=3),
+    **seeded(random_graph, 8, SMOOTH, SMOOTH, "half_squared", momentum=0.5, l1=0.01, l2=0.1, clip=0.5, batch=2),
+    **seeded(random_graph, 8, SMOOTH, ["softmax", "logistic", "unit_tanh"], "cross_entropy", label="_softmax"),
+    **seeded(random_maps, 5),
+    **lessons("backpropagation", "perceptron", "penguins", "logic-gates"),
+}
+SINGLE_STEP = {
+    **TRAINABLE,
+    **seeded(random_graph, 8, EVERY_KIND, EVERY_KIND, "squared", label="_steps"),
+    **lessons("lenet5", "rosenblatt"),
+}
+RECURRENT = {
+    **seeded(random_loops, 5, True, label="_every"),
+    **seeded(random_loops, 5, False, label="_last"),
+    "story": lambda: network_for_sequences(Data(named_set("story")), "", 0),
+    "series": lambda: layered([1, 3, 1], output="linear", data={"name": "waves", "size": 60}),
+    "characters": lambda: layered([5, 3, 5], output="softmax", data={"text": "Ab ba", "unit": "character"}),
+}
+
+
+def cases(builders):
+    return pytest.mark.parametrize("build", builders.values(), ids=builders)
+
+
+def expected(doc, row):
+    table = doc.data.table
+    if doc.unfolds:
+        values = table.sequences.values[table.sequences.span(row)]
+        example = row_text(table, row) + " Zebra’s" if table.sequences.vocabulary else values.ravel().tolist()
+    else:
+        values = enumerate(table.inputs[row].tolist())
+        example = [table.labels_of(n)[int(value)] if table.labels_of(n) else value for n, value in values]
+    return example, nnsim.predict(doc, example).outputs
+
+
+def session_of(doc):
+    onnx, runtime = pytest.importorskip("onnx"), pytest.importorskip("onnxruntime")
+    content = onnx_bytes(doc)
+    onnx.checker.check_model(content, full_check=True)
+    return runtime.InferenceSession(content, providers=["CPUExecutionProvider"])
+
+
+def executed(doc, name="exported"):
+    pytest.importorskip("torch")
+    script = {"__name__": name}
+    exec(torch_source(doc), script)
+    return script
+
+
+@cases(SINGLE_STEP)
+def test_onnx_predicts_as_nnsim_does(build):
+    doc = build()
+    session, rows = session_of(doc), doc.data.table.inputs[:6]
+    (given,) = session.get_inputs()
+    assert given.shape == ["batch", *(doc.picture.image if doc.picture else rows.shape[1:])]
+    (outputs,) = session.run(None, {given.name: rows.reshape(-1, *given.shape[1:]).astype(np.float32)})
+    np.testing.assert_allclose(outputs, [expected(doc, row)[1] for row in range(len(rows))], rtol=0, atol=1e-5)
+
+
+def test_onnx_keeps_names_in_its_metadata():
+    metadata = session_of(hostile()).get_modelmeta().custom_metadata_map
+    assert json.loads(metadata["input_names"]) + json.loads(metadata["class_names"]) == HOSTILE
+
+
+def test_onnx_says_what_to_install(monkeypatch):
+    monkeypatch.setitem(sys.modules, "onnx", None)
+    with pytest.raises(NnsimError, match="install the `onnx` package"):
+        onnx_bytes(hostile())
+
+
+def test_onnx_refuses_time():
+    with pytest.raises(NnsimError, match=r"wire .+ → .+ is delayed"):
+        onnx_bytes(random_loops(0, True))
+    with pytest.raises(NnsimError, match="take sequences"):
+        onnx_bytes(RECURRENT["series"]())
+
+
+@pytest.mark.parametrize("export", [onnx_bytes, torch_source])
+def test_refusals_name_the_neuron(export):
+    spiking, whole = nnsim.load("spiking-neuron"), layered([2, 3, 1])
+    for doc, name in (
+        (spiking, spiking.layers[0].neurons[0].name),
+        (replace(whole, connections=whole.connections[:1]), whole.neurons("output")[0].name),
+        (layered([3, 1]), "x₁"),
+    ):
+        with pytest.raises(NnsimError, match=name):
+            export(doc)
+
+
+@cases(SINGLE_STEP | RECURRENT | lessons("sentiment"))
+def test_the_script_predicts_as_nnsim_does(build):
+    pytest.importorskip("torch")
+    doc = build()
+    script = executed(doc)
+    for row in range(min(6, len(doc.data.table))):
+        example, outputs = expected(doc, row)
+        np.testing.assert_allclose(script["predict"](example), outputs, rtol=0, atol=1e-5)
+
+
+@cases(TRAINABLE | RECURRENT | {"captions": small_captioner})
+def test_the_script_trains_as_nnsim_does(build):
+    pytest.importorskip("torch")
+    doc = set_training(build(), shuffle=False).with_fresh_optimiser()
+    script = executed(doc)
+    trained = nnsim.train(doc, updates=2 * updates_per_epoch(doc)).document
+    script["train"](script["INPUTS"], script["TARGETS"], epochs=2)
+    tolerance = 1e-4 if doc.training.precision == "float32" else 1e-6 if doc.training.clip else 1e-7
+    for name, weights in ModuleSource(trained).weights.items():
+        np.testing.assert_allclose(script["model"].state_dict()[name], weights, rtol=0, atol=tolerance)
+
+
+def test_the_script_writes_the_same_caption():
+    pytest.importorskip("torch")
+    doc = small_captioner()
+    script, picture = executed(doc), doc.data.table.inputs[0]
+    passage = captioned(doc, picture)
+    assert script["caption"](picture.tolist()) == list(passage.labels)
+    np.testing.assert_allclose(script["predict"](picture.tolist()), read(doc, passage).y[-1], atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("build", "said"),
+    [
+        (hostile, "after training"),
+        (SINGLE_STEP["rosenblatt"], "your own examples"),
+        (lambda: layered([2, 1], data={"classes": ["a", "b"], "input_names": ["u", "v"]}), "your own examples"),
+        (lambda: layered([2, 2, 1], hidden="step"), "no train function"),
+    ],
+)
+def test_running_the_script_does_something(build, said, capsys):
+    pytest.importorskip("torch")
+    executed(build(), "__main__")
+    printed = capsys.readouterr().out
+    assert printed.startswith("prediction: [") and said in printed
+
+
+@cases(TRAINABLE | RECURRENT)
+def test_the_script_parses(build):
+    ast.parse(torch_source(build()))
+
+
+def test_names_are_only_string_constants():
+    source = torch_source(hostile())
+    tree = ast.parse(source)
+    assigned = [node for node in tree.body if isinstance(node, ast.Assign)]
+    texts = {each.value for node in assigned for each in ast.walk(node) if isinstance(each, ast.Constant)}
+    assert texts >= set(HOSTILE)
+    for name in HOSTILE:
+        source = source.replace(repr(name), "''")
+    assert not any(part in source for name in HOSTILE for part in name.split("\n"))
