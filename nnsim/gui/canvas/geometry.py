@@ -344,6 +344,7 @@ class Geometry:
             tiles = tuple(QRectF(x, y, 2 * half, 2 * half) for x, y in corners.tolist())
             return Matrix((picture.id, units.id), _union(list(tiles)), source, target, tiles)
         side = max(24.0, min(0.62 * (target.left() - source.right()), 260 * self.camera.zoom))
+        side = 24.0 if self.document.has_maps and self.document.recurrent else side
         rows, columns = connection.weights.shape
         rect = QRectF(0, 0, side * max(0.3, min(1, columns / rows)), side * max(0.3, min(1, rows / columns)))
         rect.moveCenter(QPointF((source.right() + target.left()) / 2, (source.center() + target.center()).y() / 2))

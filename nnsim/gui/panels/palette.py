@@ -30,7 +30,7 @@ class PaletteItem(QAbstractButton):
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.setFixedWidth(66)
-        self.setMinimumHeight(18 if part.gate else 36)
+        self.setMinimumHeight(16 if part.gate else 30)
         self.setMaximumHeight(23 if part.gate else 56)
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Expanding)
 
