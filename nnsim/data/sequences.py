@@ -55,6 +55,15 @@ class Packing:
         rows: Array = (self.firsts[self.times - 1] + self.ranks)[len(self.lengths) :]
         return rows
 
+    @cached_property
+    def steps(self) -> list[tuple[slice, slice | None]]:
+        """The rows of each step, and those of the same examples a step before."""
+        firsts = self.firsts.tolist()
+        return [
+            (slice(firsts[t], firsts[t + 1]), slice(firsts[t - 1], firsts[t - 1] + count) if t else None)
+            for t, count in enumerate(self.counts)
+        ]
+
     @property
     def last(self) -> Array:
         rows: Array = self.firsts[self.lengths - 1] + self.rank

@@ -69,7 +69,7 @@ class Examples:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def take(self, which: Array | slice) -> tuple[Inputs, Array]:
+    def take(self, which: Array | slice) -> tuple[Array, Array]:
         if isinstance(which, slice):
             return self.inputs[which], self.targets[which]
         return self.inputs.take(which, axis=0), self.targets.take(which, axis=0)

@@ -1,65 +1,95 @@
 """The learning rules: from one batch's forward pass to the next weights."""
 
 import math
-from typing import NamedTuple
+from functools import partial
 
 import numpy as np
 
 from nnsim.engine.examples import Examples
 from nnsim.engine.network import Network
+from nnsim.engine.passes import Pass
 from nnsim.engine.stages import Activity
-from nnsim.maths import Array
+from nnsim.maths import Array, Calls, run
 from nnsim.maths.activations import as_on_paper
 from nnsim.maths.optimisers import OPTIMISERS, Memory
-from nnsim.model.settings import Training
+from nnsim.model.document import Document
+from nnsim.model.flat import flatten
 
 # Above this many multiplications for a pass over the data, the best weights are sought once an epoch.
 _CHEAP_PASS = 1_500_000
-
-
-class Proposal(NamedTuple):
-    deltas: dict[str, Array]  # by layer, (examples, neurons): ∂E/∂a, or a perceptron's error e
-    gradient: Array  # flat: ∂E/∂w for the batch, or a perceptron's Σ e·x
-    parameters: Array
-    memory: Memory
-    mistakes: int = 0
-    unclipped: float | None = None  # the length of the gradient, if it had to be shortened
+# A longer step counts as an overflow. Below it, no number of steps can make a weight infinite.
+_LONGEST_STEP = {"float64": 1e150, "float32": 1e18}
 
 
 class GradientRule:
-    def __init__(self, network: Network, settings: Training) -> None:
-        self._network, self._settings = network, settings
-        self._loss, self._optimiser = settings.measured_loss, OPTIMISERS[settings.optimizer]
+    """Follows the gradient of the batch's loss plus the penalties l1·Σ|w| + ½·l2·Σw², at most `clip` long."""
 
-    def propose(self, activity: Activity, targets: Array, memory: Memory, rate: float) -> Proposal:
-        """Follows the gradient of the batch's loss plus the penalties l1·Σ|w| + ½·l2·Σw², at most `clip` long."""
-        network, settings = self._network, self._settings
-        deltas = network.backward(activity, targets, self._loss)
-        gradient = network.gradient / activity.examples if settings.reduction == "mean" else network.gradient.copy()
-        if settings.l1 or settings.l2:
-            weights = network.parameters[: network.weight_count]
-            gradient[: network.weight_count] += settings.l1 * np.sign(weights) + settings.l2 * weights
-        gradient *= network.learned
-        unclipped = None
-        if settings.clip and (length := _length(gradient)) > settings.clip:
-            gradient *= settings.clip / length
-            unclipped = length
-        change, memory = self._optimiser.step(gradient, memory, rate, settings.momentum)
-        return Proposal(deltas, gradient, network.parameters + change, memory, 0, unclipped)
+    def __init__(self, network: Network, document: Document) -> None:
+        self._parameters, self._gradient, self._settings = network.parameters, network.gradient, document.training
+        settings, memory, precision = document.training, document.progress.memory, network.parameters.dtype
+        self._step, self._longest = OPTIMISERS[settings.optimizer].step, _LONGEST_STEP[settings.precision]
+        remembers = settings.optimizer != "sgd" or settings.momentum
+        blank = [np.zeros_like(network.parameters)] * OPTIMISERS[settings.optimizer].moments
+        self._moments = tuple(moment.astype(precision) for moment in memory.moments or blank) if remembers else ()
+        self._steps, self._change = memory.steps, np.empty_like(network.parameters)
+        self._adjustments = self._penalties(document) + self._freezing(document)
+        self.unclipped: float | None = None  # the length of the last gradient, if it had to be shortened
 
+    def _penalties(self, document: Document) -> Calls:
+        settings, gradient, term = self._settings, self._gradient, self._change
+        is_weight = [np.full(block.shape, n < len(document.connections)) for n, block in enumerate(document.blocks)]
+        calls: Calls = []
+        for strength, function in ((settings.l1, np.sign), (settings.l2, np.positive)):
+            if strength:
+                strengths = (strength * flatten(document, is_weight)).astype(gradient.dtype)
+                calls += [partial(function, self._parameters, term), partial(np.multiply, term, strengths, term)]
+                calls.append(partial(np.add, gradient, term, gradient))
+        return calls
 
-def _length(gradient: Array) -> float:
-    """An exploding gradient's square overflows 32 bits, which is just when its length is needed."""
-    return math.sqrt(np.einsum("i,i", gradient, gradient, dtype=float))
+    def _freezing(self, document: Document) -> Calls:
+        """Nothing to do if all is learned that has a gradient: inputs and pools have none."""
+        idle = [False] * len(document.connections) + [layer.role == "input" or layer.pools for layer in document.layers]
+        masks = [mask | has_none for mask, has_none in zip(document.trained, idle, strict=True)]
+        learned = flatten(document, masks).astype(self._gradient.dtype)
+        return [] if learned.all() else [partial(np.multiply, self._gradient, learned, self._gradient)]
+
+    def finishing(self, examples: int) -> Calls:
+        """From the sum of the examples' gradients to the one that is followed."""
+        count = np.array(examples, self._gradient.dtype)
+        averaged = self._settings.reduction == "mean" and examples > 1
+        return [*[partial(np.divide, self._gradient, count, self._gradient)] * averaged, *self._adjustments]
+
+    def descend(self, rate: float) -> bool:
+        """False, with nothing changed, if the numbers have overflowed."""
+        gradient, settings = self._gradient, self._settings
+        length = math.sqrt(gradient.dot(gradient))
+        if settings.clip:
+            if length == math.inf:  # an exploding gradient's square overflows 32 bits, just when its length is needed
+                length = math.sqrt(np.einsum("i,i", gradient, gradient, dtype=float))
+            self.unclipped = length if settings.clip < length < math.inf else None
+            if self.unclipped:
+                gradient *= settings.clip / length
+                length = settings.clip
+        if not (1 + rate) * (1 + length) < self._longest:
+            return False
+        self._steps += 1
+        self._step(gradient, self._change, self._moments, self._steps, rate, settings.momentum)
+        self._parameters += self._change
+        return True
+
+    @property
+    def memory(self) -> Memory:
+        return Memory(self._steps, tuple(moment.copy() for moment in self._moments)) if self._moments else Memory()
 
 
 class PerceptronRule:
     """w ← w + η e x, summed over the batch. Its memory is the best weights so far, as in the pocket algorithm."""
 
-    def __init__(self, network: Network, settings: Training, examples: Examples) -> None:
-        self._network, self._settings, self._examples = network, settings, examples
-        self.checks_each_update = len(examples) * len(network.parameters) <= _CHEAP_PASS
-        self._fewest: tuple[Memory, int] | None = None
+    def __init__(self, network: Network, document: Document, examples: Examples) -> None:
+        self._network, self._settings, self._examples = network, document.training, examples
+        self._learned, self.memory = flatten(document, document.trained), document.progress.memory
+        self._checks_each_update = len(examples) * len(network.parameters) <= _CHEAP_PASS
+        self._fewest: int | None = None  # the mistakes that the weights in `memory` make
 
     def errors(self, activity: Activity, targets: Array) -> Array:
         """e = t − y. Or, by the margin rule, e = t as ±1 wherever t·a ≤ 0."""
@@ -69,30 +99,36 @@ class PerceptronRule:
         signs = np.where(targets > 0, 1.0, -1.0)
         return np.where(signs * as_on_paper(activity.final_net_input) <= 0, signs, 0.0)
 
-    def propose(self, activity: Activity, targets: Array, memory: Memory, rate: float) -> Proposal:
-        network = self._network
-        errors = self.errors(activity, targets)
-        by_layer = network.correlate_outputs(activity, errors)
-        pull = network.gradient * network.learned
+    def correct(self, work: Pass, rate: float) -> int | None:
+        """The batch's mistakes, or None if the numbers have overflowed. The network's gradient becomes Σ e·x."""
+        network, errors = self._network, self.errors(work.activity, work.targets)
+        for stage in network.final_stages:
+            work.deltas[stage.id] = errors[:, stage.columns].astype(network.parameters.dtype)
+            run(work.correlation(stage, work.deltas[stage.id].T))
+        pull = np.multiply(network.gradient, self._learned, network.gradient)
         # Rounding keeps short decimals exact, so that a run goes as it does on paper.
-        moved = np.round(network.parameters + rate * pull, 12)
+        moved = np.where(pull, np.round(network.parameters + rate * pull, 12), network.parameters)
+        if not math.isfinite(moved.dot(moved)):
+            return None
         mistakes = int(errors.any(axis=1).sum())
-        return Proposal(by_layer, pull, np.where(pull, moved, network.parameters), memory, mistakes)
+        if mistakes and self._checks_each_update:
+            self.keep_best()
+        network.parameters[:] = moved
+        return mistakes
 
     def count_mistakes(self, values: Array | None = None) -> int:
         """Over all the training examples, with the present weights or with other `values` for the learned ones."""
         network, present = self._network, self._network.parameters.copy()
         if values is not None:
-            network.parameters[:] = np.where(network.learned, values, present)
-        errors = self.errors(network.forward(self._examples.inputs), self._examples.targets)
+            network.parameters[:] = np.where(self._learned, values, present)
+        errors = self.errors(network.glance(self._examples.inputs), self._examples.targets)
         network.parameters[:] = present
         return int(errors.any(axis=1).sum())
 
-    def keep_best(self, memory: Memory) -> Memory:
-        """`memory`, or the present weights in its place if they make fewer mistakes."""
-        if memory.moments and (self._fewest is None or self._fewest[0] is not memory):
-            self._fewest = memory, self.count_mistakes(memory.moments[0])
+    def keep_best(self) -> None:
+        """Remembers the present weights, if they make fewer mistakes than any before."""
+        if self.memory.moments and self._fewest is None:
+            self._fewest = self.count_mistakes(self.memory.moments[0])
         mistakes = self.count_mistakes()
-        if not memory.moments or self._fewest is None or mistakes < self._fewest[1]:
-            self._fewest = Memory(0, (self._network.parameters * self._network.learned + 0.0,)), mistakes
-        return self._fewest[0]
+        if self._fewest is None or mistakes < self._fewest:
+            self.memory, self._fewest = Memory(0, (self._network.parameters * self._learned + 0.0,)), mistakes

@@ -73,7 +73,7 @@ class Scorer:
         loss, right, answers = 0.0, 0, 0
         for part in examples.slices(slice_size(network)):
             inputs, targets = examples.take(part)
-            activity = network.forward(inputs)
+            activity = network.glance(inputs)
             loss += float(network.loss_terms(activity, targets, self._loss).sum())
             verdicts = self.answers.right(activity.y, targets)
             if activity.batch and self._as_wholes:
@@ -98,7 +98,7 @@ def outcomes(document: Document) -> Sliced[Outcomes]:
     y, labels = np.empty((len(table), network.output_count)), np.empty(len(table), int)
     for examples in split_examples(document):
         for part in examples.slices(slice_size(network)):
-            activity, rows = network.forward(examples.take(part)[0]), examples.rows[part]
+            activity, rows = network.glance(examples.take(part)[0]), examples.rows[part]
             y[rows], labels[rows] = activity.y, answers.labels(activity)
             yield
     right = answers.right(y, answers.targets()) if answers.classifies else None

@@ -9,9 +9,10 @@ import numpy as np
 from numpy.random import RandomState
 
 from nnsim.engine.network import Network
+from nnsim.engine.passes import Pass
 from nnsim.engine.scores import Sliced
 from nnsim.engine.trainer import Ending
-from nnsim.maths import Array
+from nnsim.maths import Array, run
 from nnsim.maths.cells import STEP
 from nnsim.model.cells import Cell, Clock
 from nnsim.model.document import Document
@@ -32,7 +33,7 @@ class Simulation:
     """Like a `Trainer`, it carries a document on. Here an update is one step of time, and nothing is learned."""
 
     def __init__(self, document: Document) -> None:
-        self._document, self._network = document, Network(document)
+        self._document = document
         self._keys = [key for key in document.places if document.neuron(key).cell]
         cells = [cell for key in self._keys if (cell := document.neuron(key).cell)]
         self._all = _settings(cells)
@@ -56,7 +57,9 @@ class Simulation:
         self._voltages = [clock.voltages] if same_traces else []
         self._spikes = [clock.spikes]
         self.updates, self._steps = document.progress.updates, clock.steps
-        self._inputs = np.zeros((1, 1 + max((neuron.column for neuron in document.neurons("input")), default=0)))
+        self._fired_before = np.zeros((1, len(cells)), document.training.precision)
+        previous = {name: self._fired_before[:, where] for name, (where, _, _) in self._layers.items()}
+        self._step = Pass(Network(document), 1, previous, self._fire).forward
         self._current, self._when = np.zeros(len(cells)), np.zeros(len(cells))
         self._drawn: tuple[int, Array] = -1, np.zeros(0)
 
@@ -74,8 +77,8 @@ class Simulation:
     def run(self, updates: int, deadline: float = math.inf) -> Ending | None:
         for _ in range(updates):
             self._current = self._injected()
-            previous = {name: self._state[2:, where].copy() for name, (where, _, _) in self._layers.items()}
-            self._network.forward(self._inputs, previous, self._fire)
+            self._fired_before[:] = self._state[2]
+            run(self._step)
             fired = self._state[2] > 0
             self._voltages.append(np.where(fired, self._tops, self._state[0])[:TRACED_CELLS])
             if fired.any():

@@ -7,18 +7,20 @@ from functools import cached_property
 from typing import Literal
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
-from numpy.random import RandomState
 
 from nnsim.data.sequences import SequenceBatch
 from nnsim.engine import history
+from nnsim.engine.batches import Batches
 from nnsim.engine.examples import AnyExamples, split_rows
-from nnsim.engine.network import Network, with_values
-from nnsim.engine.rules import GradientRule, PerceptronRule, Proposal
+from nnsim.engine.network import Network
+from nnsim.engine.passes import Pass
+from nnsim.engine.rules import GradientRule, PerceptronRule
 from nnsim.engine.scores import Scorer, finish
 from nnsim.engine.stages import Activity, Inputs
-from nnsim.maths import Array
+from nnsim.engine.through_time import SequencePass
+from nnsim.maths import Array, Calls, run
 from nnsim.model.document import Document, Progress
+from nnsim.model.flat import with_values
 from nnsim.model.problems import require_trainable
 
 Ending = Literal["converged", "diverged"]
@@ -50,8 +52,8 @@ class Trace:
     activity: Activity
     losses: Array  # (examples, outputs)
     wrong: Array  # (examples,)
-    deltas: dict[str, Array]  # as in `Proposal`
-    gradient: Array
+    deltas: dict[str, Array]  # by layer, (examples, neurons): ∂E/∂a, or a perceptron's error e
+    gradient: Array  # flat: ∂E/∂w for the batch, or a perceptron's Σ e·x
     unclipped: float | None
     ending: Ending | None
 
@@ -68,26 +70,23 @@ class Trainer:
 
     def __init__(self, document: Document) -> None:
         require_trainable(document)
-        self._document, self._settings = document, document.training
+        self._document, self._settings, progress = document, document.training, document.progress
         self.network, self.scorer = Network(document), Scorer(document)
         self.rule = (
-            GradientRule(self.network, self._settings)
+            GradientRule(self.network, document)
             if self._settings.by_gradient
-            else PerceptronRule(self.network, self._settings, split_rows(document)[0])
+            else PerceptronRule(self.network, document, split_rows(document)[0])
         )
-        self._batch = self._settings.batch_size(len(self.scorer.train))
-        self._random = RandomState()
-        progress = document.progress
+        self._batches, self._count = Batches(document, self.scorer.train), len(self.scorer.train)
+        self._plans: dict[int, tuple[Pass, Calls]] = {}  # by the number of examples
         self.updates, self.epoch, self._offset = progress.updates, progress.epoch, progress.offset
-        moments = tuple(moment.astype(self._settings.precision, copy=False) for moment in progress.memory.moments)
-        self._memory, self._history = replace(progress.memory, moments=moments), progress.history
         self._mistakes, self._all_mistakes, self._next_row = progress.mistakes, progress.all_mistakes, progress.next_row
-        self._order = self._epoch_order()
+        self._history, self._rate = progress.history, self._settings.rate_in(self.epoch)
 
     def document(self) -> Document:
         if self.updates != self._document.progress.updates:
             place = self.updates, self.epoch, self._offset
-            progress = Progress(*place, self._memory, self._history, self._mistakes, self._all_mistakes)
+            progress = Progress(*place, self.rule.memory, self._history, self._mistakes, self._all_mistakes)
             self._document = replace(with_values(self._document, self.network.parameters), progress=progress)
         return self._document
 
@@ -95,7 +94,8 @@ class Trainer:
         """Makes that many updates, or fewer if training ends or `time.perf_counter()` passes the deadline."""
         with np.errstate(all="ignore"):
             for _ in range(updates):
-                if ending := self._commit(*self._propose()[3:]):
+                inputs, targets = self._next_batch()
+                if ending := self._learn(self._present(inputs, targets)):
                     return ending
                 if time.perf_counter() >= deadline:
                     break
@@ -103,75 +103,79 @@ class Trainer:
 
     def traced_update(self) -> Trace:
         """One update, made as `run` makes it, with its record."""
-        before = self.document()
+        before, self._plans = self.document(), {}
+        chosen = self._batches.order[self._offset :][: self._batches.size] if self._next_row is None else self._chosen()
         with np.errstate(all="ignore"):
-            inputs, targets, activity, batch, proposal = self._propose()
+            inputs, targets = self._next_batch()
+            work = self._present(inputs, targets)
+            activity, self._plans = work.activity, {}  # the record keeps this pass's arrays
             losses = self.network.loss_terms(activity, targets, self._settings.measured_loss)
-            ending = self._commit(batch, proposal)
+            ending = self._learn(work)
         if isinstance(self.rule, PerceptronRule):
             wrong: Array = np.count_nonzero(self.rule.errors(activity, targets), axis=1) > 0
         else:
             wrong = ~self.scorer.answers.right(activity.y, targets) & self.scorer.answers.classifies
             wrong = activity.batch.by_example(wrong) > 0 if activity.batch else wrong
-        presented = self.scorer.train.rows[batch], inputs, targets, activity, losses, wrong
-        return Trace(
-            before, self.document(), *presented, proposal.deltas, proposal.gradient, proposal.unclipped, ending
-        )
+        presented = self.scorer.train.rows[chosen], inputs, targets, activity, losses, wrong
+        unclipped = self.rule.unclipped if isinstance(self.rule, GradientRule) else None
+        return Trace(before, self.document(), *presented, work.deltas, self.network.gradient.copy(), unclipped, ending)
 
-    def _propose(self) -> tuple[Inputs, Array, Activity, Array, Proposal]:
-        examples = self.scorer.train
+    def _chosen(self) -> Array:
+        return np.flatnonzero(self.scorer.train.rows == self._next_row)
+
+    def _next_batch(self) -> tuple[Inputs, Array]:
         if self._next_row is None:
-            batch = self._order[self._offset : self._offset + self._batch]
-        else:
-            batch = np.flatnonzero(examples.rows == self._next_row)
-        inputs, targets = examples.take(batch)
+            return self._batches.at(self._offset, self.updates)
+        return self._batches.of(self._chosen(), self.updates)
+
+    def _present(self, inputs: Inputs, targets: Array) -> Pass | SequencePass:
+        """Forwards and, under gradient descent, backwards to the gradient."""
         if isinstance(inputs, SequenceBatch):
-            inputs = replace(inputs, steady=self._shifted(inputs.steady))
-        else:
-            inputs = self._shifted(inputs)
-        activity = self.network.forward(inputs)
-        proposal = self.rule.propose(activity, targets, self._memory, self._settings.rate_in(self.epoch))
-        return inputs, targets, activity, batch, proposal
+            assert isinstance(self.rule, GradientRule)
+            steps = self.network.backward(inputs, targets, self._settings.measured_loss)
+            run(self.rule.finishing(len(inputs)))
+            return steps
+        work, calls = self._plans.get(len(inputs)) or self._plan(len(inputs))
+        work.inputs[...], work.targets[...] = inputs, targets
+        for call in calls:
+            call()
+        return work
 
-    def _shifted(self, pictures: Array) -> Array:
-        """Each moved by up to `shift` pixels each way, at random, with zeros coming in at the edges."""
-        picture, most = self._document.picture, self._settings.shift
-        if not (most and picture and picture.image):
-            return pictures
-        self._random.seed([self._settings.seed, *divmod(self.updates, 2**32), 1])
-        down, across = self._random.randint(2 * most + 1, size=(2, len(pictures)))
-        padded = np.pad(pictures.reshape(-1, *picture.image), ((0, 0), (0, 0), (most, most), (most, most)))
-        views = sliding_window_view(padded, picture.image[1:], axis=(2, 3))
-        moved: Array = views[np.arange(len(pictures)), :, down, across].reshape(pictures.shape)
-        return moved
+    def _plan(self, examples: int) -> tuple[Pass, Calls]:
+        work = Pass(self.network, examples)
+        calls = work.forward
+        if isinstance(self.rule, GradientRule):
+            calls = calls + work.backward(self._settings.measured_loss) + self.rule.finishing(examples)
+        self._plans[examples] = work, calls
+        return work, calls
 
-    def _commit(self, batch: Array, proposal: Proposal) -> Ending | None:
-        moved, gradient = proposal.parameters, proposal.gradient
-        if not math.isfinite(moved.dot(moved) + gradient.dot(gradient)):
-            return "diverged"
+    def _learn(self, work: Pass | SequencePass) -> Ending | None:
         if not self.updates:
             self._record(None)
-        self._memory = proposal.memory
-        if proposal.mistakes and isinstance(self.rule, PerceptronRule):
-            self._mistakes += proposal.mistakes
-            self._all_mistakes += proposal.mistakes
-            if self.rule.checks_each_update:
-                self._memory = self.rule.keep_best(self._memory)
-        self.network.parameters[:] = moved
+        if isinstance(self.rule, GradientRule):
+            if not self.rule.descend(self._rate):
+                return "diverged"
+        else:
+            assert isinstance(work, Pass)
+            if (mistakes := self.rule.correct(work, self._rate)) is None:
+                return "diverged"
+            self._mistakes += mistakes
+            self._all_mistakes += mistakes
         self.updates += 1
         if self._next_row is None:
-            self._offset += len(batch)
+            self._offset += work.examples
         self._next_row = None
-        return self._end_epoch() if self._offset == len(self.scorer.train) else None
+        return self._end_epoch() if self._offset == self._count else None
 
     def _end_epoch(self) -> Ending | None:
         mistakes, self._mistakes, self._offset = self._mistakes, 0, 0
         self.epoch += 1
-        self._order = self._epoch_order()
+        self._batches.begin_epoch(self.epoch)
+        self._rate = self._settings.rate_in(self.epoch)
         if history.is_recorded(self.epoch):
             self._record(None if self._settings.by_gradient else mistakes)
         if isinstance(self.rule, PerceptronRule):
-            self._memory = self.rule.keep_best(self._memory)
+            self.rule.keep_best()
             # An edit during the pass may have spoilt examples that had gone by.
             if not mistakes and not self.rule.count_mistakes():
                 return "converged"
@@ -187,10 +191,3 @@ class Trainer:
     @cached_property
     def _watched(self) -> list[AnyExamples]:
         return [history.watched(examples) for examples in (self.scorer.train, self.scorer.test)]
-
-    def _epoch_order(self) -> Array:
-        """It depends only on the seed and the epoch."""
-        if not self._settings.shuffle:
-            return np.arange(len(self.scorer.train))
-        self._random.seed([self._settings.seed, *divmod(self.epoch, 2**32)])
-        return self._random.permutation(len(self.scorer.train))

@@ -119,6 +119,5 @@ def fading_gradient(document: Document) -> Sliced[tuple[int, Array]]:
     batch, targets = SequenceExamples(table, Answers(document), np.array([row])).take(slice(None))
     assert isinstance(batch, SequenceBatch)
     yield
-    activity = network.forward(replace(batch, every_step=False))
-    deltas = network.backward(activity, targets[-1:], document.training.measured_loss)
-    return int(row), delta_sizes(document, steps_of(document, activity, deltas, 0))
+    work = network.backward(replace(batch, every_step=False), targets[-1:], document.training.measured_loss)
+    return int(row), delta_sizes(document, steps_of(document, work.activity, work.deltas, 0))

@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from nnsim.engine.network import Network, flat_index
+from nnsim.engine.network import Network
 from nnsim.explain import backward, descent
 from nnsim.explain.equations import Equation, Number, equation, fill
 from nnsim.explain.numbers import TraceNumbers
 from nnsim.model.document import Wire
 from nnsim.model.edits.weights import set_training
+from nnsim.model.flat import flat_index
 
 _NUDGE = 1e-5
 

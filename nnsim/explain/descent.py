@@ -4,13 +4,14 @@ from collections.abc import Callable
 
 import numpy as np
 
-from nnsim.engine.network import Network, unflatten
+from nnsim.engine.network import Network
 from nnsim.explain import map_steps
 from nnsim.explain.equations import MOST_TERMS, Equation, Number, Terms, equation, fill, folded, folded_sum, largest
 from nnsim.explain.numbers import Shared, TraceNumbers
 from nnsim.explain.steps import MOST_ROWS, Phase, Step
 from nnsim.maths.optimisers import ADAM_EPSILON, ADAM_MEAN_DECAY, ADAM_SQUARE_DECAY, adam_corrected
 from nnsim.model.document import Address
+from nnsim.model.flat import unflatten
 from nnsim.text import precise
 
 _MOST_STEPS = 8  # of a sequence, written out in a sum
@@ -23,7 +24,7 @@ def _shown(numbers: TraceNumbers, group: list[int]) -> tuple[list[Address], bool
     layer = document.layer_of(group[0])
     if layer.window or numbers.reads_maps(group[0]):
         return [*filter(None, [map_steps.steepest_weight(numbers, layer)])], False
-    gradients = unflatten(numbers.trace.gradient, document.blocks)
+    gradients = unflatten(document, numbers.trace.gradient)
     pull = sum(
         np.abs(each).sum(axis=0)
         for each, c in zip(gradients, document.connections, strict=False)

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from nnsim.engine.network import unflatten
 from nnsim.explain.equations import Equation, Kind, Number, Terms, equation, fill, folded, folded_sum, joined
 from nnsim.explain.maps import MapWorking, maps_of
 from nnsim.explain.numbers import PassNumbers, Shared, TraceNumbers
@@ -10,6 +9,7 @@ from nnsim.explain.steps import Step
 from nnsim.maths import Array
 from nnsim.maths.activations import in_symbols
 from nnsim.model.document import Layer
+from nnsim.model.flat import unflatten
 
 
 def _products(weights: Array, signals: Array, kind: Kind = "signal") -> Terms:
@@ -116,7 +116,7 @@ def backward_step(numbers: TraceNumbers, layer: Layer) -> Step:
 def steepest_weight(numbers: TraceNumbers, layer: Layer) -> Shared | None:
     """Of the learned weights from maps or a picture into `layer`, the one with the largest gradient."""
     document = numbers.document
-    gradients = unflatten(numbers.trace.gradient, document.blocks)
+    gradients = unflatten(document, numbers.trace.gradient)
     for block, connection in enumerate(document.connections):
         if connection.target != layer.id or connection.plain or not connection.weights["learned"].any():
             continue

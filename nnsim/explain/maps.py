@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nnsim.engine.stages import Activity
-from nnsim.maths import Array, windows
+from nnsim.maths import Array, run, windows
 from nnsim.model.document import Document, Layer
 from nnsim.model.shapes import source_of
 
@@ -97,11 +97,8 @@ class MapWorking:
         kernels, window = self.kernels, self.layer.window
         if kernels is None or window is None:
             return self.net_input[None]
-        return np.array(
-            [
-                windows.convolve(
-                    windows.patches(source[None, :, :, None].astype(float), window), kernel[None, None], 1
-                )[0, :, :, 0]
-                for source, kernel in zip(self.sources, kernels, strict=True)
-            ]
-        )
+        parts, no_bias = np.empty((len(kernels), 1, *self.net_input.shape, 1)), np.zeros(1)
+        for source, kernel, part in zip(self.sources, kernels, parts, strict=True):
+            weights = kernel[None, None], no_bias
+            run(windows.Convolution(source[None, :, :, None].astype(float), part, window, weights, weights).forward)
+        return parts[:, 0, :, :, 0]

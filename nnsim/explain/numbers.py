@@ -7,7 +7,6 @@ from typing import Self
 import numpy as np
 
 from nnsim.data.passage import Passage, row_passage
-from nnsim.engine.network import flat_index
 from nnsim.engine.reading import one_example, steps_of
 from nnsim.engine.stages import Activity
 from nnsim.engine.trainer import Trace
@@ -17,6 +16,7 @@ from nnsim.explain.steps import SMALL_LAYER
 from nnsim.maths import Array
 from nnsim.maths.activations import as_on_paper
 from nnsim.model.document import Address, Connection, Document
+from nnsim.model.flat import flat_index, spans
 from nnsim.model.graph import layers_in_order, steady_layers
 
 
@@ -121,7 +121,7 @@ class PassNumbers:
 
     def flat_index(self, address: Address) -> int:
         if isinstance(address, Shared):
-            return address.place + sum(int(block.size) for block in self.document.blocks[: address.block])
+            return address.place + int(spans(self.document)[address.block].start)
         return flat_index(self.document, address)
 
     def net_input(self, key: int) -> Number:

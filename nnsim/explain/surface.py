@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nnsim.engine.network import Network, flat_index, flatten
+from nnsim.engine.network import Network
 from nnsim.engine.scores import Scorer, Sliced, finish, slice_size, slices
 from nnsim.maths import Array
 from nnsim.model.document import Address, Document
+from nnsim.model.flat import flat_index, flat_values
 
 _POINTS_PER_SLICE = 40
 
@@ -40,7 +41,7 @@ def error_surface(
 
 def held_still(document: Document, axes: tuple[Address, Address]) -> object:
     """Everything that the surface depends on. While this is equal, it need not be computed again."""
-    others = np.delete(flatten(document.blocks, "value"), [flat_index(document, address) for address in axes])
+    others = np.delete(flat_values(document), [flat_index(document, address) for address in axes])
     neurons = [(n.key, n.activation, n.column) for layer in document.layers for n in layer.neurons]
     return axes, document.data, document.training.loss, neurons, list(document.connection_by_ends), others.tobytes()
 
@@ -50,7 +51,7 @@ def slope_at(document: Document, axes: tuple[Address, ...]) -> Sliced[Array]:
     network, train = Network(document), Scorer(document).train
     places, total = [flat_index(document, address) for address in axes], np.zeros(len(axes))
     for inputs, targets in map(train.take, train.slices(slice_size(network))):
-        network.backward(network.forward(inputs), targets, document.training.measured_loss)
+        network.backward(inputs, targets, document.training.measured_loss)
         total += network.gradient[places]
         yield
     return total / len(train)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nnsim.engine.examples import split_rows
-from nnsim.engine.network import Network, flatten, unflatten
+from nnsim.engine.network import Network
 from nnsim.engine.rules import PerceptronRule
 from nnsim.engine.scores import Sliced
 from nnsim.engine.separability import Conflict, find_conflict, mistake_bound
@@ -15,6 +15,7 @@ from nnsim.engine.trainer import Trainer, updates_per_epoch
 from nnsim.maths import Array
 from nnsim.model.document import HISTORY_COLUMNS, Document
 from nnsim.model.edits.weights import set_values
+from nnsim.model.flat import flat_values, unflatten
 from nnsim.model.problems import Fix, can_train
 from nnsim.text import counted, listed, trimmed
 
@@ -33,14 +34,14 @@ class Verdict:
 def recall_best(document: Document) -> Document:
     if not document.progress.memory.moments:
         return document
-    return set_values(document, document.trained, unflatten(document.progress.memory.moments[0], document.blocks))
+    return set_values(document, document.trained, unflatten(document, document.progress.memory.moments[0]))
 
 
 def judge(document: Document, timeline: Timeline) -> Sliced[Verdict | None]:
     if document.training.by_gradient or not can_train(document):
         return None
     network, train, progress = Network(document), split_rows(document)[0], document.progress
-    rule = PerceptronRule(network, document.training, train)
+    rule = PerceptronRule(network, document, train)
     wrong_rows = train.rows[rule.errors(network.forward(train.inputs), train.targets).any(axis=1)]
     yield
     # The answer is held back for one pass, so that the class sees the rule try.
@@ -88,6 +89,6 @@ def _loop(document: Document) -> str:
     trainer, per_epoch = Trainer(document), updates_per_epoch(document)
     for epochs in range(1, 1 + _LONGEST_LOOP // per_epoch):
         trainer.run(per_epoch)
-        if np.array_equal(trainer.network.parameters, flatten(document.blocks, "value")):
+        if np.array_equal(trainer.network.parameters, flat_values(document)):
             return f" The weights repeat every {'epoch' if epochs == 1 else f'{epochs} epochs'}."
     return ""

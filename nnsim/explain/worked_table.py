@@ -9,7 +9,6 @@ from typing import TextIO
 import numpy as np
 
 from nnsim.data.passage import row_text
-from nnsim.engine.network import flatten
 from nnsim.engine.scores import Sliced
 from nnsim.engine.stages import Activity
 from nnsim.engine.timeline import Timeline
@@ -18,6 +17,7 @@ from nnsim.explain.notation import Notation
 from nnsim.maths import Array
 from nnsim.maths.activations import as_on_paper
 from nnsim.model.document import Address, Document
+from nnsim.model.flat import flat_values, listed_order
 from nnsim.model.graph import layers_in_order, steady_layers
 from nnsim.text import subscript
 
@@ -27,7 +27,7 @@ COUNTERS = ("update", "epoch", "example")
 
 
 def addresses(document: Document) -> list[Address | None]:
-    """What stands at each place of the flat vector: a weight, a bias, or nothing."""
+    """What stands at each place of `document.blocks`: a weight, a bias, or nothing."""
     found: list[Address | None] = []
     for connection in document.connections:
         source, target = document.ends(connection)
@@ -62,7 +62,7 @@ class WorkedTable:
         self._lone = len(outputs) == 1 and not document.neurons("hidden")
         self._outputs_fit = self._fits(len(outputs))
         places = addresses(document) if self._fits(sum(block["present"].sum() for block in document.blocks)) else []
-        self._kept = np.array([index for index, address in enumerate(places) if address], int)
+        self._kept = listed_order(document)[[index for index, address in enumerate(places) if address]]
         self._signs = np.array([self._notation.sign_of(address) for address in places if address])
 
         def of(symbol: str, name: str) -> str:
@@ -112,7 +112,7 @@ class WorkedTable:
             columns.append(trace.losses.sum(axis=1))
             columns += [trace.deltas[layer.id] * self._notation.delta_scale for layer in self._layers]
         if len(self._kept):
-            old, new = (flatten(each.blocks, "value")[self._kept] * self._signs for each in (trace.before, trace.after))
+            old, new = (flat_values(each)[self._kept] * self._signs for each in (trace.before, trace.after))
             columns.append(np.vstack([*[old] * (count - 1), new]))
         numbers = (np.column_stack([np.zeros((count, 0)), *columns]) + 0.0).tolist()
         counters = trace.after.progress.updates, trace.before.progress.epoch + 1

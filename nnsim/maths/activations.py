@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import groupby
 from typing import Literal
 
 import numpy as np
 
-from nnsim.maths import Array
+from nnsim.maths import Array, Calls, assign
 
 LEAK = 0.01
 AtZero = Literal["fires", "silent"]
@@ -172,19 +174,84 @@ ACTIVATIONS: dict[str, ActivationKind] = {
 }
 
 
+def _constant(value: float, like: Array) -> Array:
+    """NumPy takes an array faster than a Python number."""
+    return np.array(value, like.dtype)
+
+
+def _logistic_calls(a: Array, z: Array) -> Calls:
+    one = _constant(1, z)
+    return [partial(np.negative, a, z), partial(np.exp, z, z), partial(np.add, z, one, z), partial(np.reciprocal, z, z)]
+
+
+def _softmax_calls(a: Array, z: Array) -> Calls:
+    each, ones = np.empty((len(z), 1), z.dtype), np.ones((z.shape[1], 1), z.dtype)
+    return [
+        partial(np.maximum.reduce, a, 1, None, each, True),
+        partial(np.subtract, a, each, z),
+        partial(np.exp, z, z),
+        partial(z.dot, ones, each),
+        partial(np.divide, z, each, z),
+    ]
+
+
+def _tanh_back(error: Array, z: Array) -> Calls:
+    slope, one = np.empty_like(z), _constant(1, z)
+    return [
+        partial(np.square, z, slope),
+        partial(np.subtract, one, slope, slope),
+        partial(np.multiply, error, slope, error),
+    ]
+
+
+def _relu_back(error: Array, z: Array) -> Calls:
+    is_on = np.empty_like(z, bool)
+    return [partial(np.greater, z, _constant(0, z), is_on), partial(np.multiply, error, is_on, error)]
+
+
+# The commonest of the formulas above, forwards and backwards, in a form that asks for no memory.
+_IN_PLACE: dict[str, tuple[Callable[[Array, Array], Calls], Callable[[Array, Array], Calls] | None]] = {
+    "tanh": (lambda a, z: [partial(np.tanh, a, z)], _tanh_back),
+    "relu": (lambda a, z: [partial(np.maximum, a, _constant(0, z), out=z)], _relu_back),
+    "logistic": (_logistic_calls, None),
+    "softmax": (_softmax_calls, None),
+}
+
+
 class ActivationRow:
     """The activations of a row of neurons, each applied once to all the columns that share it."""
 
     def __init__(self, activations: Sequence[Activation], pixels: int = 1) -> None:
         """A feature map counts as one neuron, with that many `pixels`."""
         columns: dict[Activation, list[int]] = {}
-        for column, activation in enumerate(activations):
+        for activation, run in groupby(enumerate(activations), key=lambda pair: pair[1]):
             shared = Activation("softmax") if activation.name == "softmax" else activation
-            columns.setdefault(shared, []).append(column)
+            columns.setdefault(shared, []).extend(column for column, _ in run)
         self._groups = [
             (activation, (pixels * np.array(where)[:, None] + np.arange(pixels)).ravel())
             for activation, where in columns.items()
         ]
+        self.only = self._groups[0][0] if len(self._groups) == 1 else None
+        self._in_place = _IN_PLACE.get(self.only.name) if self.only else None
+        self.is_linear = self.only is not None and self.only.name == "linear"
+
+    def calls(self, net_input: Array, output: Array) -> Calls:
+        """That set z = h(a). Both are (examples, neurons), and a linear layer's may be one array."""
+        if output is net_input or (self.is_linear and np.may_share_memory(net_input, output)):
+            return []
+        return (
+            self._in_place[0](net_input, output)
+            if self._in_place
+            else [assign(output, self.map, Activation.__call__, net_input)]
+        )
+
+    def back_calls(self, error: Array, net_input: Array, output: Array) -> Calls:
+        """That turn ∂E/∂z into δ = ∂E/∂a, in place."""
+        if self.is_linear:
+            return []
+        if self._in_place and self._in_place[1]:
+            return self._in_place[1](error, output)
+        return [assign(error, self.map, Activation.backward, error, net_input, output)]
 
     def map(self, function: Callable[..., Array], *arrays: Array) -> Array:
         """`function(activation, *columns)` for each group, put back in the neurons' order."""

@@ -1,5 +1,9 @@
-"""Optimisers: from a gradient g and their memory of earlier ones, to a change Δw of every parameter."""
+"""Optimisers: from a gradient g and their memory of earlier ones, to a change Δw of every parameter.
 
+They work in place, and leave Δw in `change`.
+"""
+
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -24,30 +28,37 @@ class Memory:
 class Optimiser:
     label: str
     moments: int
-    step: Callable[[Array, Memory, float, float], tuple[Array, Memory]]
+    step: Callable[[Array, Array, tuple[Array, ...], int, float, float], None]
 
 
-def _descent(gradient: Array, memory: Memory, learning_rate: float, momentum: float) -> tuple[Array, Memory]:
+def _descent(
+    gradient: Array, change: Array, moments: tuple[Array, ...], steps: int, rate: float, momentum: float
+) -> None:
     """Δw = −ηg + momentum · (the previous Δw)."""
-    change = -learning_rate * gradient
-    if not momentum:
-        return change, Memory() if memory.moments else memory
-    if memory.moments:
-        change += momentum * memory.moments[0]
-    return change, Memory(memory.steps + 1, (change,))
+    np.multiply(gradient, -rate, change)
+    if momentum:
+        (previous,) = moments
+        previous *= momentum
+        previous += change
+        change[:] = previous
 
 
-def _adam(gradient: Array, memory: Memory, learning_rate: float, momentum: float) -> tuple[Array, Memory]:
+def _adam(gradient: Array, change: Array, moments: tuple[Array, ...], steps: int, rate: float, momentum: float) -> None:
     """Δw = −η m̂ / (√v̂ + ε), where m̂ and v̂ are running means of g and g², corrected for starting at 0."""
-    mean, square = memory.moments or (np.zeros_like(gradient),) * 2
-    steps = memory.steps + 1
-    mean = ADAM_MEAN_DECAY * mean + (1 - ADAM_MEAN_DECAY) * gradient
-    square = ADAM_SQUARE_DECAY * square + (1 - ADAM_SQUARE_DECAY) * gradient * gradient
+    mean, square = moments
+    mean *= ADAM_MEAN_DECAY
+    mean += np.multiply(gradient, 1 - ADAM_MEAN_DECAY, change)
+    square *= ADAM_SQUARE_DECAY
+    square += np.multiply(np.square(gradient, change), 1 - ADAM_SQUARE_DECAY, change)
     if steps % 64 == 0 and gradient.itemsize == 4:  # moments that have all but vanished are very slow to compute with
-        mean, square = (np.where(np.abs(moment) < 1e-30, 0, moment) for moment in (mean, square))
-    memory = Memory(steps, (mean, square))
-    mean, square = adam_corrected(memory)
-    return -learning_rate * mean / (np.sqrt(square) + ADAM_EPSILON), memory
+        for moment in moments:
+            moment *= np.abs(moment) >= 1e-30
+    # Both corrections are taken into the rate and into ε, which saves two passes over the parameters.
+    root = math.sqrt(1 - ADAM_SQUARE_DECAY**steps)
+    np.sqrt(square, change)
+    change += ADAM_EPSILON * root
+    np.divide(mean, change, change)
+    change *= -rate * root / (1 - ADAM_MEAN_DECAY**steps)
 
 
 def adam_corrected(memory: Memory) -> tuple[Array, Array]:

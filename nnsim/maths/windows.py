@@ -4,12 +4,13 @@ Arrays are (maps, height, width, examples). With the examples last, every copy m
 """
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
-from nnsim.maths import Array
+from nnsim.maths import Array, Calls
 
 WindowKind = Literal["convolution", "average_pool", "max_pool"]
 
@@ -36,85 +37,141 @@ class Window:
         return slice(offset, offset + self.stride * (places - 1) + 1, self.stride)
 
 
-def patches(source: Array, window: Window) -> Array:
-    """(output rows, size × maps × size, output columns × examples): every patch, as a column of its row's matrix.
+class Convolution:
+    """a[j, r, c] = bⱼ + Σᵢ Σᵤ Σᵥ w[i, j, u, v] · z[i, r·stride + u, c·stride + v]. The kernel is not flipped.
 
-    Only the width is copied out. Rows of patches overlap in memory, which saves a factor of `size`.
+    Each row of the result is one product of the kernels with that row's patches. Only the width is copied out to make
+    them: the patches of neighbouring rows overlap in memory, which saves a factor of the kernel's size.
     """
-    if edge := window.padding:
-        source = np.pad(source, ((0, 0), (edge, edge), (edge, edge), (0, 0)))
-    maps, height, width, examples = source.shape
-    rows, columns = (window.places(side - 2 * edge) for side in (height, width))
-    unfolded = np.empty((height, maps, window.size, columns, examples), source.dtype)
-    for column in range(window.size):
-        unfolded[:, :, column] = source[:, :, window.offsets(column, columns)].swapaxes(0, 1)
-    shape = rows, window.size * maps * window.size, columns * examples
-    steps = window.stride * unfolded.strides[0], columns * examples * source.itemsize, source.itemsize
-    return as_strided(unfolded, shape, steps, writeable=False)
 
+    def __init__(
+        self,
+        source: Array,
+        net_input: Array,
+        window: Window,
+        parameters: tuple[Array, Array],
+        gradients: tuple[Array, Array],
+    ) -> None:
+        self._window, self._gradients, (kernels, bias), size = window, gradients, parameters, window.size
+        maps, rows, columns, examples = len(source), *net_input.shape[1:]
+        self.forward: Calls = []
+        if window.padding:
+            padded, inside = self._with_edge(source)
+            self.forward.append(partial(np.copyto, inside, source))
+            source = padded
+        self._unfolded = np.empty((source.shape[1], maps, size, columns, examples), source.dtype)
+        for column in range(size):
+            self.forward.append(
+                partial(
+                    np.copyto,
+                    self._unfolded[:, :, column],
+                    source[:, :, window.offsets(column, columns)].swapaxes(0, 1),
+                )
+            )
+        steps = window.stride * self._unfolded.strides[0], columns * examples * source.itemsize, source.itemsize
+        self._patches = as_strided(
+            self._unfolded, (rows, size * maps * size, columns * examples), steps, writeable=False
+        )
+        self._matrix = np.empty((len(net_input), size * maps * size), source.dtype)  # (to map, row × from map × column)
+        by_map = net_input.reshape(len(net_input), -1)
+        self.forward += [
+            partial(np.copyto, self._matrix.reshape(-1, size, maps, size), kernels.transpose(1, 2, 0, 3)),
+            partial(np.matmul, self._matrix, self._patches, _by_row(net_input)),
+            partial(np.add, by_map, bias[:, None], by_map),
+        ]
 
-def _as_matrix(kernels: Array) -> Array:
-    """From (from map, to map, row, column) to (to map, row × from map × column), to match `patches`."""
-    return kernels.transpose(1, 2, 0, 3).reshape(kernels.shape[1], -1)
+    def _with_edge(self, maps: Array) -> tuple[Array, Array]:
+        """Zeros with the padding around, and the part of them that stands for `maps`."""
+        edge, (count, height, width, examples) = self._window.padding, maps.shape
+        padded = np.zeros((count, height + 2 * edge, width + 2 * edge, examples), maps.dtype)
+        return padded, padded[:, edge : edge + height, edge : edge + width]
+
+    def backward(self, delta: Array, error: Array | None) -> Calls:
+        """A weight is shared by every position, so its gradient is δ·z summed over them all."""
+        (kernels, bias), size, by_map = self._gradients, self._window.size, delta.reshape(len(delta), -1)
+        by_row, total = (
+            np.empty((delta.shape[1], *self._matrix.T.shape), delta.dtype),
+            np.empty(self._matrix.T.shape, delta.dtype),
+        )
+        return [
+            partial(by_map.dot, np.ones(by_map.shape[1], delta.dtype), bias),
+            partial(np.matmul, self._patches, _by_row(delta).swapaxes(1, 2), by_row),
+            partial(np.add.reduce, by_row, 0, None, total),
+            partial(np.copyto, kernels, total.reshape(size, -1, size, len(delta)).transpose(1, 3, 0, 2)),
+            *([] if error is None else self._to_source(delta, error)),
+        ]
+
+    def _to_source(self, delta: Array, error: Array) -> Calls:
+        """∂E/∂z of the source: each pixel gathers w·δ from every window that it fell in."""
+        window, unfolded, (_, rows, columns, _) = self._window, np.empty_like(self._unfolded), delta.shape
+        one_row = np.empty(self._patches.shape[1:], delta.dtype)
+        calls: Calls = [partial(unfolded.fill, 0)]
+        for row in range(rows):
+            reached = unfolded[row * window.stride :][: window.size].reshape(one_row.shape)
+            calls += [
+                partial(np.matmul, self._matrix.T, _by_row(delta)[row], one_row),
+                partial(np.add, reached, one_row, reached),
+            ]
+        padded, inside = self._with_edge(error) if window.padding else (error, error)
+        calls.append(partial(padded.fill, 0))
+        for column in range(window.size):
+            reached = padded[:, :, window.offsets(column, columns)]
+            calls.append(partial(np.add, reached, unfolded[:, :, column].swapaxes(0, 1), reached))
+        return calls + [partial(np.copyto, error, inside)] * bool(window.padding)
 
 
 def _by_row(maps: Array) -> Array:
     return maps.reshape(*maps.shape[:2], -1).swapaxes(0, 1)
 
 
-def convolve(all_patches: Array, kernels: Array, examples: int) -> Array:
-    """a[j, r, c] = Σᵢ Σᵤ Σᵥ w[i, j, u, v] · z[i, r·stride + u, c·stride + v]. The kernel is not flipped."""
-    result = np.empty((kernels.shape[1], len(all_patches), all_patches.shape[2] // examples, examples), kernels.dtype)
-    np.matmul(_as_matrix(kernels), all_patches, out=_by_row(result))
-    return result
+class Pool:
+    """The mean, or the largest, of each window. Rows and columns left over are not used."""
 
+    def __init__(self, source: Array, pooled: Array, window: Window) -> None:
+        self._source, self._pooled, self._window, size = source, pooled, window, window.size
+        maps, rows, columns, examples = pooled.shape
+        self._share = np.array(1 / size**2, pooled.dtype)
+        # Down each window first, and then across, which is fewer and longer runs of memory than cell by cell.
+        self._strips = strips = np.empty((maps, rows, source.shape[2], examples), source.dtype)
+        combine = np.maximum if window.kind == "max_pool" else np.add
+        self.forward: Calls = []
+        for result, parts in (
+            (strips, [source[:, window.offsets(row, rows)] for row in range(size)]),
+            (pooled, [strips[:, :, window.offsets(column, columns)] for column in range(size)]),
+        ):
+            self.forward.append(
+                partial(combine, *parts[:2], out=result) if size > 1 else partial(np.copyto, result, parts[0])
+            )
+            self.forward += [partial(combine, result, part, out=result) for part in parts[2:]]
+        if window.kind == "average_pool":
+            self.forward.append(partial(np.multiply, pooled, self._share, pooled))
 
-def kernel_gradient(all_patches: Array, delta: Array, size: int) -> Array:
-    """A weight is shared by every position, so its gradient is δ·z summed over them all."""
-    total = np.matmul(all_patches, _by_row(delta).swapaxes(1, 2)).sum(axis=0)
-    gradient: Array = total.reshape(size, -1, size, len(delta)).transpose(1, 3, 0, 2)
-    return gradient
-
-
-def convolve_back(delta: Array, kernels: Array, window: Window, shape: tuple[int, int, int]) -> Array:
-    """∂E/∂z of the source: each pixel gathers w·δ from every window that it fell in."""
-    maps, height, width = shape
-    _, rows, columns, examples = delta.shape
-    edge, size = window.padding, window.size
-    by_patch = np.matmul(_as_matrix(kernels).T, _by_row(delta)).reshape(rows, size, maps, size, columns, examples)
-    unfolded = np.zeros((height + 2 * edge, maps, size, columns, examples), delta.dtype)
-    for row in range(size):
-        unfolded[window.offsets(row, rows)] += by_patch[:, row]
-    error = np.zeros((maps, height + 2 * edge, width + 2 * edge, examples), delta.dtype)
-    for column in range(size):
-        error[:, :, window.offsets(column, columns)] += unfolded[:, :, column].swapaxes(0, 1)
-    return error[:, edge : edge + height, edge : edge + width]
-
-
-def _cells(maps: Array, window: Window) -> list[Array]:
-    """For each cell of the window, the pixels that it meets. Rows and columns left over are not used."""
-    rows, columns = (window.places(side) for side in maps.shape[1:3])
-    return [
-        maps[:, window.offsets(u, rows), window.offsets(v, columns)] for u, v in np.ndindex(window.size, window.size)
-    ]
-
-
-def pool(source: Array, window: Window) -> Array:
-    """The mean, or the largest, of each window."""
-    first, *others = _cells(source, window)
-    result, combine = first.copy(), np.maximum if window.kind == "max_pool" else np.add
-    for cell in others:
-        combine(result, cell, out=result)
-    return result if window.kind == "max_pool" else result / window.size**2
-
-
-def pool_back(delta: Array, source: Array, pooled: Array, window: Window) -> Array:
-    """A mean shares δ out equally. A maximum hands it all to the first pixel that reached it."""
-    error, unclaimed = np.zeros_like(source), np.ones(delta.shape, bool)
-    share = delta / window.size**2
-    for cell, values in zip(_cells(error, window), _cells(source, window), strict=True):
+    def backward(self, delta: Array, error: Array | None) -> Calls:
+        if error is None:
+            return []
+        window, (_, rows, columns, _) = self._window, delta.shape
+        calls: Calls = (
+            [partial(error.fill, 0)] if error.shape[1:3] != (rows * window.size, columns * window.size) else []
+        )
         if window.kind == "max_pool":
-            wins = unclaimed & (values == pooled)
-            share, unclaimed = delta * wins, unclaimed & ~wins
-        cell[...] = share
-    return error
+            return calls + self._to_largest(delta, error)
+        strips = np.zeros_like(self._strips)  # a mean shares δ out equally
+        calls += [
+            partial(np.multiply, delta, self._share, strips[:, :, window.offsets(column, columns)])
+            for column in range(window.size)
+        ]
+        return calls + [partial(np.copyto, error[:, window.offsets(row, rows)], strips) for row in range(window.size)]
+
+    def _to_largest(self, delta: Array, error: Array) -> Calls:
+        """A maximum hands all of δ to the first pixel that reached it."""
+        window, (_, rows, columns, _) = self._window, delta.shape
+        left, wins = np.empty_like(delta), np.empty(delta.shape, bool)
+        calls: Calls = [partial(np.copyto, left, delta)]
+        for row, column in np.ndindex(window.size, window.size):
+            cell = slice(None), window.offsets(row, rows), window.offsets(column, columns)
+            calls += [
+                partial(np.equal, self._source[cell], self._pooled, wins),
+                partial(np.multiply, left, wins, error[cell]),
+                partial(np.subtract, left, error[cell], left),
+            ]
+        return calls

@@ -10,13 +10,14 @@ from hypothesis import strategies as st
 
 import nnsim
 from nnsim.data.sets import named_set
-from nnsim.engine.network import Network, flatten
+from nnsim.engine.network import Network
 from nnsim.engine.survey import follow
 from nnsim.engine.trainer import Trainer
 from nnsim.explain.maps import MapWorking, receptive_fields
 from nnsim.model.edits import data, maps, weights
 from nnsim.model.file.reading import decode
 from nnsim.model.file.writing import encode
+from nnsim.model.flat import flat_values, flatten
 from nnsim.model.problems import find_problems
 
 seeds = st.integers(0, 10**6)
@@ -55,13 +56,13 @@ def test_an_update_follows_the_finite_difference_gradient(seed):
     doc = random_maps(seed, batch="all", learning_rate=1)
     network, table = Network(doc), doc.data.table
     numerical = np.zeros_like(network.parameters)
-    for index in np.flatnonzero(network.learned):
+    for index in np.flatnonzero(flatten(doc, doc.trained)):
         for side in (1, -1):
             network.parameters[index] += side * 1e-6
             loss = -(table.targets * np.log(network.forward(table.inputs).y)).sum() / len(table)
             numerical[index] += side * loss / 2e-6
             network.parameters[index] -= side * 1e-6
-    step = flatten(doc.blocks, "value") - flatten(nnsim.train(doc, updates=1).document.blocks, "value")
+    step = flat_values(doc) - flat_values(nnsim.train(doc, updates=1).document)
     assert step == pytest.approx(numerical, rel=1e-5, abs=1e-6)
 
 
@@ -101,17 +102,14 @@ def test_a_shift_moves_the_picture_whole_and_no_further_than_asked():
 def test_half_way_through_a_cosine_schedule_a_step_is_half_as_long():
     doc = nnsim.train(layered([2, 2, 1], batch="all", epochs=4, schedule="cosine"), updates=2).document
     constant = weights.set_training(doc, schedule="constant")
-    slow, full = (
-        flatten(nnsim.train(each, updates=1).document.blocks, "value") - flatten(doc.blocks, "value")
-        for each in (doc, constant)
-    )
+    slow, full = (flat_values(nnsim.train(each, updates=1).document) - flat_values(doc) for each in (doc, constant))
     assert slow == pytest.approx(full / 2)
 
 
 def test_lenet5_has_its_published_shapes_and_opens_trained():
     doc = nnsim.load("lenet5")
     assert [layer.size for layer in doc.layers] == [1024, 4704, 1176, 1600, 400, 120, 84, 10]
-    assert Network(doc).learned.sum() == 61_706
+    assert doc.parameter_count == 61_706
     assert (len(doc.data.table), doc.data.table.test.sum()) == (5000, 1000)
     assert nnsim.train(doc, updates=0).test_accuracy >= 0.975
 

@@ -10,9 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import nnsim
-from nnsim.engine.network import Network, flatten
+from nnsim.engine.network import Network
 from nnsim.maths.activations import ACTIVATIONS, Activation
 from nnsim.maths.losses import LOSSES, is_probability
+from nnsim.model.flat import flat_values, flatten, unflatten
 
 SMOOTH = [name for name, kind in ACTIVATIONS.items() if not kind.threshold]
 HIDDEN = [name for name in SMOOTH if name != "softmax"]
@@ -39,17 +40,17 @@ def test_an_update_follows_the_finite_difference_gradient(loss, output, seed, pe
     network, table = Network(doc), doc.data.table
 
     def objective():
-        weights = network.parameters[: network.weight_count]
+        weights = np.concatenate([each.ravel() for each in unflatten(doc, network.parameters)[: len(doc.connections)]])
         terms = network.loss_terms(network.forward(table.inputs), table.targets, LOSSES[loss])
         return terms.sum() / len(table) + penalty * (np.abs(weights).sum() + (weights**2).sum() / 2)
 
     numerical = np.zeros_like(network.parameters)
-    for index in np.flatnonzero(network.learned):
+    for index in np.flatnonzero(flatten(doc, doc.trained)):
         for side in (1, -1):
             network.parameters[index] += side * 1e-6
             numerical[index] += side * objective() / 2e-6
             network.parameters[index] -= side * 1e-6
-    step = flatten(doc.blocks, "value") - flatten(nnsim.train(doc, updates=1).document.blocks, "value")
+    step = flat_values(doc) - flat_values(nnsim.train(doc, updates=1).document)
     assert step == pytest.approx(numerical, rel=1e-5, abs=1e-6)
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import nnsim
 from nnsim.data.passage import typed_passage
 from nnsim.data.words import as_text
-from nnsim.engine.network import Network, flatten
+from nnsim.engine.network import Network
 from nnsim.engine.reading import continued
 from nnsim.engine.scores import Scorer, finish
 from nnsim.explain.answers import fading_gradient
@@ -17,16 +17,17 @@ from nnsim.model.edits.sequences import count_words_only
 from nnsim.model.edits.weights import set_training
 from nnsim.model.file.reading import decode
 from nnsim.model.file.writing import encode
+from nnsim.model.flat import flat_values, flatten
 
 
 def step_taken(doc):
-    return flatten(doc.blocks, "value") - flatten(nnsim.train(doc, updates=1).document.blocks, "value")
+    return flat_values(doc) - flat_values(nnsim.train(doc, updates=1).document)
 
 
 def check_gradient(doc):
     network, scorer = Network(doc), Scorer(doc)
     numerical = np.zeros_like(network.parameters)
-    for index in np.flatnonzero(network.learned):
+    for index in np.flatnonzero(flatten(doc, doc.trained)):
         for side in (1, -1):
             network.parameters[index] += side * 1e-6
             numerical[index] += side * finish(scorer.score(network, scorer.train)).loss / 2e-6

@@ -9,6 +9,7 @@ from workbooks import xlsx
 import nnsim
 from nnsim.gui.importing import importer
 from nnsim.gui.importing.models import KIND, USE
+from nnsim.model.edits.pages import plain
 
 
 def previewed(app):
@@ -178,7 +179,7 @@ def test_predictions_are_exported(trained, tmp_path, monkeypatch):
 
 
 def test_saving_after_an_import_does_not_overwrite_the_work_that_was_open(launch, tmp_path, monkeypatch):
-    nnsim.save(nnsim.load("penguins"), tmp_path / "old.nnsim")
+    nnsim.save(plain(nnsim.load("penguins")), tmp_path / "old.nnsim")
     app = launch(tmp_path / "old.nnsim")
     drop(app, tmp_path / "garden.csv", garden())
     confirm(app)

@@ -25,6 +25,7 @@ from nnsim.model.file.connections import read_connections, read_windows
 from nnsim.model.file.data_section import read_data
 from nnsim.model.file.packing import array_of
 from nnsim.model.file.schema import VERSION, DocumentEntry, FileEntry, LayerEntry, PageEntry, ProgressEntry
+from nnsim.model.flat import listed_order
 from nnsim.model.gates import GATES
 from nnsim.model.settings import require, require_known
 from nnsim.text import subscript
@@ -202,7 +203,7 @@ def _read_progress(document: Document, entry: ProgressEntry) -> Progress:
         moments = array_of(entry.optimizer_moments, shape, "optimizer_moments")
         # Weights frozen or cut by hand since the file was saved must not coast on.
         moments *= np.concatenate([np.zeros(0), *(mask.ravel() for mask in document.trained)])
-        memory = Memory(entry.optimizer_steps, tuple(moments))
+        memory = Memory(entry.optimizer_steps, tuple(moments.take(np.argsort(listed_order(document)), axis=1)))
     history = matrix(entry.history, (len(entry.history), len(HISTORY_COLUMNS)), "history")
     require(not np.isnan(history[:, 0]).any(), "Each row of “history” starts with its epoch.")
     trained_on = entry.next_row is None or entry.next_row in np.flatnonzero(~document.data.table.test)

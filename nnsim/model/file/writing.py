@@ -27,6 +27,7 @@ from nnsim.model.file.schema import (
     ProgressEntry,
     WindowEntry,
 )
+from nnsim.model.flat import listed_order
 from nnsim.model.shapes import source_of
 
 T = TypeVar("T")
@@ -178,7 +179,7 @@ def _progress_entry(document: Document) -> ProgressEntry | None:
         progress.epoch,
         progress.offset,
         progress.memory.steps,
-        pack(np.array(progress.memory.moments)),
+        pack(np.array([moment[listed_order(document)] for moment in progress.memory.moments])),
         _with_nulls(progress.history, np.isfinite(progress.history)),
         progress.mistakes,
         progress.all_mistakes,

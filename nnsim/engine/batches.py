@@ -1,0 +1,63 @@
+"""The training examples in each epoch's order, a batch at a time."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.random import RandomState
+
+from nnsim.data.sequences import SequenceBatch
+from nnsim.engine.examples import AnyExamples, Examples
+from nnsim.engine.stages import Inputs
+from nnsim.maths import Array
+from nnsim.model.document import Document
+
+_GATHERED = 16_384  # numbers. Small rows are put in order for many batches at once.
+
+
+class Batches:
+    def __init__(self, document: Document, examples: AnyExamples) -> None:
+        self._examples, self._settings = examples, document.training
+        self.size = document.training.batch_size(len(examples))
+        self._image = document.picture.image if document.picture and document.training.shift else None
+        plain = isinstance(examples, Examples) and not self._image
+        width = len(document.data.input_names) + len(document.neurons("output"))
+        self._at_once = self.size * max(1, _GATHERED // (self.size * width) if plain else 1)
+        self._random = RandomState()
+        self.begin_epoch(document.progress.epoch)
+
+    def begin_epoch(self, epoch: int) -> None:
+        """The order depends only on the seed and the epoch."""
+        self.order = np.arange(len(self._examples))
+        if self._settings.shuffle:
+            self._random.seed([self._settings.seed, *divmod(epoch, 2**32)])
+            self._random.shuffle(self.order)
+        self._first = self._end = 0
+
+    def at(self, offset: int, updates: int) -> tuple[Inputs, Array]:
+        """The inputs and targets of the batch that begins that far into the epoch."""
+        if self._at_once == self.size:
+            return self.of(self.order[offset : offset + self.size], updates)
+        if not self._first <= offset < self._end:
+            assert isinstance(self._examples, Examples)
+            self._first, self._end = offset, offset + self._at_once
+            self._inputs, self._targets = self._examples.take(self.order[self._first : self._end])
+        start = offset - self._first
+        return self._inputs[start : start + self.size], self._targets[start : start + self.size]
+
+    def of(self, chosen: Array, updates: int) -> tuple[Inputs, Array]:
+        inputs, targets = self._examples.take(chosen)
+        if self._image and isinstance(inputs, SequenceBatch):
+            return replace(inputs, steady=self._shifted(inputs.steady, updates)), targets
+        return self._shifted(inputs, updates) if self._image and isinstance(inputs, np.ndarray) else inputs, targets
+
+    def _shifted(self, pictures: Array, updates: int) -> Array:
+        """Each moved by up to `shift` pixels each way, at random, with zeros coming in at the edges."""
+        assert self._image
+        most = self._settings.shift
+        self._random.seed([self._settings.seed, *divmod(updates, 2**32), 1])
+        down, across = self._random.randint(2 * most + 1, size=(2, len(pictures)))
+        padded = np.pad(pictures.reshape(-1, *self._image), ((0, 0), (0, 0), (most, most), (most, most)))
+        views = sliding_window_view(padded, self._image[1:], axis=(2, 3))
+        moved: Array = views[np.arange(len(pictures)), :, down, across].reshape(pictures.shape)
+        return moved

@@ -1,0 +1,61 @@
+"""All of a network's parameters as one vector, so that an optimiser treats them in a few NumPy calls.
+
+Each layer has its incoming weights and then its biases. So the biases are one more row of the last weight matrix,
+as if they came from an input that is always 1, and one product takes in both.
+"""
+
+import numpy as np
+
+from nnsim.maths import Array
+from nnsim.model.document import Address, Document
+
+
+def spans(document: Document) -> list[slice]:
+    """Where each of `document.blocks` lies in the vector."""
+    owners, blocks = [c.target for c in document.connections] + [layer.id for layer in document.layers], document.blocks
+    rank = {layer.id: place for place, layer in enumerate(document.layers)}
+    found, end = {}, 0
+    for index in sorted(range(len(blocks)), key=lambda index: rank[owners[index]]):
+        found[index], end = slice(end, end + blocks[index].size), end + blocks[index].size
+    return [found[index] for index in range(len(blocks))]
+
+
+def flatten(document: Document, arrays: list[Array]) -> Array:
+    """From one array for each of `document.blocks`."""
+    ordered = sorted(zip(spans(document), arrays, strict=True), key=lambda pair: pair[0].start)
+    return np.concatenate([np.zeros(0, bool), *(array.ravel() for _, array in ordered)])
+
+
+def flat_values(document: Document) -> Array:
+    return flatten(document, [block["value"] for block in document.blocks]).astype(float, copy=False)
+
+
+def unflatten(document: Document, flat: Array) -> list[Array]:
+    """Views of `flat`, shaped like `document.blocks`."""
+    return [flat[span].reshape(block.shape) for span, block in zip(spans(document), document.blocks, strict=True)]
+
+
+def listed_order(document: Document) -> Array:
+    """The vector's places in the order of `document.blocks`, which is the file's."""
+    return np.concatenate([np.zeros(0, int), *(np.arange(span.start, span.stop) for span in spans(document))])
+
+
+def with_values(document: Document, flat: Array) -> Document:
+    blocks = []
+    for block, values in zip(document.blocks, unflatten(document, flat), strict=True):
+        # Copied as bytes, which is many times faster than as records.
+        blocks.append(np.ascontiguousarray(block).view(np.uint8).copy().view(block.dtype))
+        np.copyto(blocks[-1]["value"], values, where=block["learned"])  # float32 must not round what is frozen
+    return document.with_blocks(blocks)
+
+
+def flat_index(document: Document, address: Address) -> int:
+    source, target = address
+    layer, index = document.places[target]
+    if source is None:
+        block = len(document.connections) + document.layers.index(layer)
+    else:
+        source_layer, row = document.places[source]
+        block = document.connections.index(document.connection_by_ends[source_layer.id, layer.id])
+        index += row * len(layer)
+    return index + int(spans(document)[block].start)
