@@ -295,8 +295,8 @@ def render(source: str, output: Path, size: str, epochs: int, steps: int, presen
     from nnsim.gui.theme import Look
 
     with at(source):
-        look = Look(dark=theme == "dark", presenting=present)
-        picture = render_window(_trained(document, epochs), (int(match[1]), int(match[2])), steps, look)
+        look = Look(dark=theme == "dark", presenting=present, screen=(int(match[1]), int(match[2])))
+        picture = render_window(_trained(document, epochs), look.screen, steps, look)
     replace_file(output, picture)
 
 

@@ -111,7 +111,9 @@ def bound_is_generous(doc):
 
 def stays_stuck(doc):
     outputs = [finish(outcomes(each)).y[:, 0] for each in (doc, played(doc, 1000).document)]
-    return [int((np.abs(y - 0.5) < 0.02).sum()) for y in outputs] == [2, 2]
+    return [int((np.abs(y - 0.5) < 0.02).sum()) for y in outputs] == [2, 2] and sum(
+        nnsim.train(doc, seed=seed).train_loss < 0.1 for seed in range(1, 9)
+    ) >= 3
 
 
 def overfits(doc):
@@ -320,7 +322,7 @@ EXERCISES = {
         lambda d: played(d, optimizer="adam", learning_rate=0.01).document,
         lambda d: played(d, 50).document,
     ),
-    ("overfitting", 3): (lambda d: played(d, l2=0.01).document, lambda d: played(d, l2=0.0001).document),
+    ("overfitting", 3): (lambda d: played(d, l2=0.01).document, lambda d: played(d, 30).document),
     ("penguins", 4): (lambda d: played(grown(d, 2)).document, lambda d: played(grown(d, 3)).document),
     ("sentiment", 3): (lambda d: played(d, 60).document, lambda d: d),
 }

@@ -50,6 +50,8 @@ def conditions(document: Document, train: Score, test: Score) -> list[Condition]
             if goal.epochs
             else Condition("by hand", untrained)
         )
+    if goal.after:
+        found.append(Condition(f"after {counted(goal.after, 'epoch')}", document.progress.epoch >= goal.after))
     if not _is_same_task(document.data, start_of(document.pages, document.page).data):
         found.append(Condition("on this page's own data", False))
     return found

@@ -35,6 +35,7 @@ class Files:
         self._window, self._workspace = window, workspace
         # A lesson has no path, so that saving never overwrites a shipped file.
         self.path = None if source is None or is_lesson(source) else Path(source).absolute()
+        self._last_chosen: Path | None = None
         self._shipped = _texts(workspace.document) if source and is_lesson(source) else None
 
     @property
@@ -101,6 +102,7 @@ class Files:
         dialog.selectFile(name)
         chosen = dialog.selectedFiles() if dialog.exec() else []
         dialog.deleteLater()
+        self._last_chosen = Path(chosen[0]) if chosen else self._last_chosen
         return Path(chosen[0]) if chosen else None
 
     def may_discard(self) -> bool:
@@ -122,13 +124,14 @@ class Files:
 
     @property
     def folder(self) -> Path:
-        return next((path.parent for path in [self.path, *self.recent()] if path), Path.home())
+        return next((path.parent for path in [self._last_chosen, self.path, *self.recent()] if path), Path.home())
 
     def _switch_to(self, document: Document, path: Path | None) -> None:
         if self.may_discard():
             self._show(document, path)
 
     def _show(self, document: Document, path: Path | None) -> None:
+        self._last_chosen = path or self._last_chosen
         self.path, self._shipped = path, None if path else _texts(document)
         self.remember()
         self._workspace.open(document)

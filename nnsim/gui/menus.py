@@ -196,9 +196,7 @@ class Menus:
 
         self._menu.addSeparator()
         window = self._window
-        self._add(
-            "present", "Presenter mode", lambda: window.restyle(presenting=not theme.look.presenting), "F5", "Shift+F5"
-        )
+        self._add("present", "Presenter mode", window.toggle_presenting, "F5", "Shift+F5")
         self._add("enlarge", "Enlarge the view under the pointer", window.toggle_enlarged, "Z")
         self._add("spotlight", "Spotlight on the pointer", window.spotlight.toggle, "S")
         self._menu.addSeparator()

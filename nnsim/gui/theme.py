@@ -63,10 +63,13 @@ class Look:
     dark: bool = False
     text_size: float = 1.0
     presenting: bool = False
+    screen: tuple[int, int] = (1280, 720)  # that it is presented on
 
     @property
     def scale(self) -> float:
-        return _PRESENTING_TEXT * (1 + (self.text_size - 1) / 2) if self.presenting else self.text_size
+        """Presented, the text is as large as the screen has room for."""
+        fill = max(0.77, min(self.screen[0] / 1280, self.screen[1] / 720))
+        return _PRESENTING_TEXT * fill if self.presenting else self.text_size
 
 
 look = Look()

@@ -105,6 +105,10 @@ class Window(QMainWindow):
         for clutter in (self.menuBar(), self.statusBar(), self.parts):
             clutter.hide()
 
+    def toggle_presenting(self) -> None:
+        screen = self.screen().size()
+        self.restyle(presenting=not theme.look.presenting, screen=(screen.width(), screen.height()))
+
     def restyle(self, **changes: Any) -> None:
         """Fonts and colours are set when a view is made, so the views are made again, around the same workspace."""
         before, controller, side, page = theme.look, self.controller, self.side, self.page

@@ -120,8 +120,12 @@ class Goal(Record, frozen=True, omit_defaults=True):
     on: Literal["training", "test"] = "training"
     hidden: int | None = None
     epochs: int | None = None  # 0 is by hand
+    after: int | None = None  # epochs, at least
     hint: str = ""
 
     def __post_init__(self) -> None:
         require(0 <= (self.accuracy or 0) <= 1, "A goal's accuracy must be from 0 to 100%.")
-        require(min(self.loss or 0, self.hidden or 0, self.epochs or 0) >= 0, "A goal's limits cannot be negative.")
+        require(
+            min(self.loss or 0, self.hidden or 0, self.epochs or 0, self.after or 0) >= 0,
+            "A goal's limits cannot be negative.",
+        )

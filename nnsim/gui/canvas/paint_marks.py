@@ -62,17 +62,15 @@ def paint_numbers(painter: QPainter, scene: Scene, marks: Marks) -> None:
                 font = _within(text, radius, theme.LARGE + 2, 0.6 if summed else 0.9, bold=True)
                 draw_text(painter, box.translated(0, 0.26 * radius if summed else 0), text, font)
             if card.role == "hidden" and not scene.document.neuron(key).gate and radius >= _ROOM_FOR_TWO:
-                corner = box.topLeft() + QPointF(0.1 * radius, 0.1 * radius)
-                draw_text(
-                    painter,
-                    QRectF(corner - QPointF(14, 8), corner),
-                    marks.numbers.name(key)[:5],
-                    theme.font(theme.SMALL),
-                    theme.MUTED,
-                )
+                _paint_name(painter, box, marks.numbers.name(key))
             if key in marks.tags and radius >= _ROOM_FOR_TWO:
                 paint_tag(painter, QPointF(box.center().x(), box.bottom() + 5), marks.tags[key])
     painter.setOpacity(1)
+
+
+def _paint_name(painter: QPainter, box: QRectF, name: str) -> None:
+    corner = box.topLeft() + QPointF(0.05, 0.05) * box.width()
+    draw_text(painter, QRectF(corner - QPointF(14, 8), corner), name[:5], theme.font(theme.SMALL), theme.MUTED)
 
 
 def _within(text: str, radius: float, largest: int, height: float, *, bold: bool = False) -> QFont:
@@ -109,6 +107,8 @@ def paint_biases(painter: QPainter, scene: Scene) -> None:
         return
     for neuron in computing:
         bias, box = document.parameter(None, neuron.key), scene.geometry.box(neuron.key)
+        if document.layer_of(neuron.key).role == "hidden" and not (neuron.gate or neuron.cell):
+            _paint_name(painter, box, notation.name(neuron.key))
         if bias is not None and not neuron.gate and (bias["learned"] or bias["value"]):
             value = trimmed(bias["value"] * notation.sign_of((None, neuron.key)), min(document.view.decimals, 4))
             paint_tag(

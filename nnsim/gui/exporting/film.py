@@ -76,6 +76,7 @@ def photograph(studio: Window, states: list[Document]) -> Generator[float, None,
     studio.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
     studio.resize(*_SIZE)
     studio.hide_clutter()
+    studio.panel.hide()
     studio.show()
     frames: list[QImage] = []
     try:
@@ -93,11 +94,16 @@ def photograph(studio: Window, states: list[Document]) -> Generator[float, None,
 def gif(frames: list[QImage], progress: Progress) -> bytes:
     from PIL import Image
 
-    pictures: list[Image.Image] = []
-    for frame in (each.convertToFormat(QImage.Format.Format_RGBX8888) for each in frames):
-        progress(len(pictures) / len(frames))
-        picture = Image.frombytes("RGBX", (frame.width(), frame.height()), bytes(frame.constBits())).convert("RGB")
-        pictures.append(picture.quantize(method=Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE))
+    plain = (frame.convertToFormat(QImage.Format.Format_RGBX8888) for frame in frames)
+    full = [
+        Image.frombytes("RGBX", (each.width(), each.height()), bytes(each.constBits())).convert("RGB") for each in plain
+    ]
+    # One palette for all, or the background would shimmer.
+    sample = Image.fromarray(np.vstack([np.asarray(each) for each in (full[0], full[len(full) // 2], full[-1])]))
+    palette, pictures = sample.quantize(method=Image.Quantize.MEDIANCUT), list[Image.Image]()
+    for picture in full:
+        progress(len(pictures) / len(full))
+        pictures.append(picture.quantize(palette=palette, dither=Image.Dither.NONE))
     content, durations = io.BytesIO(), [_FRAME_MS] * (len(frames) - 1) + [_LAST_FRAME_MS]
     pictures[0].save(content, "GIF", save_all=True, append_images=pictures[1:], duration=durations, loop=0)
     return content.getvalue()

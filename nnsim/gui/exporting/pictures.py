@@ -8,7 +8,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QRectF, QSize, QSizeF
 from PySide6.QtGui import QColor, QImage, QPageSize, QPainter, QPdfWriter, QRegion
 from PySide6.QtSvg import QSvgGenerator
-from PySide6.QtWidgets import QAbstractButton, QComboBox, QPushButton, QWidget
+from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QComboBox, QPushButton, QWidget
 
 from nnsim.explain.working import Working
 from nnsim.gui import theme
@@ -36,6 +36,7 @@ class Drawing:
     def image(self) -> QImage:
         image = QImage(self.size * _SHARPNESS, QImage.Format.Format_RGB32)
         image.setDevicePixelRatio(_SHARPNESS)
+        image.fill(QColor(theme.PAPER))
         with QPainter(image) as painter:
             self.paint(painter)
         return image
@@ -121,6 +122,7 @@ def view_drawing(view: QWidget) -> Drawing:
     top = min((plot.mapTo(view, QPoint()).y() for plot in plots), default=0)
     menus = [menu for menu in view.findChildren(QComboBox) if menu.isVisible() and menu.mapTo(view, QPoint()).y() < top]
     caption = "     ".join(f"{menu.accessibleName()}: {menu.currentText()}" for menu in menus)
+    as_pixels = any(each.isVisible() for each in view.findChildren(QAbstractItemView))  # Qt's SVG loses their cells
     part = view.rect().adjusted(0, top, 0, 0)
     size = part.size() + QSize(0, theme.px(24) * bool(caption))
 
@@ -129,6 +131,11 @@ def view_drawing(view: QWidget) -> Drawing:
         line = QRectF(0, part.height(), size.width(), size.height() - part.height())
         draw_text(painter, line, caption, theme.fitting_font(caption, size.width(), theme.SMALL))
         with _for_print(view):
-            view.render(painter, QPoint(), QRegion(part))
+            if as_pixels:
+                painter.drawImage(
+                    0, 0, Drawing(size, lambda inner: view.render(inner, QPoint(), QRegion(part))).image()
+                )
+            else:
+                view.render(painter, QPoint(), QRegion(part))
 
     return Drawing(size, paint)

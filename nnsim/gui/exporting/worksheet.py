@@ -25,7 +25,7 @@ from nnsim.text import counted, precise
 
 _A4 = QSizeF(595, 842)
 _BODY = QRectF(52, 44, 690, 1035)
-_ROW, _NAMES = 21.0, 150.0
+_ROW, _NAMES = 19.0, 150.0
 _MOST_EXAMPLES, _MOST_PARAMETERS = 8, 60
 
 
@@ -131,7 +131,7 @@ def worksheet(document: Document, *, answers: bool) -> bytes:
         for place, cells in enumerate(lines):
             if top + _ROW > _BODY.bottom():
                 writer.newPage()
-                top = _draw_row(painter, lines[len(COUNTERS) - 1], _BODY.top(), heading=True)
+                top = _draw_row(painter, lines[0], _BODY.top(), heading=True)
             top = _draw_row(painter, cells, top, heading=place < len(COUNTERS))
     return bytes(buffer.data().data())
 
@@ -146,7 +146,7 @@ def _write(painter: QPainter, text: str, top: float, size: int, *, bold: bool = 
 
 def _draw_network(painter: QPainter, document: Document, top: float) -> float:
     drawing = network_drawing(Scene(document, Geometry(document, Camera()), Pictures()))
-    scale = min(1.0, _BODY.width() / drawing.size.width(), 270 / drawing.size.height())
+    scale = min(1.0, _BODY.width() / drawing.size.width(), 240 / drawing.size.height())
     painter.save()
     painter.translate(_BODY.center().x() - scale * drawing.size.width() / 2, top)
     painter.scale(scale, scale)

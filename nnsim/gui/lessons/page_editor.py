@@ -22,7 +22,8 @@ _LIMITS: dict[str, tuple[str, Callable[[str], Any], Callable[[Any], str]]] = {
     "accuracy": ("Right, at least", parse_share, percent),
     "loss": ("Loss, at most", parse_number, precise),
     "hidden": ("Hidden neurons, at most", parse_whole, str),
-    "epochs": ("Epochs, at most (0: by hand)", parse_whole, str),
+    "epochs": ("Epochs, at most (0: none)", parse_whole, str),
+    "after": ("Epochs, at least", parse_whole, str),
 }
 
 
@@ -48,7 +49,7 @@ class PageEditor(QDialog):
         self.editor.textChanged.connect(self._pause.start)
         self._pause.start(0)
         self.fields = {
-            name: Field(partial(self._set, name), partial(_or_none, parse), 150)
+            name: Field(partial(self._set, name), partial(_or_none, parse), 120)
             for name, (_, parse, _) in _LIMITS.items()
         }
         self.on = Choice({"training": "Training examples", "test": "Test examples"}, partial(self._set, "on"))
@@ -64,7 +65,7 @@ class PageEditor(QDialog):
             row(captioned("The lesson's title", self.title_field), None),
             Text(_HELP, theme.SMALL, theme.MUTED),
             row(self.editor, self.preview, spacing=14),
-            Text("A goal, checked as the reader works. Leave the four limits empty for none.", bold=True),
+            Text("A goal, checked as the reader works. Leave the limits empty for none.", bold=True),
             limits,
             row(captioned("Hint", self.hint), None, column(None, self.done_button)),
             spacing=8,

@@ -69,7 +69,7 @@ class PaletteItem(QAbstractButton):
             if self._part.gate:
                 chip = QRectF(self.rect()).adjusted(8.5, 2.5, -8.5, -2.5)
                 draw_pill(painter, chip, theme.MUTED)
-                draw_text(painter, chip, self.text(), theme.font(theme.SMALL))
+                draw_text(painter, chip, self.text(), theme.exact_font(theme.SMALL))
                 return
             shrink = min(1.0, (self.height() - 16) / 29)
             painter.setTransform(QTransform(shrink, 0, 0, shrink, centre.x() * (1 - shrink), centre.y() * (1 - shrink)))
@@ -95,7 +95,7 @@ class PaletteItem(QAbstractButton):
                 painter,
                 QRectF(0, self.height() - 17, self.width(), 16),
                 self.text(),
-                theme.font(theme.SMALL),
+                theme.exact_font(theme.SMALL),
                 theme.MUTED,
             )
 

@@ -63,7 +63,7 @@ class Transport(QFrame):
         self.data.setLayout(row(None, chevron, 6))
         self.step_by = Choice({size: size.title() for size in get_args(StepSize)}, self._set_step_size)
         self.rule = Choice({name: each.label for name, each in OPTIMISERS.items()} | _PERCEPTRON_RULES, self._set_rule)
-        self.rule.setFixedWidth(theme.px(106) + 36)
+        self.rule.setFixedWidth(theme.px(110) + 36)
         self.learning_rate = Field(self._set_rate, width=92)
         self._rate_caption = Text("", theme.SMALL, theme.MUTED)
         self.more = button("More settings…", self.open_settings, style="link")
@@ -115,6 +115,7 @@ class Transport(QFrame):
         )
         for control in spare:
             control.show()
+            control.ensurePolished()
         for control in spare:
             for box in (self._training_box, self):
                 if layout := box.layout():

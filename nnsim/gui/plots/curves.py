@@ -66,6 +66,7 @@ class Curves(ByEpoch):
         self._measure, self.train_value, self.test_value = measure, train_value, test_value
         self.train_line = self.plot.add_line(theme.pen(theme.INK, 2))
         self.test_line = self.plot.add_line(theme.pen(theme.TEST, 2))
+        self._moment = self.plot.add_line(theme.pen(theme.ACCENT, 1.5))
         self._drawn: object = None
         self.beside: list[Array] = []  # other curves, as (epochs, 2), that the axes must take in
 
@@ -87,7 +88,10 @@ class Curves(ByEpoch):
         progress = survey.document.progress
         columns = [HISTORY_COLUMNS.index(name) for name in ("epoch", f"train_{measure}", f"test_{measure}")]
         latest = np.array([progress.epoch + progress.offset / max(survey.train.examples, 1), *now], float)
-        epochs, *curves = np.vstack([progress.history[:, columns], latest]).T
+        # Seen from the past, the whole run stays in view, with a mark at the moment shown.
+        in_past = self.workspace.document is not self.workspace.present
+        record = (self.workspace.present.progress if in_past else progress).history[:, columns]
+        epochs, *curves = np.insert(record, np.searchsorted(record[:, 0], latest[0], "right"), latest, axis=0).T
         # Of other runs only the start counts, or one that blew up would flatten the rest.
         heights = np.concatenate([*curves, *(other[:3, 1] for other in self.beside)])
         if len(self.beside) >= STARTS:  # it is their ends that matter, so a few wild starts may run off the top
@@ -98,6 +102,8 @@ class Curves(ByEpoch):
         )
         top = 1.04 if measure == "accuracy" else round_up(float(finite.max(initial=0)) or 1, _FINE_STEPS)
         self.plot.show_ranges((0, round_up(max(last, 10))), (-0.02 * top, top))
+        self._moment.setData([latest[0]] * 2, [0, top])
+        self._moment.setVisible(in_past)
         for line, values in zip((self.train_line, self.test_line), curves, strict=True):
             line.setData(epochs, within(values, 0, top), connect="finite")
 
