@@ -1,5 +1,6 @@
 """The training examples in each epoch's order, a batch at a time."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -24,26 +25,27 @@ class Batches:
         width = len(document.data.input_names) + len(document.neurons("output"))
         self._at_once = self.size * max(1, _GATHERED // (self.size * width) if plain else 1)
         self._random = RandomState()
-        self.begin_epoch(document.progress.epoch)
 
-    def begin_epoch(self, epoch: int) -> None:
-        """The order depends only on the seed and the epoch."""
-        self.order = np.arange(len(self._examples))
-        if self._settings.shuffle:
-            self._random.seed([self._settings.seed, *divmod(epoch, 2**32)])
-            self._random.shuffle(self.order)
-        self._first = self._end = 0
+    def order(self, epoch: int) -> Array:
+        """It depends only on the seed and the epoch."""
+        if not self._settings.shuffle:
+            return np.arange(len(self._examples))
+        self._random.seed([self._settings.seed, *divmod(epoch, 2**32)])
+        return self._random.permutation(len(self._examples))
 
-    def at(self, offset: int, updates: int) -> tuple[Inputs, Array]:
-        """The inputs and targets of the batch that begins that far into the epoch."""
-        if self._at_once == self.size:
-            return self.of(self.order[offset : offset + self.size], updates)
-        if not self._first <= offset < self._end:
-            assert isinstance(self._examples, Examples)
-            self._first, self._end = offset, offset + self._at_once
-            self._inputs, self._targets = self._examples.take(self.order[self._first : self._end])
-        start = offset - self._first
-        return self._inputs[start : start + self.size], self._targets[start : start + self.size]
+    def in_turn(self, order: Array, updates: int) -> Iterator[tuple[Inputs, Array]]:
+        """The inputs and targets of each batch. The first is for the update after that many."""
+        for first in range(0, len(order), self._at_once):
+            inputs, targets = self.of(order[first : first + self._at_once], updates + first // self.size)
+            if isinstance(inputs, SequenceBatch):
+                yield inputs, targets
+                continue
+            whole = len(inputs) - len(inputs) % self.size
+            yield from zip(
+                *(each[:whole].reshape(-1, self.size, each.shape[1]) for each in (inputs, targets)), strict=True
+            )
+            if whole < len(inputs):
+                yield inputs[whole:], targets[whole:]
 
     def of(self, chosen: Array, updates: int) -> tuple[Inputs, Array]:
         inputs, targets = self._examples.take(chosen)

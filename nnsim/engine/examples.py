@@ -41,7 +41,8 @@ class Answers:
             return np.where(given > 0, 1.0, self._no) if self._by_level else given
         if len(self._no) == 1:
             return np.where(given == 1, 1.0, self._no)
-        targets = np.full((len(given), len(self._no)), self._no)
+        shape = len(given), len(self._no)
+        targets = np.full(shape, self._no) if self._no.any() else np.zeros(shape, self._no.dtype)
         targets[np.arange(len(given)), given[:, 0].astype(int)] = 1
         return targets
 

@@ -29,5 +29,6 @@ def is_recorded(epoch: int) -> bool:
 def recorded(history: Array, epoch: int, train: Score, test: Score, mistakes: int | None) -> Array:
     """`history` with a row for `epoch`, in the order of `HISTORY_COLUMNS`."""
     row = np.array([epoch, train.finite_loss, test.finite_loss, train.accuracy, test.accuracy, mistakes], float)
-    epochs = history[:, 0]
-    return np.vstack([history[(epochs % _stride(epoch) == 0) & (epochs < epoch)], row])
+    if len(history) and (history[-1, 0] >= epoch or _stride(int(history[-1, 0])) != _stride(epoch)):
+        history = history[(history[:, 0] % _stride(epoch) == 0) & (history[:, 0] < epoch)]
+    return np.concatenate([history, row[None]])

@@ -27,16 +27,16 @@ class GradientRule:
     def __init__(self, network: Network, document: Document) -> None:
         self._parameters, self._gradient, self._settings = network.parameters, network.gradient, document.training
         settings, memory, precision = document.training, document.progress.memory, network.parameters.dtype
-        self._step, self._longest = OPTIMISERS[settings.optimizer].step, _LONGEST_STEP[settings.precision]
+        self._step = OPTIMISERS[settings.optimizer].step
         remembers = settings.optimizer != "sgd" or settings.momentum
         blank = [np.zeros_like(network.parameters)] * OPTIMISERS[settings.optimizer].moments
         self._moments = tuple(moment.astype(precision) for moment in memory.moments or blank) if remembers else ()
-        self._steps, self._change = memory.steps, np.empty_like(network.parameters)
+        self._steps, self._fall = memory.steps, np.empty_like(network.parameters)
         self._adjustments = self._penalties(document) + self._freezing(document)
         self.unclipped: float | None = None  # the length of the last gradient, if it had to be shortened
 
     def _penalties(self, document: Document) -> Calls:
-        settings, gradient, term = self._settings, self._gradient, self._change
+        settings, gradient, term = self._settings, self._gradient, self._fall
         is_weight = [np.full(block.shape, n < len(document.connections)) for n, block in enumerate(document.blocks)]
         calls: Calls = []
         for strength, function in ((settings.l1, np.sign), (settings.l2, np.positive)):
@@ -59,7 +59,11 @@ class GradientRule:
         averaged = self._settings.reduction == "mean" and examples > 1
         return [*[partial(np.divide, self._gradient, count, self._gradient)] * averaged, *self._adjustments]
 
-    def descend(self, rate: float) -> bool:
+    def set_rate(self, rate: float) -> None:
+        self._rate = np.array(min(rate, _LONGEST_STEP[self._settings.precision]), self._gradient.dtype)
+        self._longest = _LONGEST_STEP[self._settings.precision] / (1 + rate) - 1
+
+    def descend(self) -> bool:
         """False, with nothing changed, if the numbers have overflowed."""
         gradient, settings = self._gradient, self._settings
         length = math.sqrt(gradient.dot(gradient))
@@ -70,11 +74,11 @@ class GradientRule:
             if self.unclipped:
                 gradient *= settings.clip / length
                 length = settings.clip
-        if not (1 + rate) * (1 + length) < self._longest:
+        if not length < self._longest:
             return False
         self._steps += 1
-        self._step(gradient, self._change, self._moments, self._steps, rate, settings.momentum)
-        self._parameters += self._change
+        self._step(gradient, self._fall, self._moments, self._steps, self._rate, settings.momentum)
+        np.subtract(self._parameters, self._fall, self._parameters)
         return True
 
     @property
@@ -99,7 +103,10 @@ class PerceptronRule:
         signs = np.where(targets > 0, 1.0, -1.0)
         return np.where(signs * as_on_paper(activity.final_net_input) <= 0, signs, 0.0)
 
-    def correct(self, work: Pass, rate: float) -> int | None:
+    def set_rate(self, rate: float) -> None:
+        self._rate = rate
+
+    def correct(self, work: Pass) -> int | None:
         """The batch's mistakes, or None if the numbers have overflowed. The network's gradient becomes Σ e·x."""
         network, errors = self._network, self.errors(work.activity, work.targets)
         for stage in network.final_stages:
@@ -107,7 +114,7 @@ class PerceptronRule:
             run(work.correlation(stage, work.deltas[stage.id].T))
         pull = np.multiply(network.gradient, self._learned, network.gradient)
         # Rounding keeps short decimals exact, so that a run goes as it does on paper.
-        moved = np.where(pull, np.round(network.parameters + rate * pull, 12), network.parameters)
+        moved = np.where(pull, np.round(network.parameters + self._rate * pull, 12), network.parameters)
         if not math.isfinite(moved.dot(moved)):
             return None
         mistakes = int(errors.any(axis=1).sum())

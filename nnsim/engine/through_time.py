@@ -54,7 +54,7 @@ class SequencePass:
         if _is_loop(group):
             self._go_round(group)
         else:
-            run(first.activations.calls(self._net_inputs[first.id], self._outputs[first.id]))
+            first.activations.apply(self._net_inputs[first.id], self._outputs[first.id])
 
     def _given(self, stage: Stage) -> Array:
         """A layer with a neuron for each word keeps just the number of the one that is on."""
@@ -108,7 +108,7 @@ class SequencePass:
                 for link in links:
                     if rows := _read(link, now, before):
                         net_input += outputs[link.source.id][rows].dot(link.weights)
-                run(stage.activations.calls(net_input, own[now]))
+                stage.activations.apply(net_input, own[now])
 
     def _gather_outputs(self) -> Activity:
         wiring, scored = self._schedule.wiring, self._batch.scored
@@ -139,7 +139,8 @@ class SequencePass:
             delta = from_loss[:, stage.columns] if stage.role == "output" else np.zeros_like(self._outputs[stage.id])
         else:
             run(stage.activations.back_calls(delta, self._net_inputs[stage.id], self._outputs[stage.id]))
-            delta += from_loss[:, stage.columns] if stage.role == "output" else 0
+            if stage.role == "output":
+                delta += from_loss[:, stage.columns]
         self.deltas[stage.id] = delta
 
     def _go_back_round(self, group: list[Stage], from_loss: Array) -> None:

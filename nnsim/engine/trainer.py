@@ -4,6 +4,7 @@ import math
 import time
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain, islice
 from typing import Literal
 
 import numpy as np
@@ -22,6 +23,9 @@ from nnsim.maths import Array, Calls, run
 from nnsim.model.document import Document, Progress
 from nnsim.model.flat import with_values
 from nnsim.model.problems import require_trainable
+
+# Freeing one large block makes the C library keep later ones, instead of asking the system for them at every update.
+np.empty(24_000_000, np.uint8)
 
 Ending = Literal["converged", "diverged"]
 
@@ -81,7 +85,17 @@ class Trainer:
         self._plans: dict[int, tuple[Pass, Calls]] = {}  # by the number of examples
         self.updates, self.epoch, self._offset = progress.updates, progress.epoch, progress.offset
         self._mistakes, self._all_mistakes, self._next_row = progress.mistakes, progress.all_mistakes, progress.next_row
-        self._history, self._rate = progress.history, self._settings.rate_in(self.epoch)
+        self._history = progress.history
+        self._line_up()
+
+    def _line_up(self) -> None:
+        """What is left of this epoch, after any row that is presented out of turn."""
+        self._order = self._batches.order(self.epoch)
+        self.rule.set_rate(self._settings.rate_in(self.epoch))
+        out_of_turn = [] if self._next_row is None else [self._batches.of(self._chosen(), self.updates)]
+        self._upcoming = chain(
+            out_of_turn, self._batches.in_turn(self._order[self._offset :], self.updates + len(out_of_turn))
+        )
 
     def document(self) -> Document:
         if self.updates != self._document.progress.updates:
@@ -92,21 +106,51 @@ class Trainer:
 
     def run(self, updates: int, deadline: float = math.inf) -> Ending | None:
         """Makes that many updates, or fewer if training ends or `time.perf_counter()` passes the deadline."""
+        last = self.updates + updates
         with np.errstate(all="ignore"):
-            for _ in range(updates):
-                inputs, targets = self._next_batch()
-                if ending := self._learn(self._present(inputs, targets)):
+            while self.updates < last:
+                if (
+                    ending := self._hurry(last, deadline)
+                    if self._can_hurry
+                    else self._learn(self._present(*next(self._upcoming)))
+                ):
                     return ending
                 if time.perf_counter() >= deadline:
                     break
         return None
 
+    @property
+    def _can_hurry(self) -> bool:
+        """Whether the next update is an ordinary one: of a full batch of rows, by gradient descent."""
+        is_usual = self.updates > 0 and self._next_row is None and self._offset + self._batches.size <= self._count
+        return is_usual and self._settings.by_gradient and self.network.schedule is None
+
+    def _hurry(self, last: int, deadline: float) -> Ending | None:
+        """The same calls as `_present` and `_learn` make, with the counting left until several updates are done."""
+        assert isinstance(self.rule, GradientRule)
+        size, descend, now, done = self._batches.size, self.rule.descend, time.perf_counter, 0
+        work, calls = self._plans.get(size) or self._plan(size)
+        given, wanted, is_finite = work.inputs, work.targets, True
+        for inputs, targets in islice(self._upcoming, min(last - self.updates, (self._count - self._offset) // size)):
+            given[...] = inputs
+            wanted[...] = targets
+            for call in calls:
+                call()
+            if not (is_finite := descend()):
+                break
+            done += 1
+            if now() >= deadline:
+                break
+        self.updates += done
+        self._offset += done * size
+        return self._stay() if not is_finite else self._end_epoch() if self._offset == self._count else None
+
     def traced_update(self) -> Trace:
         """One update, made as `run` makes it, with its record."""
         before, self._plans = self.document(), {}
-        chosen = self._batches.order[self._offset :][: self._batches.size] if self._next_row is None else self._chosen()
+        chosen = self._order[self._offset :][: self._batches.size] if self._next_row is None else self._chosen()
         with np.errstate(all="ignore"):
-            inputs, targets = self._next_batch()
+            inputs, targets = next(self._upcoming)
             work = self._present(inputs, targets)
             activity, self._plans = work.activity, {}  # the record keeps this pass's arrays
             losses = self.network.loss_terms(activity, targets, self._settings.measured_loss)
@@ -123,11 +167,6 @@ class Trainer:
     def _chosen(self) -> Array:
         return np.flatnonzero(self.scorer.train.rows == self._next_row)
 
-    def _next_batch(self) -> tuple[Inputs, Array]:
-        if self._next_row is None:
-            return self._batches.at(self._offset, self.updates)
-        return self._batches.of(self._chosen(), self.updates)
-
     def _present(self, inputs: Inputs, targets: Array) -> Pass | SequencePass:
         """Forwards and, under gradient descent, backwards to the gradient."""
         if isinstance(inputs, SequenceBatch):
@@ -136,7 +175,8 @@ class Trainer:
             run(self.rule.finishing(len(inputs)))
             return steps
         work, calls = self._plans.get(len(inputs)) or self._plan(len(inputs))
-        work.inputs[...], work.targets[...] = inputs, targets
+        work.inputs[...] = inputs
+        work.targets[...] = targets
         for call in calls:
             call()
         return work
@@ -153,12 +193,12 @@ class Trainer:
         if not self.updates:
             self._record(None)
         if isinstance(self.rule, GradientRule):
-            if not self.rule.descend(self._rate):
-                return "diverged"
+            if not self.rule.descend():
+                return self._stay()
         else:
             assert isinstance(work, Pass)
-            if (mistakes := self.rule.correct(work, self._rate)) is None:
-                return "diverged"
+            if (mistakes := self.rule.correct(work)) is None:
+                return self._stay()
             self._mistakes += mistakes
             self._all_mistakes += mistakes
         self.updates += 1
@@ -167,11 +207,14 @@ class Trainer:
         self._next_row = None
         return self._end_epoch() if self._offset == self._count else None
 
+    def _stay(self) -> Ending:
+        self._line_up()
+        return "diverged"
+
     def _end_epoch(self) -> Ending | None:
         mistakes, self._mistakes, self._offset = self._mistakes, 0, 0
         self.epoch += 1
-        self._batches.begin_epoch(self.epoch)
-        self._rate = self._settings.rate_in(self.epoch)
+        self._line_up()
         if history.is_recorded(self.epoch):
             self._record(None if self._settings.by_gradient else mistakes)
         if isinstance(self.rule, PerceptronRule):

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from nnsim.engine.stages import Activity, Link, Stage
-from nnsim.maths import Array, Calls, assign
+from nnsim.maths import Array, Calls, assign, in_one_line
 from nnsim.maths.activations import Activation, ActivationRow
 from nnsim.maths.losses import LOSSES, Loss
 from nnsim.model import flat
@@ -66,7 +66,7 @@ class Wiring:
 
     def output_deltas(self, loss: Loss, activity: Activity, targets: Array, result: Array) -> Calls:
         if self.delta_is_the_miss(loss):
-            return [partial(np.subtract, activity.y, targets, result)]
+            return [partial(np.subtract, *in_one_line(activity.y, targets, result))]
         return [assign(result, self.final_activations.map, loss.delta, activity.final_net_input, activity.y, targets)]
 
 

@@ -23,3 +23,9 @@ def assign(result: Array, function: Callable[..., Array], *arguments: object) ->
         result[...] = function(*arguments)
 
     return call
+
+
+def in_one_line(*arrays: Array) -> tuple[Array, ...]:
+    """As vectors if their memory allows it, since NumPy starts on those sooner."""
+    alike = all(array.flags.c_contiguous for array in arrays) or all(array.flags.f_contiguous for array in arrays)
+    return tuple(array.ravel("K") for array in arrays) if alike else arrays

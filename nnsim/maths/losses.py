@@ -34,7 +34,7 @@ def _cross_entropy(h: Activation, a: Array, y: Array, t: Array) -> Array:
         terms: Array = t * (below_top + np.log(np.exp(-below_top).sum(axis=1, keepdims=True)))
     else:
         log_odds = h.kind.log_odds * a
-        terms = t * np.logaddexp(0, -log_odds) + (1 - t) * np.logaddexp(0, log_odds)
+        terms = (np.maximum(log_odds, 0) - t * log_odds) + np.log1p(np.exp(-np.abs(log_odds)))
     return terms
 
 

@@ -1,6 +1,6 @@
 """Optimisers: from a gradient g and their memory of earlier ones, to a change Δw of every parameter.
 
-They work in place, and leave Δw in `change`.
+They work in place, and leave −Δw in `fall`. The rate comes as an array, which NumPy takes sooner than a number.
 """
 
 import math
@@ -28,37 +28,37 @@ class Memory:
 class Optimiser:
     label: str
     moments: int
-    step: Callable[[Array, Array, tuple[Array, ...], int, float, float], None]
+    step: Callable[[Array, Array, tuple[Array, ...], int, Array, float], None]
 
 
 def _descent(
-    gradient: Array, change: Array, moments: tuple[Array, ...], steps: int, rate: float, momentum: float
+    gradient: Array, fall: Array, moments: tuple[Array, ...], steps: int, rate: Array, momentum: float
 ) -> None:
     """Δw = −ηg + momentum · (the previous Δw)."""
-    np.multiply(gradient, -rate, change)
+    np.multiply(gradient, rate, fall)
     if momentum:
         (previous,) = moments
         previous *= momentum
-        previous += change
-        change[:] = previous
+        previous -= fall
+        np.negative(previous, fall)
 
 
-def _adam(gradient: Array, change: Array, moments: tuple[Array, ...], steps: int, rate: float, momentum: float) -> None:
+def _adam(gradient: Array, fall: Array, moments: tuple[Array, ...], steps: int, rate: Array, momentum: float) -> None:
     """Δw = −η m̂ / (√v̂ + ε), where m̂ and v̂ are running means of g and g², corrected for starting at 0."""
     mean, square = moments
     mean *= ADAM_MEAN_DECAY
-    mean += np.multiply(gradient, 1 - ADAM_MEAN_DECAY, change)
+    mean += np.multiply(gradient, 1 - ADAM_MEAN_DECAY, fall)
     square *= ADAM_SQUARE_DECAY
-    square += np.multiply(np.square(gradient, change), 1 - ADAM_SQUARE_DECAY, change)
+    square += np.multiply(np.square(gradient, fall), 1 - ADAM_SQUARE_DECAY, fall)
     if steps % 64 == 0 and gradient.itemsize == 4:  # moments that have all but vanished are very slow to compute with
         for moment in moments:
             moment *= np.abs(moment) >= 1e-30
     # Both corrections are taken into the rate and into ε, which saves two passes over the parameters.
     root = math.sqrt(1 - ADAM_SQUARE_DECAY**steps)
-    np.sqrt(square, change)
-    change += ADAM_EPSILON * root
-    np.divide(mean, change, change)
-    change *= -rate * root / (1 - ADAM_MEAN_DECAY**steps)
+    np.sqrt(square, fall)
+    fall += ADAM_EPSILON * root
+    np.divide(mean, fall, fall)
+    fall *= float(rate) * root / (1 - ADAM_MEAN_DECAY**steps)
 
 
 def adam_corrected(memory: Memory) -> tuple[Array, Array]:

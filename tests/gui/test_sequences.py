@@ -86,6 +86,9 @@ def test_stepping_goes_forwards_then_back_and_sums_a_weights_gradient(launch):
         seen.append((app.workspace.working.step.phase, app.workspace.working.step.time))
     stages = [each for each in dict.fromkeys(seen) if each[0] in ("Forward", "Backward")]
     assert stages == [("Forward", time) for time in (0, 1, 2)] + [("Backward", time) for time in (2, 1, 0)]
+    assert app.lines[0].split(" = ")[1] == "δ × z"  # the output has a target at the last step only
+    while "→ y" in app.lines[0]:
+        app.step("Right")
     _, symbols, terms, result = app.lines[0].split(" = ")
     assert (symbols, terms.count("×")) == ("Σ δ z", 3)
     assert calculate(terms) == pytest.approx(calculate(result), abs=1e-3)
