@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 SCREEN := $(if $(filter Linux,$(shell uname)),xvfb-run --auto-servernum --server-args="-screen 0 1280x720x24")
 
-.PHONY: run test lint wheel-test test-torch benchmark benchmark-torch trained-lessons pictures run-packages test-packages
+.PHONY: run test lint wheel-test test-torch benchmark benchmark-memory trained-lessons pictures run-packages test-packages
 
 run: .venv/run.stamp
 	$(BIN)/nnsim
@@ -23,16 +23,20 @@ test-torch: .venv/test.stamp
 	$(BIN)/pip install --quiet torch
 	$(BIN)/pytest tests/export
 
-benchmark: .venv/test.stamp
+benchmark: .venv/run.stamp
+	$(BIN)/pip install --quiet --editable '.[benchmark]'
+	$(BIN)/python benchmarks/peers.py
+	$(SCREEN) $(BIN)/python benchmarks/launch.py
 	$(SCREEN) $(BIN)/python benchmarks/frames.py
 	$(SCREEN) $(BIN)/python benchmarks/frames.py lenet5
-	$(BIN)/python benchmarks/learning.py
+	$(SCREEN) $(BIN)/python benchmarks/responding.py
 	$(BIN)/python benchmarks/timeline.py
 	$(BIN)/python benchmarks/importing.py
+	$(BIN)/python benchmarks/learning.py
 
-benchmark-torch: .venv/run.stamp
-	$(BIN)/pip install --quiet -e '.[benchmark]'
-	$(BIN)/python benchmarks/peers.py
+benchmark-memory: .venv/run.stamp
+	$(SCREEN) $(BIN)/python benchmarks/endurance.py lenet5
+	$(SCREEN) $(BIN)/python benchmarks/endurance.py spirals
 
 trained-lessons: .venv/run.stamp
 	$(BIN)/python scripts/train_lessons.py

@@ -50,6 +50,12 @@ def small_by_hand():
     return document.with_blocks(layered.blocks)
 
 
+def tangle():
+    """1,100 wires, each drawn as a line."""
+    layers = [_layer("x", 2), *(_layer(f"h{n}", 10, "tanh") for n in range(12)), _layer("y", 1, "logistic")]
+    return _chain(layers, {"name": "circle"}, {})
+
+
 def wide():
     table = nnsim.load("lenet5").data.table
     pixels = table.inputs[~table.test].reshape(-1, 32, 32)[:, 2:30, 2:30].reshape(-1, 784)

@@ -1,4 +1,4 @@
-"""Time and memory to read, prepare, save and reopen tables of growing length. Each size gets its own process."""
+"""Time and memory to read, save, reopen and train on tables of growing length, each in its own process."""
 
 import subprocess
 import sys
@@ -38,7 +38,9 @@ def measure(path):
     nnsim.load(path.with_suffix(".nnsim"))
     size = f"{len(document.data.table):,} rows, {path.stat().st_size / 1e6:.0f} MB"
     stored = time.perf_counter() - start
-    print(f"{size}: ready in {read:.2f} s with {memory:.0f} MB more; saved and reopened in {stored:.2f} s")
+    epoch = nnsim.train(document, epochs=1).seconds
+    print(f"{size}: ready in {read:.2f} s with {memory:.0f} MB more; saved and reopened in {stored:.2f} s", end="; ")
+    print(f"an epoch in {epoch:.2f} s")
 
 
 if __name__ == "__main__":

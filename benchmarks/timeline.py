@@ -1,24 +1,22 @@
 """The timeline's memory over a million updates of 2-8-8-1, and the time that a scrub takes."""
 
-import json
 import time
 
+import contests
 import numpy as np
-from frames import NETWORK
 from memory import peak_megabytes
 from threadpoolctl import threadpool_limits
 
 from nnsim.engine.scores import finish
 from nnsim.engine.timeline import Timeline
 from nnsim.engine.trainer import Trainer
-from nnsim.model.file.reading import decode
 
-UPDATES, EACH_FRAME = 1_000_000, 250
+UPDATES, EACH_FRAME = 1_000_000, 1000
 
 
 def main():
     threadpool_limits(1, "blas")
-    document = decode(json.dumps(NETWORK).encode())
+    document = contests.small()
     trainer, timeline, start = Trainer(document), Timeline.starting_at(document), peak_megabytes()
     while trainer.updates < UPDATES:
         trainer.run(EACH_FRAME)

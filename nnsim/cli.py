@@ -1,5 +1,6 @@
 """The `nnsim` command."""
 
+import gc
 import io
 import json
 import re
@@ -10,7 +11,6 @@ from pathlib import Path
 from typing import Any, get_args
 
 import click
-from tqdm import tqdm
 
 from nnsim import api, limits
 from nnsim.data.importing.grid import read_content
@@ -100,6 +100,7 @@ def open_window(source: str | None, page: int | None) -> None:
     """Open the window."""
     from nnsim.gui.display import require_display
 
+    gc.disable()  # it would only slow the imports. The window collects from a timer.
     document = api.load(source, page) if source else None
     require_display()
     from nnsim.gui.app import run
@@ -149,6 +150,8 @@ def train(
     require((seed or 0) <= limits.SEED, f"The seed must be from 0 to {limits.SEED}.")
     _require_folder(output)
     require(not (file and output and output.resolve() == file.resolve()), f"{output}: That would overwrite the data.")
+    from tqdm import tqdm
+
     source = source or str(file)
     document = _network_for(file, seed or 0, reading) if file else api.load(source, page)
     with at(source), tqdm(unit=" updates", leave=False, delay=0.2, file=sys.stderr) as bar:

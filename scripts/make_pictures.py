@@ -51,7 +51,7 @@ def thumbnail(name):
         for _ in range(150 * document.spiking):
             window.controller.step()
         settle(window)
-        window.side.plane_panel.plane.unit.finish_turning()
+        window.side["plane"].plane.unit.finish_turning()
         whole = window.exports.drawing(what).image()
     picture = QImage(WIDTH, HEIGHT, QImage.Format.Format_RGB32)
     picture.fill(QColor(theme.CANVAS if what == "network" else theme.PAPER))

@@ -1,6 +1,7 @@
 """A document's network: its outputs for any inputs, and its gradient."""
 
 from collections.abc import Mapping
+from weakref import proxy
 
 from nnsim.data.sequences import SequenceBatch
 from nnsim.engine.passes import Pass
@@ -15,7 +16,8 @@ from nnsim.model.document import Document
 class Network(Wiring):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
-        self.schedule = Schedule(document, self) if document.data.table.sequences else None
+        self._weakly: Network = proxy(self)  # for what it keeps, so that its memory is freed the moment it is dropped
+        self.schedule = Schedule(document, self._weakly) if document.data.table.sequences else None
         self.neuron_count = sum(layer.size // (3 if layer.window else 1) for layer in document.layers)
         self._scratch: dict[int, Pass] = {}
 
@@ -30,7 +32,7 @@ class Network(Wiring):
         if isinstance(inputs, SequenceBatch):
             return self.forward(inputs)
         if len(inputs) not in self._scratch:
-            self._scratch[len(inputs)] = Pass(self, len(inputs))
+            self._scratch[len(inputs)] = Pass(self._weakly, len(inputs))
         return self._scratch[len(inputs)].of(inputs)
 
     def sequence_pass(self, batch: SequenceBatch) -> SequencePass:

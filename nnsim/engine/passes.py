@@ -98,7 +98,7 @@ class Pass:
         if only := wiring.only_output:
             return Activity(net_inputs, outputs, net_inputs[only.id], outputs[only.id])
         activity = Activity(net_inputs, outputs, self._array(wiring.output_count).T, self._array(wiring.output_count).T)
-        self.forward.append(partial(wiring.share_outputs, activity))
+        self.forward.append(partial(Wiring.share_outputs, wiring, activity))
         return activity
 
     def backward(self, loss: Loss) -> Calls:

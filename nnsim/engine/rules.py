@@ -65,7 +65,7 @@ class GradientRule:
 
     def descend(self) -> bool:
         """False, with nothing changed, if the numbers have overflowed."""
-        gradient, settings = self._gradient, self._settings
+        gradient, settings, parameters = self._gradient, self._settings, self._parameters
         length = math.sqrt(gradient.dot(gradient))
         if settings.clip:
             if length == math.inf:  # an exploding gradient's square overflows 32 bits, just when its length is needed
@@ -78,7 +78,7 @@ class GradientRule:
             return False
         self._steps += 1
         self._step(gradient, self._fall, self._moments, self._steps, self._rate, settings.momentum)
-        np.subtract(self._parameters, self._fall, self._parameters)
+        parameters -= self._fall
         return True
 
     @property

@@ -109,14 +109,12 @@ class Trainer:
         last = self.updates + updates
         with np.errstate(all="ignore"):
             while self.updates < last:
-                if (
-                    ending := self._hurry(last, deadline)
-                    if self._can_hurry
-                    else self._learn(self._present(*next(self._upcoming)))
-                ):
+                if self._can_hurry:
+                    ending = self._hurry(last, deadline)
+                else:
+                    ending = self._learn(self._present(*next(self._upcoming)))
+                if ending or time.perf_counter() >= deadline:
                     return ending
-                if time.perf_counter() >= deadline:
-                    break
         return None
 
     @property

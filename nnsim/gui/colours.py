@@ -25,7 +25,7 @@ def _shades(colour: str, strength: float) -> Array:
 
 
 def _steps(values: Array, low: float) -> Array:
-    steps: Array = (np.clip(np.nan_to_num(values), low, 1) * 127).round().astype(np.intp)
+    steps: Array = (np.where(np.isnan(values), 0, values).clip(low, 1) * 127).round().astype(np.intp)
     return steps
 
 

@@ -18,8 +18,9 @@ from nnsim.model.problems import NOT_TRAINED, Problem
 from nnsim.model.settings import StepSize
 
 FRAME = 1 / 30
-SHORTEST_LEASE = 0.008
-HANDOVER = 0.002  # the worker stops this long before the next frame, to have its snapshot ready
+SHORTEST_LEASE, LONGEST_LEASE = 0.008, 0.05
+LEASE_PER_PAINT = 3  # at full speed, a network of pictures, which is slow to paint, gets fewer frames
+HANDOVER = 0.0015  # the worker stops this long before the next frame, to have its snapshot ready
 SPEEDS = (0.5, 1, 2, 5, 10, 20, 50, 100, 200, math.inf)  # steps a second
 USUAL_SPEEDS: dict[StepSize, float] = {"calculation": 1, "example": 2, "update": 2, "epoch": 20}
 FASTEST_ANIMATED = 10  # above this nobody can read the working, and the steps are whole updates
@@ -45,7 +46,7 @@ class Controller(QObject):
         self._owed = 0.0  # steps or updates that the speed allows and that are not yet made
         self._warned = False  # that the data is not separable
         self._last_frame = perf_counter()
-        self._stopped = False
+        self._stopped = self._studies_now = False
         workspace.edited.connect(self._on_edit)
         workspace.diverted.connect(self._on_diversion)
         workspace.asked.connect(self._wake)
@@ -158,10 +159,17 @@ class Controller(QObject):
         if (snapshot and snapshot.error) or not (self.playing or self._worker.busy or stale):
             self._timer.stop()
             return
-        next_frame = max(started + FRAME, perf_counter() + SHORTEST_LEASE + HANDOVER)
+        painted, hurries = perf_counter(), updates and math.isinf(self.speed)
+        lease = (
+            min(LEASE_PER_PAINT * (painted - started), LONGEST_LEASE) if hurries and workspace.document.picture else 0
+        )
+        next_frame = max(started + FRAME, painted + max(lease, SHORTEST_LEASE) + HANDOVER)
         if not self._worker.busy:
             deadline, studies = next_frame - HANDOVER, dict(workspace.studies)
-            self._worker.grant(Lease(workspace.document, workspace.timeline, updates, deadline, studies, stale))
+            self._studies_now = not (hurries and self._studies_now)  # at full speed, plots get every other frame
+            self._worker.grant(
+                Lease(workspace.document, workspace.timeline, updates, deadline, studies, stale, self._studies_now)
+            )
         self._timer.start(max(0, round(1000 * (next_frame - perf_counter()))))
 
     def _paint(self) -> None:

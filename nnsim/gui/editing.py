@@ -10,7 +10,7 @@ from nnsim.gui.importing.importer import Importer, is_welcome
 from nnsim.gui.parts import Part
 from nnsim.gui.workspace import Workspace
 from nnsim.model.document import Document
-from nnsim.model.edits import clipboard, data, layout, logic, maps, neurons, placing
+from nnsim.model.edits import clipboard, data, layout, logic, maps, neurons, placing, synthesis
 from nnsim.model.edits.collapse import collapse_linear, linear_neurons
 from nnsim.model.file.reading import decode
 from nnsim.model.file.writing import encode
@@ -82,6 +82,12 @@ class Editing:
         if self._workspace.apply("Collapse linear layers", collapse_linear):
             self._canvas.fit()
             self._workspace.report(Problem(f"Without {removed}, it computes just what it did.", blocks=False))
+
+    def build_from_truth_table(self) -> None:
+        self._workspace.interrupted.emit()
+        if self._workspace.apply("Build from the truth table", synthesis.build_from_truth_table):
+            self._workspace.report(Problem(synthesis.describe(self._workspace.document), blocks=False))
+            self._canvas.fit()
 
     def new_output(self) -> None:
         self._workspace.apply("New outputs", maps.new_output)

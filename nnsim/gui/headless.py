@@ -46,7 +46,7 @@ def render_window(document: Document, size: tuple[int, int], steps: int, look: t
             window.controller.step()
         settle(window)
         window.canvas.finish_animation()
-        window.side.plane_panel.plane.unit.finish_turning()
+        window.side["plane"].plane.unit.finish_turning()
         picture = QBuffer()
         window.grab().save(picture, "PNG")
     return bytes(picture.data().data())

@@ -1,7 +1,5 @@
 """The words of the Help menu."""
 
-from importlib.metadata import version
-
 MOUSE = """\
 Build
   Drag a part from the palette, click it, or press I, N, L, O or T.
@@ -21,6 +19,8 @@ The menus show the key of every command."""
 
 
 def about() -> str:
+    from importlib.metadata import version  # which is slow to import
+
     return f"""\
 nnsim {version("nnsim")}, under the MIT licence.
 

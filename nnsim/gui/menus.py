@@ -119,7 +119,7 @@ class Menus:
         self._add("delete", "Delete", editing.delete, "Del", "Backspace")
         self._menu.addSeparator()
         self._add("rename", "Rename", editing.rename, "F2")
-        self._add("copy_table", "Copy the worked table", lambda: self._window.side.worked_table.copy())
+        self._add("copy_table", "Copy the worked table", lambda: self._window.side["table"].copy())
         self._add("select_all", "Select all", editing.select_all, Standard.SelectAll)
 
     def _network(self) -> None:
@@ -136,7 +136,7 @@ class Menus:
         self._add("wire_up", "Wire up loose neurons", editing.wire_up, "W")
         self._add("tidy", "Tidy layout", editing.tidy, "Ctrl+L")
         self._menu.addSeparator()
-        self._add("build", "Build from the truth table", lambda: self._window.side.data_table.build())
+        self._add("build", "Build from the truth table", editing.build_from_truth_table)
         self._add("soften", "Soften the steps", editing.soften)
         self._add("new_output", "Freeze it and give it new outputs", editing.new_output)
         self._add("collapse", "Collapse linear layers", editing.collapse)

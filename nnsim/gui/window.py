@@ -62,11 +62,10 @@ class Window(QMainWindow):
         self.parts = Palette(self.canvas, self.editing.add)
         self.sequence_bar = SequenceBar(workspace, self.controller.stepper)
         self.panel = LowerPanel(workspace, self.controller.stepper, self.map_focus)
-        self.side = SidePanel(workspace, self.controller.stepper, self.comparisons, self.map_focus)
+        self.side = SidePanel(workspace, self.controller.stepper, self.comparisons, self.map_focus, self.menus.actions)
         self.status = Status(workspace, self.controller)
         self._lay_out()
         workspace.changed.connect(self.files.show_title)
-        self.side.data_table.export_wanted.connect(self.importer.export_predictions)
         self.canvas.hinted.connect(self.status.show_hint)
         self.controller.blocked.connect(self.canvas.banner.flash)
         self.controller.said.connect(self.canvas.say)
@@ -75,7 +74,6 @@ class Window(QMainWindow):
         workspace.opened.connect(self._size_panel)
         for signal in (workspace.working_changed, workspace.selection_changed):
             signal.connect(self._make_room)
-        self.side.data_table.built.connect(self.canvas.fit)
         workspace.refresh_views()
         self.setFocusProxy(self.canvas)
         self.canvas.setFocus()
@@ -119,7 +117,6 @@ class Window(QMainWindow):
         theme.use(replace(before, **changes))
         theme.remember_look()
         self._build(self.comparisons)
-        self.comparisons.changed.emit()
         self.side.upper.show_first_of(tabs[0])
         self.side.lower.show_first_of(tabs[1])
         self.page.wanted = page.wanted

@@ -31,6 +31,7 @@ class Lease:
     deadline: float
     studies: dict[str, Study]
     stale: frozenset[str]  # the studies that are out of date even if nothing is trained
+    begins_studies: bool  # or else it only carries on those under way
 
 
 @dataclass(frozen=True)
@@ -97,15 +98,16 @@ class Worker:
                 None,
                 {name: task for name, task in self._tasks.items() if task.study.standalone},
             )
+        has_studies = lease.begins_studies or self._tasks
         if lease.updates:
             self._trainer = self._trainer or runner_for(document)
             reserved = min(1.2 * self._study_cost, (lease.deadline - started) * STUDY_SHARE)
-            ending = self._trainer.run(lease.updates, lease.deadline - reserved)
+            ending = self._trainer.run(lease.updates, lease.deadline - (reserved if has_studies else 0))
             document = self._trainer.document()
         self._published = document
         earned = (perf_counter() - started) * STUDY_SHARE / (1 - STUDY_SHARE)
         self._study_credit = min(self._study_credit, 0) + earned
-        return Snapshot(lease, document, ending, self._study(document, lease))
+        return Snapshot(lease, document, ending, self._study(document, lease) if has_studies else {})
 
     def _study(self, document: Document, lease: Lease) -> dict[str, Finding]:
         """The tasks take turns, a slice each."""

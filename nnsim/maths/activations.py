@@ -186,14 +186,15 @@ def _logistic_calls(a: Array, z: Array) -> Calls:
 
 def _tanh_calls(a: Array, z: Array) -> Calls:
     """For many numbers in 64 bits, 2 / (1 + e⁻²ᵃ) − 1 is the same to 15 decimals, and twice as fast."""
+    one, (a, z) = _constant(1, z), in_one_line(a, z)
     if z.size < 1000 or z.itemsize < 8:
-        return [partial(np.tanh, *in_one_line(a, z))]
+        return [partial(np.tanh, a, z)]
     return [
-        partial(np.multiply, a, -2, z),
+        partial(np.multiply, a, _constant(-2, z), z),
         partial(np.exp, z, z),
-        partial(np.add, z, 1, z),
-        partial(np.divide, 2, z, z),
-        partial(np.subtract, z, 1, z),
+        partial(np.add, z, one, z),
+        partial(np.divide, _constant(2, z), z, z),
+        partial(np.subtract, z, one, z),
     ]
 
 

@@ -103,12 +103,14 @@ def wire_counts(document: Document, *, within_layers: bool = True) -> tuple[dict
 
 def neighbours(document: Document, keys: Iterable[int], *, backwards: bool = False, share: float = 0) -> list[int]:
     """The neurons that more than that share of `keys` have a wire to. Or, backwards, a wire from."""
-    chosen = list(keys)
+    chosen = set(keys)
     found: set[int] = set()
     for connection in document.connections:
         near, far = document.ends(connection)[:: -1 if backwards else 1]
+        if chosen.isdisjoint(near.keys):
+            continue
         wired = connection.wired.T if backwards else connection.wired
-        wires = wired[np.isin(near.keys, chosen)].sum(axis=0)
+        wires = wired[[key in chosen for key in near.keys]].sum(axis=0)
         found.update(np.array(far.keys)[wires > share * len(chosen)].tolist())
     return [key for key in document.places if key in found]
 

@@ -135,7 +135,7 @@ def test_each_neuron_is_a_picture_of_what_it_computes(small):
     assert [colour.blue() > colour.red() for colour in (left, right, low, high)] == [False, True, False, True]
     small.hover(small.centre("h₁"))
     small.settle()
-    assert small.window.side.plane_panel.title.text() == "Output of h₁"
+    assert small.window.side["plane"].title.text() == "Output of h₁"
     assert small.workspace.survey.focus == key(small.document, "h₁")
 
 

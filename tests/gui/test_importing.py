@@ -72,7 +72,7 @@ def test_every_choice_in_the_preview_can_be_changed(app):
     app.play_until(lambda: app.document.progress.epoch >= 2)
     app.open_tab("fit")
     table = app.document.data.table
-    assert app.window.side.fit.points.getData()[0].tolist() == table.targets[table.test, 0].tolist()
+    assert app.window.side["fit"].points.getData()[0].tolist() == table.targets[table.test, 0].tolist()
 
 
 def test_the_header_and_separator_can_be_overruled(app):
@@ -125,7 +125,7 @@ def test_reading_is_in_the_background_and_can_be_cancelled(launch, tmp_path, mon
 
 def test_a_cell_of_the_confusion_matrix_lists_its_examples(trained):
     trained.open_tab("confusion")
-    view, table = trained.window.side.confusion, trained.document.data.table
+    view, table = trained.window.side["confusion"], trained.document.data.table
     assert view.matrix.counts.tolist() == [[15, 0], [0, 5]]
     trained.click(view.matrix.cell(1, 1).center(), view.matrix)
     assert [view.model.text(row, 0) for row in range(view.model.rowCount())] == [
@@ -135,7 +135,7 @@ def test_a_cell_of_the_confusion_matrix_lists_its_examples(trained):
 
 def test_a_new_case_is_predicted_in_original_units(trained):
     trained.open_tab("predict")
-    form = trained.window.side.predict
+    form = trained.window.side["predict"]
     trained.fill(form.controls[0], "95")
     trained.choose(form.controls[1], "loam")
     trained.fill(form.controls[4], "115000")
@@ -149,7 +149,7 @@ def test_a_new_case_is_predicted_in_original_units(trained):
 
 def test_the_table_takes_labels_and_marks_the_row_that_is_then_wrong(trained):
     trained.open_tab("data")
-    view = trained.window.side.data_table
+    view = trained.window.side["data"]
     trained.click_table(view.table, 0, 1)
     trained.type("OAK")
     trained.settle()
@@ -157,7 +157,7 @@ def test_the_table_takes_labels_and_marks_the_row_that_is_then_wrong(trained):
 
 
 def test_the_plane_shows_chosen_columns_or_principal_components(trained):
-    panel, data = trained.window.side.plane_panel, trained.document.data
+    panel, data = trained.window.side["plane"], trained.document.data
     trained.choose(panel.axes.menus[1], "soil")
     trained.settle()
     assert panel.plane.points.getData()[0].tolist() == data.table.inputs[:, 0].tolist()
@@ -172,7 +172,7 @@ def test_the_plane_shows_chosen_columns_or_principal_components(trained):
 def test_predictions_are_exported(trained, tmp_path, monkeypatch):
     monkeypatch.setattr(trained.window.files, "ask_where", lambda *_: tmp_path / "out.csv")
     trained.open_tab("data")
-    trained.click(trained.window.side.data_table.export_button)
+    trained.click(trained.window.side["data"].export_button)
     trained.wait_until(lambda: not trained.window.importer.job.busy)
     rows = list(csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines()))
     assert (len(rows), rows[-1]["predicted"], rows[-1]["soil"] in ("clay", "loam", "sand")) == (80, "oak", True)

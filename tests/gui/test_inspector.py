@@ -15,7 +15,7 @@ def bias(app, name):
 
 
 def test_weights_are_typed_with_tab_between_and_every_view_follows(app):
-    before = app.window.side.loss.train_value.text()
+    before = app.window.side["loss"].train_value.text()
     app.click_cell(0, 0)
     app.type("1/3", then="Tab")
     app.type("-0,5", then="Tab")
@@ -26,7 +26,7 @@ def test_weights_are_typed_with_tab_between_and_every_view_follows(app):
         -0.5,
         40,
     )
-    assert app.window.side.loss.train_value.text() != before
+    assert app.window.side["loss"].train_value.text() != before
     assert QApplication.focusWidget() is app.canvas
 
 

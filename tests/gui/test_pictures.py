@@ -76,7 +76,7 @@ def test_the_tiles_show_the_pixel_under_the_pointer_and_a_kernel_can_be_typed(la
 @pytest.mark.parametrize(("size", "left", "top"), [(0.9, 0.05, 0.05), (0.25, 0.4, 0.4), (0.4, 0.57, 0.03)])
 def test_digits_are_read_large_small_and_off_centre(launch, size, left, top):
     app = launch(nnsim.load("lenet5"))
-    view = app.window.side.retina
+    view = app.window.side["draw"]
     side = min(view.pad.width(), view.pad.height())
     corner = QPointF(view.pad.rect().center()) + QPointF(left - 0.5, top - 0.5) * side
     for name, strokes in DIGITS.items():
@@ -94,28 +94,28 @@ def test_mistakes_patches_and_neighbours_are_those_of_the_network(launch):
     app = launch(doc := nnsim.load("lenet5"))
     side, table = app.window.side, doc.data.table
     app.open_tab("confusion")
-    mistakes = side.confusion.matrix.counts * (1 - np.eye(10))
-    assert len(side.confusion.gallery.pictures.rows) == mistakes.sum() > 0
+    mistakes = side["confusion"].matrix.counts * (1 - np.eye(10))
+    assert len(side["confusion"].gallery.pictures.rows) == mistakes.sum() > 0
     actual, predicted = np.unravel_index(mistakes.argmax(), mistakes.shape)
-    app.click(side.confusion.matrix.cell(actual, predicted).center(), side.confusion.matrix)
-    row = click_picture(app, side.confusion.gallery, 0)
+    app.click(side["confusion"].matrix.cell(actual, predicted).center(), side["confusion"].matrix)
+    row = click_picture(app, side["confusion"].gallery, 0)
     assert np.array_equal(app.workspace.typed_input, table.inputs[row])
     assert (table.labels()[row], np.argmax(nnsim.predict(doc, table.inputs[row]).outputs)) == (actual, predicted)
 
     app.open_tab("patches")
-    assert side.patches.sheet.patches.shape[::4] == (6, 5)
-    app.choose(side.patches.layer, "2: conv 5×5")
+    assert side["patches"].sheet.patches.shape[::4] == (6, 5)
+    app.choose(side["patches"].layer, "2: conv 5×5")
     app.settle()
-    assert side.patches.sheet.patches.shape[::4] == (16, 14)
+    assert side["patches"].sheet.patches.shape[::4] == (16, 14)
 
     app.open_tab("alike")
-    shown = side.alike.shown
+    shown = side["alike"].shown
     app.click(
-        at(side.alike.plot, *np.median(shown.places[table.labels()[shown.rows] == 1], axis=0)),
-        side.alike.plot.viewport(),
+        at(side["alike"].plot, *np.median(shown.places[table.labels()[shown.rows] == 1], axis=0)),
+        side["alike"].plot.viewport(),
     )
     app.settle()
-    assert set(table.labels()[side.alike.nearest.pictures.rows]) == {1}
+    assert set(table.labels()[side["alike"].nearest.pictures.rows]) == {1}
 
 
 def test_the_stepper_goes_through_lenet5_to_the_update_that_training_makes(launch):

@@ -67,7 +67,7 @@ def test_a_typed_sentence_unrolls_and_a_selected_weight_is_one_weight_on_every_c
 def test_generating_feeds_each_word_back(launch):
     app = launch("next-word")
     say(app, "The dog chased")
-    view = app.window.side.next_word
+    view = app.window.side["next"]
     app.click(view.bars.line(0).center(), view.bars)
     app.fill(view.temperature.field, "0")
     app.click(view.generate)
@@ -92,7 +92,7 @@ def test_stepping_goes_forwards_then_back_and_sums_a_weights_gradient(launch):
     _, symbols, terms, result = app.lines[0].split(" = ")
     assert (symbols, terms.count("×")) == ("Σ δ z", 3)
     assert calculate(terms) == pytest.approx(calculate(result), abs=1e-3)
-    assert len(app.window.side.gradient.sizes) == 3
+    assert len(app.window.side["gradient"].sizes) == 3
     while not app.workspace.working.is_last:
         app.step("Right")
     assert app.document.progress.updates == 1
@@ -100,7 +100,7 @@ def test_stepping_goes_forwards_then_back_and_sums_a_weights_gradient(launch):
 
 def test_the_verdict_moves_word_by_word_and_counting_words_fails(launch):
     app = launch("sentiment")
-    view = app.window.side.verdict
+    view = app.window.side["verdict"]
     say(app, "not charming, but dull")
     starts = ["not", "not charming", "not charming,", "not charming, but", "not charming, but dull"]
     assert view.lines[0].getData()[1] == pytest.approx(
@@ -114,7 +114,7 @@ def test_the_verdict_moves_word_by_word_and_counting_words_fails(launch):
 
 def test_the_caption_follows_the_shapes(launch):
     app = launch("captions")
-    stage = app.window.side.stage
+    stage = app.window.side["stage"]
     assert stage.caption.text() == "a red circle above a blue square"
     for start, end in (((14, 8), (24, 14)), ((17, 23), (8, 16))):
         app.drag(QPointF(*start) * stage.boards.scale, QPointF(*end) * stage.boards.scale, stage.boards)
@@ -122,7 +122,7 @@ def test_the_caption_follows_the_shapes(launch):
     assert stage.caption.text() == "a blue square left of a green circle"
     assert unroll(app).steps == 9
     app.open_tab("examples")
-    assert sum(result.right for result in app.window.side.sequences.model.results) > 50
+    assert sum(result.right for result in app.window.side["examples"].model.results) > 50
 
 
 def accept(app):
@@ -151,7 +151,7 @@ def test_a_dropped_series_is_predicted(launch, tmp_path):
     accept(app)
     app.full_speed()
     app.play_until(lambda: app.document.progress.epoch >= 40)
-    view = app.window.side.series
+    view = app.window.side["series"]
     assert np.abs(view.predicted.getData()[1] - view.actual.getData()[1]).max() < 0.2
     app.click(app.window.sequence_bar.field)
     QTest.keyClicks(app.window.sequence_bar.field, "x")

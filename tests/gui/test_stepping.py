@@ -26,7 +26,7 @@ def test_a_perceptron_update_in_five_steps(launch):
         "w ← w + η e x = (−2, −2) + 1 × 1 × (−1, 1) = (−3, −1)",
         "b ← b + η e = (−1) + 1 × 1 = 0",
     ]
-    unit = app.window.side.plane_panel.plane.unit
+    unit = app.window.side["plane"].plane.unit
     assert (unit.ghost.tolist(), unit.line.values.tolist()) == ([-2, -2, -1], [-3, -1, 0])
     app.settle()
     assert app.workspace.verdict.wrong_rows.tolist() == [1, 2]
@@ -158,7 +158,7 @@ def test_moving_a_neuron_in_the_past_keeps_the_future(launch):
 
 def test_the_table_fills_goes_to_a_row_and_copies_what_trace_prints(launch):
     app = launch(set_view(nnsim.load("perceptron"), step_by="update"))
-    view = app.window.side.worked_table
+    view = app.window.side["table"]
     app.step(*["Right"] * 6)
     app.settle()
     assert view.model.texts(3) == ["4", "4", "−1", "1", "1", "−1", "0", "1", "−3", "−1", "0"]
@@ -172,7 +172,7 @@ def test_the_table_fills_goes_to_a_row_and_copies_what_trace_prints(launch):
 
 def test_an_input_is_followed_by_pointing_or_typing_without_training(launch):
     app = launch("circle")
-    before, plane, overview = app.document, app.window.side.plane_panel.plane, app.window.panel.overview
+    before, plane, overview = app.document, app.window.side["plane"].plane, app.window.panel.overview
     app.hover(at(plane, 0.95, 0.95), plane.viewport())
     numbers = app.canvas.scene().marks.numbers
     assert numbers.output(key(before, "y")).value == pytest.approx(
@@ -191,7 +191,7 @@ def test_an_input_is_followed_by_pointing_or_typing_without_training(launch):
 
 def test_the_boundary_and_w_are_dragged_and_a_point_is_presented(launch):
     app = launch("perceptron")
-    plane = app.window.side.plane_panel.plane
+    plane = app.window.side["plane"].plane
     surface = plane.viewport()
     app.drag(at(plane, 0, 0), at(plane, -2, -1), surface)
     assert plane.unit.line.values == pytest.approx([-2, -1, 0], abs=0.06)
@@ -210,10 +210,10 @@ def test_convergence_comes_with_the_bound_and_the_path(launch):
     app.play_until(lambda: not app.window.controller.playing)
     side = app.window.side
     app.open_tab("mistakes")
-    assert side.mistakes.bars.opts["height"].tolist() == [2, 1, 0, 0]
-    assert side.mistakes.total.text().startswith("3 mistakes; at most (R/γ)² = (3/")
+    assert side["mistakes"].bars.opts["height"].tolist() == [2, 1, 0, 0]
+    assert side["mistakes"].total.text().startswith("3 mistakes; at most (R/γ)² = (3/")
     app.open_tab("weights")
-    path = list(dict.fromkeys(zip(*side.weight_space.path.getData(), strict=True)))
+    path = list(dict.fromkeys(zip(*side["weights"].path.getData(), strict=True)))
     assert path == [(0, 0), (-2, -2), (-3, -1), (-2, -3)]
 
 
@@ -257,7 +257,7 @@ def test_conventions_change_what_is_shown_and_typed(launch):
 
 def test_a_homework_example_is_typed_into_the_data_table(launch):
     app = launch("backpropagation")
-    view = app.window.side.data_table
+    view = app.window.side["data"]
     app.click_table(view.table, 0, 1)
     for text in ("1", "1/2", "0.25"):
         app.type(text, then="Tab")
@@ -273,7 +273,7 @@ def test_a_homework_example_is_typed_into_the_data_table(launch):
 @pytest.mark.parametrize(("size", "corner"), [(180, (25, 80)), (60, (150, 200))])
 def test_the_retina_reads_drawn_letters_large_and_small(launch, size, corner):
     app = launch(nnsim.train("rosenblatt").document)
-    view = app.window.side.retina
+    view = app.window.side["draw"]
     letters = {
         "T": [(0, 0, 1, 0), (0.5, 0, 0.5, 1)],
         "X": [(0, 0, 0.9, 1), (0.9, 0, 0, 1)],
@@ -298,7 +298,7 @@ def test_a_threshold_typed_in_a_row_can_be_frozen_and_is_then_left_alone(launch)
         app.type(text, then="Tab")
     assert QApplication.focusWidget() is app.canvas
     app.click_cell(0, 0, on_lock=True)
-    plane = app.window.side.plane_panel.plane
+    plane = app.window.side["plane"].plane
     app.drag(at(plane, 1, 1), at(plane, 2, 0), plane.viewport())
     assert (plane.unit.line.values.tolist(), "frozen" in app.canvas.bubble.text()) == ([0.3, -0.1, -0.2], True)
 
@@ -307,7 +307,7 @@ def test_the_table_keeps_the_current_row_in_view(launch):
     app = launch("perceptron")
     app.full_speed()
     app.play_until(lambda: not app.window.controller.playing)
-    view = app.window.side.worked_table
+    view = app.window.side["table"]
     assert view.table.viewport().rect().contains(view.table.visualRect(view.model.index(11, 0)))
 
 

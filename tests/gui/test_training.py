@@ -15,9 +15,9 @@ def test_playing_gives_the_weights_and_scores_of_the_command(launch):
     app.play_until(lambda: app.document.progress.epoch >= 5)
     expected = nnsim.train("circle", updates=app.document.progress.updates)
     assert values(app.document) == values(expected.document)
-    assert app.window.side.loss.test_value.text() == f"test {fixed(expected.test_loss)}"
+    assert app.window.side["loss"].test_value.text() == f"test {fixed(expected.test_loss)}"
     assert app.window.transport.epoch.text() == str(expected.epochs)
-    assert app.window.side.loss.train_line.getData()[1][-1] == expected.train_loss
+    assert app.window.side["loss"].train_line.getData()[1][-1] == expected.train_loss
     app.press("Ctrl+Z")
     assert values(app.document) == values(nnsim.load("circle"))
 
@@ -97,7 +97,7 @@ def test_other_data_is_fitted_in_one_click_and_shown_as_a_slice(launch):
     app.choose_data("iris")
     assert "needs 4 inputs" in app.canvas.banner.message.text()
     app.click(app.canvas.banner.fix_button)
-    panel = app.window.side.plane_panel
+    panel = app.window.side["plane"]
     app.choose(panel.axes.menus[1], "petal width (cm)")
     assert "slice" in panel.title.text()
     assert panel.plane.points.getData()[1].tolist() == app.document.data.table.inputs[:, 3].tolist()
@@ -118,13 +118,13 @@ def test_data_settings_and_features(launch):
 
 def test_a_regression_shows_the_networks_curve(launch):
     app = launch(layered([1, 3, 1], output="linear", data={"name": "sine"}))
-    x, y = app.window.side.plane_panel.plane.curve.getData()
+    x, y = app.window.side["plane"].plane.curve.getData()
     assert y[::20] == pytest.approx([nnsim.predict(app.document, [each]).outputs[0] for each in x[::20]])
 
 
 def test_the_boundary_is_where_the_output_is_a_half(launch):
     app = launch(nnsim.train("circle", epochs=100).document)
-    x, y = app.window.side.plane_panel.plane.boundary.getData()
+    x, y = app.window.side["plane"].plane.boundary.getData()
     outputs = [nnsim.predict(app.document, point).outputs[0] for point in list(zip(x, y, strict=True))[::10]]
     assert outputs == pytest.approx([0.5] * max(len(outputs), 10), abs=0.02)
 
@@ -132,7 +132,7 @@ def test_the_boundary_is_where_the_output_is_a_half(launch):
 @pytest.mark.parametrize("playing", [False, True])
 def test_points_are_added_painted_moved_relabelled_and_erased(launch, playing):
     app = launch(set_view(layered([2, 2, 1], data={"name": "xor"}, epochs=10**6), step_by="epoch"))
-    panel = app.window.side.plane_panel
+    panel = app.window.side["plane"]
     plane, surface = panel.plane, panel.plane.viewport()
     if playing:
         app.press("Space")

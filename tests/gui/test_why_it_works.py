@@ -24,7 +24,7 @@ def truth(app):
 
 def test_sliders_move_the_working_point_along_the_curve(launch):
     app = launch("neuron")
-    view = app.window.side.neuron
+    view = app.window.side["neuron"]
     app.fill(view.inputs[1].field, "0.5")
     slide(app, view.inputs[0], 0.9)
     slide(app, view.weights[0], 0.9)
@@ -42,7 +42,7 @@ def test_sliders_move_the_working_point_along_the_curve(launch):
 def test_activations_are_compared_and_raced(launch):
     app = launch(layered([2, 3, 1], batch=14, epochs=20))
     app.open_tab("activations")
-    view, before = app.window.side.activations, app.document
+    view, before = app.window.side["activations"], app.document
     app.fill(view.beta.field, "3")
     a, z = view.curves["swish"].getData()
     assert z == pytest.approx(a / (1 + np.exp(-3 * a)))
@@ -51,7 +51,7 @@ def test_activations_are_compared_and_raced(launch):
     app.settle()
     ghosts = app.window.comparisons.ghosts
     assert ([ghost.label for ghost in ghosts], app.document) == (["tanh", "ReLU", "Swish"], before)
-    assert app.window.side.loss.ghost_lines[0].getData()[1][-1] == nnsim.train(before).train_loss
+    assert app.window.side["loss"].ghost_lines[0].getData()[1][-1] == nnsim.train(before).train_loss
 
 
 def test_spiking_neurons_are_wired_in_a_loop_and_run(launch):
@@ -71,13 +71,13 @@ def test_spiking_neurons_are_wired_in_a_loop_and_run(launch):
     side, clock = app.window.side, app.document.progress.clock
     assert (app.window.transport.epoch.text(), side.upper.current, side.lower.current) == ("19", "voltage", "spikes")
     assert set(clock.spikes[:, 1]) == {0, 1}
-    assert side.raster.marks.getData()[0][::2].tolist() == clock.spikes[:, 0].tolist()
-    assert len(side.voltages.traces[1].getData()[0]) == 4 * 19
+    assert side["spikes"].marks.getData()[0][::2].tolist() == clock.spikes[:, 0].tolist()
+    assert len(side["voltage"].traces[1].getData()[0]) == 4 * 19
     app.play_until(lambda: app.document.progress.clock.time > 25)
     app.press("Shift+R")
     assert "not trained" in app.canvas.bubble.text()
     app.open_tab("rate")
-    assert side.firing_rate.rate.getData()[1].max() > 100
+    assert side["rate"].rate.getData()[1].max() > 100
     app.open_tab("anatomy")
 
 
@@ -118,7 +118,7 @@ def test_gates_are_wired_into_xor_and_its_inputs_flipped(launch):
 
 def test_the_truth_table_marks_wrong_rows_and_builds_a_network(launch):
     app = launch("logic-gates")
-    view = app.window.side.data_table
+    view = app.window.side["data"]
     app.click_table(view.table, 0, 4)
     app.settle()
     assert [view.model.text(row, 7) for row in range(4)] == ["✗", "✓", "✓", "✓"]
@@ -139,7 +139,7 @@ def test_soften_and_its_gain(launch):
 
 def test_xor_becomes_separable_in_the_hidden_layer(launch):
     app = launch("hidden-layers")
-    view = app.window.side.hidden
+    view = app.window.side["hidden"]
 
     def sides():
         (x0, x1), (y0, y1) = view.boundary.getData()
@@ -154,7 +154,7 @@ def test_xor_becomes_separable_in_the_hidden_layer(launch):
 
 def test_basis_functions_add_up_to_the_curve_and_the_target_is_sketched(launch):
     app = launch("approximation")
-    panel = app.window.side.plane_panel
+    panel = app.window.side["plane"]
     plane = panel.plane
     parts = plane.basis.getData()[1].reshape(5, -1)[:, :-1]
     assert parts.sum(axis=0) + values(app.document)[-1] == pytest.approx(plane.curve.getData()[1])
@@ -173,7 +173,7 @@ def test_collapse_is_in_the_menu(launch):
 
 def test_a_click_on_the_surface_starts_there(launch):
     app = launch("gradient-descent")
-    view = app.window.side.weight_space
+    view = app.window.side["weights"]
     assert view.surface.shown.losses.shape == (81, 81)
     app.click(at(view.plot, -1, -3), view.plot.viewport())
     app.full_speed()
@@ -186,7 +186,7 @@ def test_a_click_on_the_surface_starts_there(launch):
 def test_with_more_weights_the_surface_is_a_slice_that_follows_training(launch):
     app = launch("hidden-layers")
     app.open_tab("weights")
-    view = app.window.side.weight_space
+    view = app.window.side["weights"]
     before = view.surface.shown
     assert "slice: 7 other weights" in view.note.text()
     app.play_until(lambda: view.surface.shown is not before)
@@ -198,13 +198,13 @@ def test_with_more_weights_the_surface_is_a_slice_that_follows_training(launch):
 
 def test_twenty_starts_and_a_pinned_run(launch):
     app = launch("gradient-descent")
-    loss = app.window.side.loss
+    loss = app.window.side["loss"]
     app.step("Right", "Right")
     app.click(loss.pin)
     app.click(loss.starts)
     app.settle()
     assert (len(loss.ghost_lines), "η 0.1" in loss.key.text()) == (21, True)
-    assert len(app.window.side.weight_space.ends.getData()[0]) == 20
+    assert len(app.window.side["weights"].ends.getData()[0]) == 20
     app.click(app.canvas.banner.fix_button)
     assert nnsim.train(app.document, updates=0).train_loss == min(trial.loss for trial in app.window.comparisons.trials)
     app.click(loss.clear)
@@ -233,4 +233,4 @@ def test_tabs_and_tools_are_right_after_going_from_lesson_to_lesson(launch):
                 bar.tabRect(index).width() >= bar.fontMetrics().horizontalAdvance(bar.tabText(index)) for index in shown
             )
             assert bar.tabRect(shown[-1]).right() <= bar.width()
-        assert side.plane_panel.plane.tools.tool == "move"
+        assert side["plane"].plane.tools.tool == "move"

@@ -28,15 +28,15 @@ def paint_maps(painter: QPainter, scene: Scene, layer: Layer) -> None:
     maps = maps_of(layer, marks.numbers.activity.outputs, marks.numbers.row) if marks and known else None
     if marks and layer.id in marks.deltas:
         maps = marks.deltas[layer.id]
-    scaled = None if maps is None else colours.by_largest(maps)
+    pixels = None if maps is None else colours.signed_pixels(colours.by_largest(maps), 1.0)
     lit = scene.spotlight.ringed if scene.spotlight else scene.selection.neurons
     for index, key in enumerate(layer.keys):
         box = geometry.map_box(key)
         painter.setOpacity(max(scene.opacity(key), 0.6))
-        if scaled is None:
+        if pixels is None:
             painter.fillRect(box, QColor(theme.CANVAS))
         else:
-            painter.drawImage(box, colours.to_image(colours.signed_pixels(scaled[index], 1.0)))
+            painter.drawImage(box, colours.to_image(pixels[index]))
         chosen = (key in lit and not lit.issuperset(layer.keys)) or key == scene.pointer.neuron
         painter.setPen(theme.pen(theme.ACCENT, 2) if chosen else theme.pen(theme.FAINT))
         painter.setBrush(Qt.BrushStyle.NoBrush)

@@ -1,7 +1,7 @@
 """Painting neurons, the cards that they stand on, and notes."""
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import (
     QBrush,
     QColor,
@@ -10,6 +10,7 @@ from PySide6.QtGui import (
     QPaintEngine,
     QPainter,
     QPainterPath,
+    QPixmap,
     QPolygonF,
     QTransform,
 )
@@ -66,6 +67,11 @@ def paint_cards(painter: QPainter, scene: Scene) -> None:
         painter.drawRoundedRect(card.rect, scene.geometry.padding, scene.geometry.padding)
 
 
+@theme.cached
+def _button_picture(name: str, colour: str, density: float) -> QPixmap:
+    return theme.icon(_BUTTON_ICONS[name], colour).pixmap(QSize(14, 14), density)
+
+
 def paint_card_labels(painter: QPainter, scene: Scene) -> None:
     for card in scene.geometry.cards:
         text = caption(scene.document, card)
@@ -86,7 +92,9 @@ def paint_card_labels(painter: QPainter, scene: Scene) -> None:
                 painter.setPen(theme.pen(colour))
                 painter.setBrush(QColor(theme.PAPER))
                 painter.drawEllipse(centre, BUTTON_RADIUS, BUTTON_RADIUS)
-                theme.icon(_BUTTON_ICONS[name], colour).paint(painter, square(centre, 7).toRect())
+                painter.drawPixmap(
+                    square(centre, 7).toRect(), _button_picture(name, colour, painter.device().devicePixelRatioF())
+                )
     for key, (rect, text) in scene.geometry.names.items():
         if scene.marks and key in scene.marks.targets and scene.geometry.radius > 16:
             rect = rect.translated(0, -theme.px(8))

@@ -1,5 +1,7 @@
 """The strip under the canvas: the selection, or else the working, or else an overview. Then the timeline."""
 
+from functools import cached_property
+
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from nnsim.gui.map_focus import MapFocus
@@ -15,18 +17,28 @@ from nnsim.gui.workspace import Workspace
 class LowerPanel(QWidget):
     def __init__(self, workspace: Workspace, stepper: Stepper, focus: MapFocus) -> None:
         super().__init__()
-        self._workspace = workspace
-        self.overview, self.inspector = Overview(workspace, stepper), Inspector(workspace, focus)
-        self.working, self.timeline = WorkingPanel(workspace, stepper), TimelineBar(workspace, stepper)
+        self._workspace, self._stepper, self._focus = workspace, stepper, focus
+        self.overview, self.timeline = Overview(workspace, stepper), TimelineBar(workspace, stepper)
         self._pages = QStackedWidget()
         self._pages.setMinimumSize(360, 60)
-        for page in (self.overview, self.inspector, self.working):
-            self._pages.addWidget(page)
+        self._pages.addWidget(self.overview)
         self.setLayout(column(self._pages, self.timeline, spacing=0))
         workspace.selection_changed.connect(self._choose_page)
         workspace.working_changed.connect(self._choose_page)
 
+    @cached_property
+    def inspector(self) -> Inspector:
+        self._pages.addWidget(page := Inspector(self._workspace, self._focus))
+        return page
+
+    @cached_property
+    def working(self) -> WorkingPanel:
+        self._pages.addWidget(page := WorkingPanel(self._workspace, self._stepper))
+        return page
+
     def _choose_page(self) -> None:
         selection = self._workspace.selection
-        unselected = self.working if self._workspace.working else self.overview
-        self._pages.setCurrentWidget(self.inspector if selection.neurons or selection.wires else unselected)
+        if selection.neurons or selection.wires:
+            self._pages.setCurrentWidget(self.inspector)
+        else:
+            self._pages.setCurrentWidget(self.working if self._workspace.working else self.overview)

@@ -91,6 +91,7 @@ class WorkingPanel(QWidget):
             column(row(8, self.sentence), self.equations, self._question, footer, spacing=2, margins=(10, 7, 14, 0))
         )
         workspace.working_changed.connect(self._refresh)
+        self._refresh()
 
     def _go_to_phase(self, place: int) -> None:
         self._workspace.interrupted.emit()

@@ -126,6 +126,7 @@ class Losses(Curves):
         self.clear.hide()
         self.over_plot.insertLayout(0, row(None, self.key, column(self.clear, None), 12))
         comparisons.changed.connect(self._show_ghosts)
+        self._show_ghosts()
 
     def _show_ghosts(self) -> None:
         ghosts, under_way = self._comparisons.ghosts, self._comparisons.under_way

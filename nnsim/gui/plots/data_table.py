@@ -1,9 +1,10 @@
 """The data as a table that can be typed in, with the network's outputs beside it and wrong rows marked."""
 
+from collections.abc import Mapping
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import Signal
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QAbstractItemView
 
 from nnsim.data import points
@@ -18,16 +19,11 @@ from nnsim.gui.widgets.basic import Line, button, column, row
 from nnsim.gui.widgets.cell_editor import CellEditor
 from nnsim.gui.workspace import Workspace
 from nnsim.model.document import Document
-from nnsim.model.edits import synthesis
 from nnsim.model.edits.data import change_points
-from nnsim.model.problems import Problem
 
 
 class DataTable(StudyView):
-    built = Signal()
-    export_wanted = Signal()
-
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, actions: Mapping[str, QAction]) -> None:
         super().__init__(workspace)
         self.model = DataModel(workspace)
         self.table = NumberTable(self.model, "Data", 25)
@@ -37,9 +33,11 @@ class DataTable(StudyView):
         self.note = Line("Click a value to change it.", theme.SMALL, theme.MUTED)
         self.add_button = button("Add row", self._add_row, style="small_link")
         self.delete_button = button("Delete row", self._delete_row, "The row last clicked, or the last", "small_link")
-        self.export_button = button("Export…", self.export_wanted.emit, "Save the predictions as CSV", "small_link")
+        self.export_button = button("Export…", actions["export"].trigger, "Save the predictions as CSV", "small_link")
         self.build_button = button(
-            "Build from the truth table", self.build, "Replaces the network with one that is right on every row"
+            "Build from the truth table",
+            actions["build"].trigger,
+            "Replaces the network with one that is right on every row",
         )
         workspace.probe_changed.connect(self.table.viewport().update)
         self.setLayout(
@@ -88,12 +86,6 @@ class DataTable(StudyView):
     @property
     def _flips(self) -> bool:
         return self.model.table.is_truth_table and len(self.model.table) > 1
-
-    def build(self) -> None:
-        self.workspace.interrupted.emit()
-        if self.workspace.apply("Build from the truth table", synthesis.build_from_truth_table):
-            self.workspace.report(Problem(synthesis.describe(self.workspace.document), blocks=False))
-            self.built.emit()
 
     def _add_row(self) -> None:
         def add(table: Table) -> Table:

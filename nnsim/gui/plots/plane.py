@@ -43,7 +43,7 @@ class Plane(Plot):
         workspace.found.connect(lambda _: self.viewport().update())
         workspace.selection_changed.connect(self._show_all)
         workspace.surveyed.connect(self._show_regions)
-        self._show_points()
+        self._show_all()
 
     def pixel_size(self) -> Array:
         return np.array(self.box.viewPixelSize())

@@ -1,8 +1,11 @@
 """The right-hand side of the window: which views there are, and when each applies."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from nnsim.data.sets import NamedSet
@@ -72,83 +75,93 @@ def _plane_title(document: Document) -> str:
 
 
 class SidePanel:
-    def __init__(self, workspace: Workspace, stepper: Stepper, comparisons: Comparisons, focus: MapFocus) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        stepper: Stepper,
+        comparisons: Comparisons,
+        focus: MapFocus,
+        actions: Mapping[str, QAction],
+    ) -> None:
         self._workspace = workspace
-        self.inside, self.pictures = Inside(workspace, focus), Pictures(workspace)
-        self.patches, self.alike = Patches(workspace), Alike(workspace)
-        self.plane_panel, self.retina = PlanePanel(workspace), RetinaView(workspace)
-        self.neuron, self.activations = NeuronView(workspace), ActivationsView(comparisons)
-        self.hidden, self.weight_space = HiddenView(workspace), WeightSpace(workspace, comparisons)
-        self.data_table, self.predict = DataTable(workspace), PredictForm(workspace, stepper)
-        self.confusion, self.fit = Confusion(workspace), Fit(workspace)
-        self.voltages, self.firing_rate, self.raster = Voltages(workspace), FiringRate(workspace), Raster(workspace)
-        self.loss, self.accuracy = Losses(workspace, comparisons), Curves(workspace, "accuracy")
-        self.mistakes, self.worked_table = Mistakes(workspace), WorkedTableView(workspace, stepper)
-        self.next_word, self.verdict = NextWord(workspace), Verdict(workspace, comparisons)
-        self.series, self.stage = SeriesView(workspace), Stage(workspace)
-        self.sequences, self.gradient = SequenceList(workspace), GradientSize(workspace)
         self.score = Line(bold=True)
         self.score.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
 
-        def tab(view: QWidget, title: str | Callable[[Document], str], applies: Callable[[Document], object]) -> Tab:
+        def tab(
+            make: Callable[[], QWidget], title: str | Callable[[Document], str], applies: Callable[[Document], object]
+        ) -> Tab:
             def current_title() -> str | None:
                 document = workspace.document
                 return None if not applies(document) else title if isinstance(title, str) else title(document)
 
-            return view, current_title
+            return make, current_title
 
         self.upper = Tabs(
             {
-                "plane": tab(self.plane_panel, _plane_title, has_plane),
+                "plane": tab(partial(PlanePanel, workspace), _plane_title, has_plane),
                 "next": tab(
-                    self.next_word, lambda d: d.data.table.target_names[0].capitalize(), lambda d: _kind(d) == "text"
+                    partial(NextWord, workspace),
+                    lambda d: d.data.table.target_names[0].capitalize(),
+                    lambda d: _kind(d) == "text",
                 ),
                 "verdict": tab(
-                    self.verdict,
+                    partial(Verdict, workspace, comparisons),
                     lambda d: "Verdict" if _kind(d) == "sentences" else "Output",
                     lambda d: _kind(d) in ("sentences", "numbers"),
                 ),
-                "series": tab(self.series, "Series", lambda d: _kind(d) == "series"),
-                "stage": tab(self.stage, "Stage", lambda d: _kind(d) == "captions"),
-                "examples": tab(self.sequences, "Examples", _kind),
-                "draw": tab(self.retina, "Draw", lambda d: d.retina and _is_trained(d) and not d.unfolds),
-                "inside": tab(self.inside, "Inside", lambda d: d.has_maps and _is_trained(d)),
-                "pictures": tab(self.pictures, "Pictures", _has_pictures),
-                "patches": tab(self.patches, "Patches", lambda d: d.has_maps and _is_trained(d)),
-                "voltage": tab(self.voltages, "Voltage", lambda d: d.spiking),
-                "rate": tab(self.firing_rate, "Firing rate", lambda d: d.spiking),
+                "series": tab(partial(SeriesView, workspace), "Series", lambda d: _kind(d) == "series"),
+                "stage": tab(partial(Stage, workspace), "Stage", lambda d: _kind(d) == "captions"),
+                "examples": tab(partial(SequenceList, workspace), "Examples", _kind),
+                "draw": tab(
+                    partial(RetinaView, workspace), "Draw", lambda d: d.retina and _is_trained(d) and not d.unfolds
+                ),
+                "inside": tab(partial(Inside, workspace, focus), "Inside", lambda d: d.has_maps and _is_trained(d)),
+                "pictures": tab(partial(Pictures, workspace), "Pictures", _has_pictures),
+                "patches": tab(partial(Patches, workspace), "Patches", lambda d: d.has_maps and _is_trained(d)),
+                "voltage": tab(partial(Voltages, workspace), "Voltage", lambda d: d.spiking),
+                "rate": tab(partial(FiringRate, workspace), "Firing rate", lambda d: d.spiking),
                 "data": tab(
-                    self.data_table,
+                    partial(DataTable, workspace, actions),
                     lambda d: "Truth table" if d.data.table.is_truth_table and len(d.data.table) > 1 else "Data",
                     has_plane,
                 ),
                 "confusion": tab(
-                    self.confusion, "Confusion", lambda d: _has_many(d) and d.data.table.task == "classes"
+                    partial(Confusion, workspace),
+                    "Confusion",
+                    lambda d: _has_many(d) and d.data.table.task == "classes",
                 ),
-                "fit": tab(self.fit, "Fit", lambda d: _has_many(d) and d.data.table.task == "values"),
-                "alike": tab(self.alike, "Alike", lambda d: _has_pictures(d) and d.neurons("hidden")),
-                "predict": tab(self.predict, "Predict", needs_form),
-                "neuron": tab(self.neuron, "Neuron", _has_neurons),
-                "hidden": tab(self.hidden, "Hidden", lambda d: has_plane(d) and len(d.neurons("hidden")) > 1),
+                "fit": tab(partial(Fit, workspace), "Fit", lambda d: _has_many(d) and d.data.table.task == "values"),
+                "alike": tab(partial(Alike, workspace), "Alike", lambda d: _has_pictures(d) and d.neurons("hidden")),
+                "predict": tab(partial(PredictForm, workspace, stepper), "Predict", needs_form),
+                "neuron": tab(partial(NeuronView, workspace), "Neuron", _has_neurons),
+                "hidden": tab(
+                    partial(HiddenView, workspace), "Hidden", lambda d: has_plane(d) and len(d.neurons("hidden")) > 1
+                ),
                 "weights": tab(
-                    self.weight_space,
+                    partial(WeightSpace, workspace, comparisons),
                     lambda d: "Surface" if d.training.by_gradient else "Path",
                     lambda d: d.connections and _is_trained(d) and not (d.has_maps or any(n.words for n in d.layers)),
                 ),
-                "activations": tab(self.activations, "Activations", _has_neurons),
-                "anatomy": tab(
-                    anatomy(), "Anatomy", lambda d: d.spiking or len(d.places) - len(d.neurons("input")) == 1
-                ),
+                "activations": tab(partial(ActivationsView, comparisons), "Activations", _has_neurons),
+                "anatomy": tab(anatomy, "Anatomy", lambda d: d.spiking or len(d.places) - len(d.neurons("input")) == 1),
             }
         )
         self.lower = Tabs(
             {
-                "loss": tab(self.loss, "Loss", lambda d: _is_trained(d) and d.training.by_gradient),
-                "mistakes": tab(self.mistakes, "Mistakes", lambda d: _is_trained(d) and not d.training.by_gradient),
-                "accuracy": tab(self.accuracy, "Accuracy", lambda d: _is_trained(d) and d.data.table.task != "values"),
-                "gradient": tab(self.gradient, "Gradient", lambda d: d.unfolds and d.recurrent),
-                "table": tab(self.worked_table, "Table", _is_trained),
-                "spikes": tab(self.raster, "Spikes", lambda d: d.spiking),
+                "loss": tab(
+                    partial(Losses, workspace, comparisons), "Loss", lambda d: _is_trained(d) and d.training.by_gradient
+                ),
+                "mistakes": tab(
+                    partial(Mistakes, workspace), "Mistakes", lambda d: _is_trained(d) and not d.training.by_gradient
+                ),
+                "accuracy": tab(
+                    partial(Curves, workspace, "accuracy"),
+                    "Accuracy",
+                    lambda d: _is_trained(d) and d.data.table.task != "values",
+                ),
+                "gradient": tab(partial(GradientSize, workspace), "Gradient", lambda d: d.unfolds and d.recurrent),
+                "table": tab(partial(WorkedTableView, workspace, stepper), "Table", _is_trained),
+                "spikes": tab(partial(Raster, workspace), "Spikes", lambda d: d.spiking),
             },
             self.score,
         )
@@ -163,6 +176,9 @@ class SidePanel:
         workspace.surveyed.connect(self._show_score)
         self._table = workspace.document.data.table
         self._on_open()
+
+    def __getitem__(self, name: str) -> Any:
+        return (self.upper if name in self.upper.names else self.lower)[name]
 
     def _lower_height(self) -> int:
         return theme.px(100) + (55 if self._workspace.document.pages else theme.CURVES_HEIGHT - 100)

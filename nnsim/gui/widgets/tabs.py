@@ -10,18 +10,20 @@ from PySide6.QtWidgets import QMenu, QStackedWidget, QTabBar, QWidget
 from nnsim.gui import theme
 from nnsim.gui.widgets.basic import column, row, tool_button
 
-Tab = tuple[QWidget, Callable[[], str | None]]  # a view, and what gives its title, or None to hide it
+Tab = tuple[Callable[[], QWidget], Callable[[], str | None]]  # what makes a view, and its title or None to hide it
 
 _MARGINS = (14, 2, 10, 2)
 _AROUND_TITLE, _MORE_WIDTH = 13, 44
 
 
 class Tabs(QWidget):
-    """Tabs that do not fit go into a menu at the end, the last first."""
+    """A view is made when it is first wanted. Tabs that do not fit go into a menu at the end, the last first."""
 
     def __init__(self, views: Mapping[str, Tab], corner: QWidget | None = None) -> None:
         super().__init__()
-        self._views, self.names = dict(views), list(views)
+        self._tabs, self.names = dict(views), list(views)
+        self._views: dict[str, QWidget] = {}
+        self.current = self.names[0]
         self.bar = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
         self.bar.setFont(theme.font(theme.SMALL))
         self.bar.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -33,25 +35,30 @@ class Tabs(QWidget):
         self.more.clicked.connect(lambda: self.menu.popup(self.more.mapToGlobal(self.more.rect().bottomLeft())))
         self._stack = QStackedWidget()
         self._stack.setMinimumSize(300, 100)  # not the largest of its views' needs
-        for view, _ in views.values():
+        for _ in views:
             self.bar.addTab("")
-            self._stack.addWidget(view)
         self._arrangement: object = None
-        self.bar.currentChanged.connect(self._stack.setCurrentIndex)
+        self.bar.currentChanged.connect(lambda index: self._show(self.names[index]))
         layout = column(row(self.bar, self.more, corner, spacing=0), self._stack, spacing=2, margins=_MARGINS)
         layout.setStretch(1, 1)
         self.setLayout(layout)
 
-    @property
-    def current(self) -> str:
-        return self.names[self._stack.currentIndex()]
+    def __getitem__(self, name: str) -> QWidget:
+        if name not in self._views:
+            self._views[name] = self._tabs[name][0]()
+            self._stack.addWidget(self._views[name])
+        return self._views[name]
 
     @property
     def view(self) -> QWidget:
-        return self._views[self.current][0]
+        return self[self.current]
+
+    def _show(self, name: str) -> None:
+        self.current = name
+        self._stack.setCurrentWidget(self.view)
 
     def titles(self) -> dict[str, str]:
-        return {name: title for name, (_, title_of) in self._views.items() if (title := title_of())}
+        return {name: title for name, (_, title_of) in self._tabs.items() if (title := title_of())}
 
     def refresh(self) -> None:
         self.show_first_of(self.current)
@@ -74,7 +81,7 @@ class Tabs(QWidget):
             self.bar.blockSignals(False)
             self.more.setVisible(len(shown) < len(titles))
         self.bar.setCurrentIndex(self.names.index(current))
-        self._stack.setCurrentIndex(self.names.index(current))
+        self._show(current)
 
     def _fitting(self, titles: dict[str, str], current: str) -> list[str]:
         widths = {
