@@ -105,7 +105,7 @@ def open_window(source: str | None, page: int | None) -> None:
     require_display()
     from nnsim.gui.app import run
 
-    sys.exit(run(source, document))
+    run(source, document)
 
 
 @main.command()

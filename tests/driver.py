@@ -3,13 +3,14 @@
 import time
 
 from builders import key
-from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QMessageBox
 
 from nnsim.gui.app import settle
 
+Button = QMessageBox.StandardButton
 LEFT = Qt.MouseButton.LeftButton
 PLAIN = Qt.KeyboardModifier.NoModifier
 
@@ -17,6 +18,21 @@ PLAIN = Qt.KeyboardModifier.NoModifier
 def at(plot, x, y):
     """Where a point of a plot is in its widget."""
     return QPointF(plot.mapFromScene(plot.to_scene((x, y))))
+
+
+def answer(button):
+    """Presses a button of the next message box, and returns a list that its text lands in."""
+    seen = []
+
+    def press():
+        if not isinstance(box := QApplication.activeModalWidget(), QMessageBox):
+            QTimer.singleShot(5, press)
+            return
+        seen.append(box.text())
+        QTest.mouseClick(box.button(button), LEFT)
+
+    QTimer.singleShot(0, press)
+    return seen
 
 
 def whole(point):

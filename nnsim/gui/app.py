@@ -1,19 +1,21 @@
-"""Starting Qt, and running or photographing the window."""
+"""Starting Qt, and running the window."""
 
+import os
 import signal
 import time
 from functools import cache
+from typing import NoReturn
 
 from pyqtgraph.util.garbage_collector import GarbageCollector
+from PySide6.QtCore import QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 from threadpoolctl import threadpool_limits
 
 from nnsim.gui import theme
+from nnsim.gui.mishaps import Mishaps, start_log
 from nnsim.gui.window import Window
 from nnsim.model.document import Document
 from nnsim.model.lessons import FIRST_LAUNCH, read_lesson
-
-_USUAL_SIZE = (1366, 768)
 
 
 @cache
@@ -29,25 +31,27 @@ def start_qt() -> QApplication:
     return app
 
 
-def run(source: str | None, document: Document | None) -> int:
+def run(source: str | None, document: Document | None) -> NoReturn:
     app = start_qt()
+    start_log()
     theme.use(theme.remembered_look())
     window = Window(document or read_lesson(FIRST_LAUNCH), source)
+    Mishaps(window)
     window.files.remember()
-    screen = app.primaryScreen().availableGeometry()
-    window.resize(min(_USUAL_SIZE[0], screen.width()), min(_USUAL_SIZE[1], screen.height()))
-    if screen.width() > _USUAL_SIZE[0] and screen.height() > _USUAL_SIZE[1]:
-        window.show()
-    else:
-        window.showMaximized()
+    window.restore_layout()
+    window.show()
+    window.files.autosave.start()
+    QTimer.singleShot(0, window.files.offer_draft)
     signal.signal(signal.SIGINT, lambda *_: app.closeAllWindows())
-    return app.exec()
+    status = app.exec()
+    QSettings().sync()
+    os._exit(status)  # a thread may be deep in a long product, whose result nobody wants
 
 
 def settle(window: Window) -> None:
-    """Runs the window until the worker has nothing left to do."""
+    """Runs the window until it has nothing left to read or compute."""
     QApplication.processEvents()
-    while not window.controller.idle:
+    while window.files.job.busy or not window.controller.idle:
         time.sleep(0.001)
         QApplication.processEvents()
     QApplication.processEvents()  # lays out what the last frame changed

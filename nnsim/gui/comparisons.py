@@ -82,7 +82,7 @@ class Comparisons(QObject):
     def pin(self) -> None:
         document = self._workspace.document
         if not len(document.progress.history):
-            self._workspace.refused.emit("Train first: there is no run to pin yet.")
+            self._workspace.said.emit("Train first: there is no run to pin yet.")
             return
         settings, notation = document.training, Notation(document)
         momentum = f", μ {precise(settings.momentum)}" if settings.momentum and settings.optimizer == "sgd" else ""
@@ -103,14 +103,14 @@ class Comparisons(QObject):
             if self._may_try():
                 self._begin(((_COUNTING, count_words_only(self._workspace.document)),))
         except NnsimError as error:
-            self._workspace.refused.emit(str(error))
+            self._workspace.said.emit(str(error))
 
     def try_activations(self, names: Sequence[str], beta: float) -> None:
         names = [name for name in names if not ACTIVATIONS[name].threshold]
         if not self._workspace.document.neurons("hidden"):
-            self._workspace.refused.emit("Add a hidden layer first: it is the one whose activation is varied.")
+            self._workspace.said.emit("Add a hidden layer first: it is the one whose activation is varied.")
         elif not names:
-            self._workspace.refused.emit("Tick some activations that have a slope.")
+            self._workspace.said.emit("Tick some activations that have a slope.")
         elif self._may_try():
             self._begin(trials.other_activations(self._workspace.document, names, beta))
 
@@ -125,7 +125,7 @@ class Comparisons(QObject):
         if workspace.document.spiking or not workspace.document.training.by_gradient:
             reason = NOT_TRAINED if workspace.document.spiking else "Runs are compared under gradient descent."
         if reason:
-            workspace.refused.emit(reason)
+            workspace.said.emit(reason)
         return not reason
 
     def _begin(self, variants: Variants) -> None:

@@ -9,6 +9,7 @@ from nnsim import limits
 from nnsim.engine.overflow import explain_overflow
 from nnsim.engine.simulation import STEPS_PER_MS
 from nnsim.engine.trainer import updates_per_epoch, updates_until
+from nnsim.gui.mishaps import report, reporting
 from nnsim.gui.stepper import Stepper
 from nnsim.gui.worker import Lease, Snapshot, Worker
 from nnsim.gui.workspace import Workspace
@@ -150,11 +151,14 @@ class Controller(QObject):
             self._timer.start(1)
             return
         elapsed, self._last_frame = started - self._last_frame, started
-        if snapshot:
-            self._show(snapshot)
-        workspace.release_drags()
-        updates = self._advance(elapsed) if self.playing and workspace.can_train else 0
-        self._paint()
+        updates = 0
+        with reporting():
+            if snapshot:
+                self._show(snapshot)
+        with reporting():
+            workspace.release_drags()
+            updates = self._advance(elapsed) if self.playing and workspace.can_train else 0
+            self._paint()
         stale = workspace.stale_studies()
         if (snapshot and snapshot.error) or not (self.playing or self._worker.busy or stale):
             self._timer.stop()
@@ -165,7 +169,7 @@ class Controller(QObject):
         )
         next_frame = max(started + FRAME, painted + max(lease, SHORTEST_LEASE) + HANDOVER)
         if not self._worker.busy:
-            deadline, studies = next_frame - HANDOVER, dict(workspace.studies)
+            deadline, studies = next_frame - HANDOVER, workspace.wanted_studies()
             self._studies_now = not (hurries and self._studies_now)  # at full speed, plots get every other frame
             self._worker.grant(
                 Lease(workspace.document, workspace.timeline, updates, deadline, studies, stale, self._studies_now)
@@ -207,15 +211,18 @@ class Controller(QObject):
         workspace, before, after = self._workspace, snapshot.lease.document, snapshot.document
         if snapshot.error:
             self.pause()
-            workspace.report(Problem(f"nnsim could not compute this: {snapshot.error!r}", blocks=False))
-            return
+            workspace.report(Problem("An error inside nnsim stops this network from training.", blocks=False))
+            raise snapshot.error
         # A snapshot of anything but what is on screen was overtaken by an edit or a pause.
         overtaken = before is not workspace.document or (after is not before and not self.playing)
         if after is not before and not overtaken:
             self._owed = max(0.0, self._owed - (after.progress.updates - before.progress.updates))
             workspace.show_training(after)
         for name, finding in snapshot.findings.items():
-            if finding.study.standalone or not overtaken:
+            if isinstance(finding, Exception):
+                workspace.given_up.add(name)
+                report(finding)
+            elif finding.study.standalone or not overtaken:
                 workspace.show_finding(name, finding)
         if overtaken:
             return

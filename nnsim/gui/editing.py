@@ -53,7 +53,7 @@ class Editing:
         elif content and is_welcome(content):
             self._importer.receive(content)()
         else:
-            self._workspace.refused.emit("Copy some neurons, or a few rows of a spreadsheet, first.")
+            self._workspace.said.emit("Copy some neurons, or a few rows of a spreadsheet, first.")
 
     def select_all(self) -> None:
         self._workspace.select(everything(self._workspace.document))

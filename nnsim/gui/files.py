@@ -1,29 +1,46 @@
 """New, open and save, with the recent files and the question about unsaved work."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSettings, Qt
+from PySide6.QtCore import QFileInfo, QLocale, QSettings, Qt
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QWidget
 
 from nnsim.errors import NnsimError
+from nnsim.gui.autosave import Autosave, Draft, abandoned_drafts
+from nnsim.gui.job import JobBar
 from nnsim.gui.workspace import Workspace
 from nnsim.model.document import Document
 from nnsim.model.file.reading import read_file
 from nnsim.model.file.writing import write_file
 from nnsim.model.lessons import is_lesson, read_lesson
+from nnsim.text import counted
 
 _FILTER = "nnsim documents (*.nnsim);;All files (*)"
 _MOST_RECENT = 8
 Button = QMessageBox.StandardButton
 
 
-def tell(parent: QWidget, text: str, buttons: Button = Button.Ok) -> int:
+def tell(parent: QWidget, text: str, buttons: Button = Button.Ok, labels: dict[Button, str] | None = None) -> int:
     box = QMessageBox(QMessageBox.Icon.NoIcon, "nnsim", "", buttons, parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setText(text)
+    for which, label in (labels or {}).items():
+        box.button(which).setText(label)
     answer = box.exec()
     box.deleteLater()
     return answer
+
+
+@contextmanager
+def _waiting() -> Iterator[None]:
+    QApplication.setOverrideCursor(Qt.CursorShape.WaitCursor)
+    try:
+        yield
+    finally:
+        QApplication.restoreOverrideCursor()
 
 
 def _texts(document: Document) -> list[str]:
@@ -37,6 +54,8 @@ class Files:
         self.path = None if source is None or is_lesson(source) else Path(source).absolute()
         self._last_chosen: Path | None = None
         self._shipped = _texts(workspace.document) if source and is_lesson(source) else None
+        self._suggested = "network.nnsim"
+        self.job, self.autosave = JobBar(), Autosave(workspace)
 
     @property
     def name(self) -> str:
@@ -56,10 +75,10 @@ class Files:
             QSettings().setValue("recent_files", [str(path) for path in paths[:_MOST_RECENT]])
 
     def new(self) -> None:
-        self._switch_to(Document(), None)
+        self._switch_to(Document())
 
     def open_lesson(self, name: str) -> None:
-        self._switch_to(read_lesson(name), None)
+        self._switch_to(read_lesson(name))
 
     def choose_and_open(self) -> None:
         name, _ = QFileDialog.getOpenFileName(self._window, "Open", str(self.folder), _FILTER)
@@ -67,25 +86,63 @@ class Files:
             self.open(Path(name))
 
     def open(self, path: Path) -> None:
-        try:
-            read_file(path)  # a bad file is refused before any question is asked
+        """A bad file is refused before any question is asked."""
+
+        def switch(document: Document) -> None:
+            asked_about = self._workspace.present if self._workspace.modified else None
             if self.may_discard():
-                self._show(read_file(path), path.absolute())  # the answer may have saved over it
-        except NnsimError as error:
-            tell(self._window, str(error))
+                if asked_about and not self._workspace.modified:  # the answer may have saved over it
+                    self.open(path)
+                else:
+                    self._show(document, path.absolute())
+
+        self._read(path, switch)
+
+    def _read(self, path: Path, then: Callable[[Document], object]) -> None:
+        self._workspace.interrupted.emit()
+        self.job.start("Opening…", lambda _: read_file(path), then, partial(tell, self._window))
+
+    def offer_draft(self, *, asked: bool = False) -> None:
+        """The newest work that a crash left unsaved. It comes back without its path, so it overwrites nothing."""
+        drafts = abandoned_drafts()
+        if not (lock := drafts[0].lock() if drafts else None):
+            if asked:
+                tell(self._window, "There is no unsaved work to recover.")
+            return
+        draft, others = drafts[0], len(drafts) - 1
+        origin = Path(draft.origin_file.read_text("utf-8", "surrogateescape"))
+        when = QLocale().toString(QFileInfo(draft.file).lastModified(), QLocale.FormatType.ShortFormat)
+        text = f"nnsim stopped with unsaved work{f' on {origin.name}' if origin.name else ''}, kept at {when}."
+        text += f"\nFile › Recover unsaved work offers {counted(others, 'earlier draft')} next." * bool(others)
+        labels = {Button.Open: "Recover", Button.Cancel: "Later"}
+        answer = tell(self._window, text, Button.Open | Button.Discard | Button.Cancel, labels)
+        lock.unlock()
+        if answer == Button.Discard:
+            draft.remove()
+        elif answer == Button.Open:
+            self._read(draft.file, partial(self._recover, draft, origin))
+
+    def _recover(self, draft: Draft, origin: Path, document: Document) -> None:
+        if self.may_discard():
+            self._show(document, None)
+            self._shipped = None
+            if origin.name:
+                self._last_chosen, self._suggested = origin, origin.name
+            self._workspace.mark_saved(Document())
+            self.autosave.take_over(draft)
 
     def save(self) -> bool:
         return self._save_to(self.path) if self.path else self.save_as()
 
     def save_as(self) -> bool:
-        path = self.ask_where("Save as", self.path.name if self.path else "network.nnsim", _FILTER)
+        path = self.ask_where("Save as", self.path.name if self.path else self._suggested, _FILTER)
         return path is not None and self._save_to(path)
 
     def save_copy(self, title: str, name: str, document: Document) -> None:
         try:
             if path := self.ask_where(title, name, _FILTER):
                 write_file(document, path)
-                self._workspace.refused.emit(f"Saved {path.name}.")
+                self._workspace.said.emit(f"Saved {path.name}.")
         except NnsimError as error:
             tell(self._window, str(error))
 
@@ -126,12 +183,12 @@ class Files:
     def folder(self) -> Path:
         return next((path.parent for path in [self._last_chosen, self.path, *self.recent()] if path), Path.home())
 
-    def _switch_to(self, document: Document, path: Path | None) -> None:
+    def _switch_to(self, document: Document) -> None:
         if self.may_discard():
-            self._show(document, path)
+            self._show(document, None)
 
     def _show(self, document: Document, path: Path | None) -> None:
-        self._last_chosen = path or self._last_chosen
+        self._last_chosen, self._suggested = path or self._last_chosen, "network.nnsim"
         self.path, self._shipped = path, None if path else _texts(document)
         self.remember()
         self._workspace.open(document)
@@ -140,9 +197,10 @@ class Files:
         self._commit_typing()
         document = self._workspace.document
         try:
-            write_file(document, path)
+            with _waiting():
+                write_file(document, path)
         except NnsimError as error:
-            tell(self._window, str(error))
+            tell(self._window, f"{error}\nYour work is still open. Save as can put it somewhere else.")
             return False
         self.path = path
         self.remember()
@@ -154,3 +212,4 @@ class Files:
         name = " ".join(f"{self.name}{file}".split()).replace("[*]", "[*][*]")
         self._window.setWindowTitle(f"{name}[*] – nnsim")
         self._window.setWindowModified(self._workspace.modified)
+        self.autosave.origin = str(self.path or "")

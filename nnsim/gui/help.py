@@ -1,21 +1,74 @@
-"""The words of the Help menu."""
+"""The Help menu: the mouse, every key, and the credits."""
 
-MOUSE = """\
-Build
-  Drag a part from the palette, click it, or press I, N, L, O or T.
-  Drag from a neuron's rim to a neuron or a layer to wire them.
-  Drag the arrow under a layer to another layer to wire them fully.
-  Drop a layer on wires to insert it there.
+import html
+from collections.abc import Iterator
 
-Select
-  Click, Shift+click, or drag a box. Esc selects nothing.
-  Double-click a neuron to rename it.
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QDialog, QMainWindow, QMenu, QTextBrowser
 
-Look
-  The wheel zooms. Drag with the right or middle button, or with Alt, to pan.
-  Point at a neuron to see its output on the plane.
+from nnsim.gui import theme
+from nnsim.gui.widgets.basic import button, column, row
 
-The menus show the key of every command."""
+Lines = list[tuple[str, str]]
+
+_WITHOUT_MENU: dict[str, Lines] = {
+    "Mouse": [
+        ("Add a part", "Drag it from the palette"),
+        ("Wire two neurons", "Drag from the rim of one"),
+        ("Wire two layers fully", "Drag the arrow under one"),
+        ("Insert a layer", "Drop it on wires"),
+        ("Select several", "Shift+click, or drag a box"),
+        ("Rename a neuron", "Double-click"),
+        ("Zoom", "Wheel"),
+        ("Pan", "Drag with the right button"),
+    ],
+    "Anywhere": [
+        ("Go to the next control or weight", "Tab"),
+        ("Back to the canvas, then select nothing", "Esc"),
+    ],
+}
+_COLUMNS = (("Mouse", "Anywhere", "Train"), ("File", "Edit", "Data"), ("Network", "Lessons", "View"))
+
+
+def _commands(holder: QAction) -> Iterator[QAction]:
+    menu = holder.menu()
+    for action in menu.actions() if isinstance(menu, QMenu) else ():
+        yield from _commands(action) if action.menu() else [action]
+
+
+def _keys(action: QAction) -> str:
+    """The platform's own, and a clicker's."""
+    keys = [key for place, key in enumerate(action.shortcuts()) if not place or key.toString().startswith("Pg")]
+    return " or ".join(key.toString(QKeySequence.SequenceFormat.NativeText) for key in keys)
+
+
+def sections(window: QMainWindow) -> dict[str, Lines]:
+    return _WITHOUT_MENU | {
+        menu.iconText(): [(action.data(), _keys(action)) for action in _commands(menu) if action.shortcuts()]
+        for menu in window.menuBar().actions()
+    }
+
+
+def _table(title: str, lines: Lines) -> str:
+    rows = (
+        f"<tr><td>{html.escape(what)}&nbsp;&nbsp;</td><td><b>{html.escape(how)}</b></td></tr>" for what, how in lines
+    )
+    return f"<tr><td colspan=2 style='padding-top: 8px; color: {theme.ACCENT}'><b>{title}</b></td></tr>{''.join(rows)}"
+
+
+def show_help(window: QMainWindow) -> None:
+    found, page, dialog = sections(window), QTextBrowser(), QDialog(window)
+    columns = ("".join(_table(title, found[title]) for title in titles) for titles in _COLUMNS)
+    page.setHtml(f"<table width=100%><tr>{''.join(f'<td><table>{each}</table></td>' for each in columns)}</tr></table>")
+    page.setAccessibleName("Mouse and keys")
+    page.setFrameShape(QTextBrowser.Shape.NoFrame)
+    dialog.setWindowTitle("Mouse and keys – nnsim")
+    dialog.setLayout(
+        column(page, row(None, button("Close", dialog.accept, "Or press Esc", "main")), margins=(16, 4, 16, 12))
+    )
+    dialog.resize(min(theme.px(1120), window.width() - 40), min(theme.px(630), window.height() - 50))
+    dialog.finished.connect(dialog.deleteLater)
+    dialog.open()
 
 
 def about() -> str:

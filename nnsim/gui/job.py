@@ -1,6 +1,5 @@
 """Long work that is not training, such as reading a file: on a thread, with progress and Cancel."""
 
-import logging
 from collections.abc import Callable, Generator
 from threading import Event, Thread
 from typing import Any
@@ -10,6 +9,7 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 
 from nnsim.data.importing.options import Progress
 from nnsim.errors import NnsimError
+from nnsim.gui import theme
 from nnsim.gui.widgets.basic import Text, button, row
 
 _STEPS = 1000
@@ -24,7 +24,7 @@ class Run:
 
     def __init__(self, work: Callable[[Progress], Any]) -> None:
         self.share, self.result = 0.0, None
-        self.error: str | None = None
+        self.error: Exception | None = None
         self.cancelled = Event()
         self.thread = Thread(target=self._run, args=(work,), name="nnsim job", daemon=True)
         self.thread.start()
@@ -39,11 +39,8 @@ class Run:
             self.result = work(self._progress)
         except CancelledError:
             pass
-        except NnsimError as error:
-            self.error = str(error)
         except Exception as error:
-            logging.exception("A job failed")
-            self.error = f"nnsim could not do this: {error!r}"
+            self.error = error
 
 
 class JobBar(QWidget):
@@ -56,7 +53,7 @@ class JobBar(QWidget):
         self._finish: tuple[Callable[[Any], object], Callable[[str], object]]
         self.label, self.bar = Text(), QProgressBar(maximum=_STEPS, textVisible=False)
         self.bar.setFixedHeight(8)
-        self.cancel_button = button("Cancel", self.cancel, style="small_link")
+        self.cancel_button = button("Cancel", self.cancel, "Stop this, and change nothing", "small_link")
         self.cancel_button.clicked.connect(lambda: on_cancel())
         self.setLayout(row(self.label, self.bar, self.cancel_button))
         self._timer = QTimer(self, interval=15)
@@ -76,16 +73,19 @@ class JobBar(QWidget):
     ) -> None:
         self.cancel()
         self._run, self._finish = Run(work), (on_done, on_error)
-        self.label.setText(text)
-        self.bar.setValue(0)
-        self.show()
-        self._timer.start()
+        self._begin(text)
 
     def follow(self, text: str, work: Generator[float, None, Any], on_done: Callable[[Any], object]) -> None:
         """For work that must be done on the window's thread. It yields its share done, and goes on at the next tick."""
         self.cancel()
         self._stepwise = work, on_done
+        self._begin(text)
+
+    def _begin(self, text: str) -> None:
         self.label.setText(text)
+        self.label.setFont(theme.font())  # it outlasts changes of theme
+        self.label.set_colour(theme.INK)
+        self.bar.setValue(0)
         self.show()
         self._timer.start()
 
@@ -95,6 +95,9 @@ class JobBar(QWidget):
         except StopIteration as done:
             self.cancel()
             on_done(done.value)
+        except Exception:
+            self.cancel()
+            raise
 
     def cancel(self) -> None:
         if self._stepwise:
@@ -118,5 +121,7 @@ class JobBar(QWidget):
             on_done, on_error = self._finish
             if run.error is None:
                 on_done(run.result)
+            elif isinstance(run.error, NnsimError):
+                on_error(str(run.error))
             else:
-                on_error(run.error)
+                raise run.error

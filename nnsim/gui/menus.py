@@ -6,14 +6,14 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QPointF
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
 from nnsim.engine.trials import STARTS
-from nnsim.gui import help as help_text
 from nnsim.gui import theme
 from nnsim.gui.files import tell
+from nnsim.gui.help import about, show_help
 from nnsim.gui.panels.sequence_bar import toggle_unrolled
 from nnsim.gui.panels.working_panel import set_predict_first
 from nnsim.gui.parts import PARTS
@@ -59,6 +59,7 @@ class Menus:
         ]
         # A key listed twice for one action would be ambiguous, and do nothing.
         action.setShortcuts(list({each.toString(): each for group in sequences for each in group}.values()))
+        action.setData(text.removesuffix("…"))  # for Help, since some change their text
         action.triggered.connect(lambda: run())
         if icon:
             action.setIcon(theme.icon(icon))
@@ -66,15 +67,21 @@ class Menus:
             action.setToolTip(f"{text} ({action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)})")
         return action
 
+    def _on_canvas(self, action: QAction) -> None:
+        """Its key is left to any other control that has the keyboard."""
+        action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        self._window.canvas.addAction(action)
+
     def _file(self) -> None:
         files = self._window.files
         self._add("new", "New", files.new, Standard.New)
         self._add("open", "Open…", files.choose_and_open, Standard.Open)
         self.recent = self._menu.addMenu("Open recent")
         self.recent.aboutToShow.connect(self._list_recent)
+        self._add("recover", "Recover unsaved work…", partial(files.offer_draft, asked=True))
         self._menu.addSeparator()
         self._add("save", "Save", files.save, Standard.Save)
-        self._add("save_as", "Save as…", files.save_as, "Ctrl+Shift+S")
+        self._add("save_as", "Save as…", files.save_as, Standard.SaveAs, "Ctrl+Shift+S")
         self._menu.addSeparator()
         self._add("import", "Import data…", self._window.importer.choose, "Ctrl+I")
         self._add("import_folder", "Import a folder of images…", self._window.importer.choose_folder)
@@ -83,7 +90,7 @@ class Menus:
         self._export()
         self._menu = file
         self._menu.addSeparator()
-        self._add("quit", "Quit", self._window.close, "Ctrl+Q")
+        self._add("quit", "Quit", self._window.close, Standard.Quit, "Ctrl+Q")
 
     def _export(self) -> None:
         exports = self._window.exports
@@ -96,7 +103,7 @@ class Menus:
         self._menu.addSeparator()
         self._add("export_table", "The worked table (CSV, LaTeX)…", exports.table)
         self._add("worksheet", "A worksheet, then its answers (PDF)…", exports.worksheet)
-        self._add("export", "Predictions (CSV)…", self._window.importer.export_predictions)
+        self._add("export", "Predictions (CSV)…", exports.predictions)
         self._menu.addSeparator()
         self._add("torch", "PyTorch script…", partial(exports.model, ".py"))
         self._add("onnx", "ONNX model…", partial(exports.model, ".onnx"))
@@ -121,6 +128,16 @@ class Menus:
         self._add("rename", "Rename", editing.rename, "F2")
         self._add("copy_table", "Copy the worked table", lambda: self._window.side["table"].copy())
         self._add("select_all", "Select all", editing.select_all, Standard.SelectAll)
+        self._menu = self._menu.addMenu("Select")
+        walker = self._window.walker
+        for what, move, held in (
+            ("neuron", walker.neuron, ""),
+            ("layer", walker.layer, "Ctrl+"),
+            ("wire", walker.wire, "Shift+"),
+        ):
+            for which, by, key in (("next", 1, "Down"), ("previous", -1, "Up")):
+                text = f"The {which} {what}{' into the neuron' * (what == 'wire')}"
+                self._on_canvas(self._add(f"{which}_{what}", text, partial(move, by), held + key))
 
     def _network(self) -> None:
         editing = self._window.editing
@@ -133,6 +150,16 @@ class Menus:
         self._menu.addSeparator()
         self._add("more", "One more neuron in the layer", partial(editing.resize, 1), "+", "=")
         self._add("fewer", "One neuron fewer", partial(editing.resize, -1), "-")
+        self._add("join", "Wire from the selection, then to it", self._window.walker.join, "J")
+        self._on_canvas(
+            self._add(
+                "weights",
+                "Type the selection's weights",
+                lambda: self._window.panel.inspector.table.begin_typing(),
+                "Return",
+                "Enter",
+            )
+        )
         self._add("wire_up", "Wire up loose neurons", editing.wire_up, "W")
         self._add("tidy", "Tidy layout", editing.tidy, "Ctrl+L")
         self._menu.addSeparator()
@@ -221,8 +248,8 @@ class Menus:
         self._window.menuBar().clear()
 
     def _help(self) -> None:
-        self._add("help", "Mouse and keys", partial(tell, self._window, help_text.MOUSE), "F1")
-        self._add("about", "About nnsim", lambda: tell(self._window, help_text.about()))
+        self._add("help", "Mouse and keys", partial(show_help, self._window), Standard.HelpContents, "F1")
+        self._add("about", "About nnsim", lambda: tell(self._window, about()))
 
     def _show_context_menu(self, point: QPointF) -> None:
         self._context.popup(point.toPoint())
@@ -237,6 +264,7 @@ class Menus:
             (("cut", "copy", "rename"), selection.neurons or selection.notes),
             (("more", "fewer"), selection.neurons),
             (("delete",), selection),
+            (("weights",), selection.neurons or selection.wires),
             (("reset_page", "page_text", "write_page", "store_page", "delete_page", "hand_out"), document.pages),
             (("previous_page", "page_earlier"), document.page),
             (("next_page", "page_later"), document.page + 1 < len(document.pages)),

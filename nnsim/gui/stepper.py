@@ -95,14 +95,15 @@ class Stepper(QObject):
 
     def _work(self) -> None:
         deadline = perf_counter() + _SLICE
+        self._timer.start()  # so that the moves after one that fails are still made
         while self._moves and perf_counter() < deadline:
             move = self._moves.popleft()  # so that one which fails is gone
             if next(move, "finished") is None:
                 self._moves.appendleft(move)
             else:
                 self.moved.emit()
-        if self._moves:
-            self._timer.start()
+        if not self._moves:
+            self._timer.stop()
 
     def _show(self, working: Working) -> None:
         workspace = self._workspace

@@ -3,8 +3,8 @@
 from dataclasses import replace
 from typing import Any, cast
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QShortcut, QShowEvent
+from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QShortcut, QShowEvent
 from PySide6.QtWidgets import QMainWindow, QSizePolicy, QWidget
 
 from nnsim.gui import theme
@@ -16,6 +16,8 @@ from nnsim.gui.editing import Editing
 from nnsim.gui.exporting.commands import Exports
 from nnsim.gui.files import Files
 from nnsim.gui.importing.importer import Importer, is_welcome
+from nnsim.gui.job import JobBar
+from nnsim.gui.keyboard import OwnKeys, Walker
 from nnsim.gui.lessons.commands import Lessons
 from nnsim.gui.lessons.page_strip import PageStrip
 from nnsim.gui.map_focus import MapFocus
@@ -31,6 +33,8 @@ from nnsim.gui.widgets.basic import boxed, column, row, split
 from nnsim.gui.workspace import Workspace
 from nnsim.model.document import Document
 
+_USUAL_SIZE = QSize(1366, 768)
+
 
 class Window(QMainWindow):
     def __init__(self, document: Document, source: str | None = None) -> None:
@@ -38,7 +42,11 @@ class Window(QMainWindow):
         self.workspace = Workspace(document)
         self.files, self.spotlight = Files(self, self.workspace, source), Spotlight(self)
         self._escape = QShortcut(Qt.Key.Key_Escape, self, self._leave)
-        self._was_maximised = False
+        self.exporting, self._own_keys = JobBar(), OwnKeys(self)
+        self._was_maximised, self._plots = False, QByteArray()  # as they were before presenting
+        for job in (self.files.job, self.exporting):
+            self.statusBar().addPermanentWidget(job)
+            job.hide()
         self.setAcceptDrops(True)
         self.statusBar().setSizeGripEnabled(False)
         self.setMinimumSize(*theme.SMALLEST_WINDOW)
@@ -56,6 +64,7 @@ class Window(QMainWindow):
             Lessons(self),
             Exports(self),
         )
+        self.walker = Walker(workspace, self.canvas)
         self.menus = Menus(self)
         self.transport = Transport(workspace, self.controller, self.menus.actions)
         self.page = PageStrip(workspace, self.menus.actions)
@@ -91,8 +100,6 @@ class Window(QMainWindow):
         layout.setStretch(1, 1)
         self.setCentralWidget(boxed(layout))
         self.statusBar().addWidget(self.status, 1)
-        self.statusBar().addPermanentWidget(self.importer.job)
-        self.importer.job.hide()
         self._escape.setEnabled(theme.look.presenting)
         self.menuBar().show()
         self.statusBar().show()
@@ -113,12 +120,17 @@ class Window(QMainWindow):
         playing, tabs = controller.playing, (side.upper.current, side.lower.current)
         self.setFocus()  # which commits what is being typed
         controller.pause()
+        if not before.presenting:
+            self._remember_layout()
+            self._plots = self.body.saveState()
         self._tear_down()
         theme.use(replace(before, **changes))
         theme.remember_look()
         self._build(self.comparisons)
         self.side.upper.show_first_of(tabs[0])
         self.side.lower.show_first_of(tabs[1])
+        if not theme.look.presenting and theme.look.text_size == before.text_size:
+            self.body.restoreState(self._plots)
         self.page.wanted = page.wanted
         self.page.refresh()
         self.controller.set_speed(controller.speed)
@@ -132,17 +144,13 @@ class Window(QMainWindow):
             self.showMaximized() if self._was_maximised else self.showNormal()
 
     def _tear_down(self) -> None:
-        self.importer.job.cancel()
         self.controller.shut_down()
         self.menus.discard()
         self.setFocusProxy(None)  # type: ignore[arg-type]
-        old = self.takeCentralWidget()
-        for each in (self.status, self.importer.job):
-            self.statusBar().removeWidget(each)
+        self.statusBar().removeWidget(self.status)
         for part in (
-            cast(QWidget, old),
+            cast(QWidget, self.takeCentralWidget()),
             self.status,
-            self.importer.job,
             self.map_focus,
             self.comparisons,
             self._adviser,
@@ -150,12 +158,32 @@ class Window(QMainWindow):
             part.deleteLater()
         self.workspace.detach()
 
+    def _stop(self) -> None:
+        for job in (self.files.job, self.exporting):
+            job.cancel()
+        self.files.autosave.stop()
+        self.controller.shut_down()
+
     def discard(self) -> None:
         """Closes it with no question asked."""
-        self.importer.job.cancel()
-        self.controller.shut_down()
+        self._stop()
         self.hide()
         self.deleteLater()
+
+    def restore_layout(self) -> None:
+        """As it was last closed. The first time, it fills a small screen."""
+        settings, screen = QSettings(), self.screen().availableGeometry()
+        self.resize(screen.size().boundedTo(_USUAL_SIZE))
+        has_room = screen.width() > _USUAL_SIZE.width() and screen.height() > _USUAL_SIZE.height()
+        if not (self.restoreGeometry(cast(QByteArray, settings.value("window", QByteArray(), QByteArray))) or has_room):
+            self.setWindowState(Qt.WindowState.WindowMaximized)
+        self.setWindowState(self.windowState() & ~Qt.WindowState.WindowFullScreen)
+        self.body.restoreState(cast(QByteArray, settings.value("plots", QByteArray(), QByteArray)))
+
+    def _remember_layout(self) -> None:
+        if not (theme.look.presenting or self.enlarger.view):
+            QSettings().setValue("window", self.saveGeometry())
+            QSettings().setValue("plots", self.body.saveState())
 
     def toggle_enlarged(self) -> None:
         self.enlarger.toggle()
@@ -194,6 +222,17 @@ class Window(QMainWindow):
     def showEvent(self, event: QShowEvent) -> None:
         self._make_room()
 
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        """When the control that has the keyboard goes away, Space and the arrows must not fall to another."""
+        if (control := self.focusWidget()) and not (control.isVisible() and control.isEnabled()):
+            self.setFocus()
+            return True
+        return super().focusNextPrevChild(forwards)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.setFocus()
+
     def _on_import(self) -> None:
         self.comparisons.clear()
         self.side.upper.show_first_of()
@@ -211,7 +250,7 @@ class Window(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.files.may_discard():
-            self.importer.job.cancel()
-            self.controller.shut_down()
+            self._remember_layout()
+            self._stop()
         else:
             event.ignore()

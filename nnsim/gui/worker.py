@@ -4,7 +4,6 @@ Thousands of tiny NumPy calls would starve the window of the interpreter lock, s
 time between two frames, and never waits for the result.
 """
 
-import logging
 from collections.abc import Generator
 from dataclasses import dataclass, field
 from queue import Empty, SimpleQueue
@@ -39,7 +38,7 @@ class Snapshot:
     lease: Lease
     document: Document
     ending: Ending | None = None
-    findings: dict[str, Finding] = field(default_factory=dict)
+    findings: dict[str, Finding | Exception] = field(default_factory=dict)
     error: Exception | None = None
 
 
@@ -77,8 +76,8 @@ class Worker:
         return snapshot
 
     def stop(self) -> None:
+        """It ends by itself, after any update that is under way."""
         self._leases.put(None)
-        self._thread.join()
 
     def _serve(self) -> None:
         while lease := self._leases.get():
@@ -86,7 +85,6 @@ class Worker:
                 with np.errstate(all="ignore"):
                     snapshot = self._use(lease)
             except Exception as error:
-                logging.exception("The worker failed")
                 self._published, self._tasks = None, {}
                 snapshot = Snapshot(lease, lease.document, error=error)
             self._snapshots.put(snapshot)
@@ -109,7 +107,7 @@ class Worker:
         self._study_credit = min(self._study_credit, 0) + earned
         return Snapshot(lease, document, ending, self._study(document, lease) if has_studies else {})
 
-    def _study(self, document: Document, lease: Lease) -> dict[str, Finding]:
+    def _study(self, document: Document, lease: Lease) -> dict[str, Finding | Exception]:
         """The tasks take turns, a slice each."""
         tasks = self._tasks = {
             name: task for name, task in self._tasks.items() if task.study == lease.studies.get(name)
@@ -121,7 +119,8 @@ class Worker:
             if name not in tasks and (name in lease.stale or not (study.standalone or document is lease.document)):
                 subject = () if study.standalone else (document, timeline)
                 tasks[name] = Task(document, study, study.function(*subject, *study.arguments))
-        findings, started = {}, perf_counter()
+        findings: dict[str, Finding | Exception] = {}
+        started = perf_counter()
         while tasks and ((now := perf_counter()) < lease.deadline or self._study_credit > 0):
             name = next(iter(tasks))
             task = tasks.pop(name)
@@ -131,6 +130,8 @@ class Worker:
                 tasks[name] = task
             except StopIteration as done:
                 findings[name] = Finding(task.document, task.study, done.value)
+            except Exception as error:
+                findings[name] = error
             self._study_credit -= perf_counter() - now
         self._study_cost = perf_counter() - started + (1.0 if tasks else 0.0)
         return findings

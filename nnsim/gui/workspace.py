@@ -38,7 +38,7 @@ class Workspace(QObject):
     probe_changed = Signal()
     problems_changed = Signal()
     history_changed = Signal()
-    refused = Signal(str)
+    said = Signal(str)  # a few words for the user, such as why an edit was refused
 
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -55,6 +55,7 @@ class Workspace(QObject):
         self._table = document.data.table
         self.studies = {"survey": Study(survey_study, (None,)), "verdict": Study(judge)}
         self.findings: dict[str, Finding] = {}
+        self.given_up: set[str] = set()  # studies that failed, which wait for the next edit
         self.problems = find_problems(document)
         self._reported: list[Problem] = []
         self.holds_drags = False
@@ -156,7 +157,7 @@ class Workspace(QObject):
         try:
             document = edit(self.document)
         except NnsimError as error:
-            self.refused.emit(str(error))
+            self.said.emit(str(error))
             return False
         if document is self.document:
             return False
@@ -181,7 +182,7 @@ class Workspace(QObject):
         try:
             document = edit(self.document)
         except NnsimError as error:
-            self.refused.emit(str(error))
+            self.said.emit(str(error))
             return False
         self._saved = self._saved if edits or self.modified else document
         goes_on = self.document is self.present and computes_the_same(self.document, document)
@@ -309,6 +310,9 @@ class Workspace(QObject):
             self.studies[name] = study
             self.asked.emit()
 
+    def wanted_studies(self) -> dict[str, Study]:
+        return {name: study for name, study in self.studies.items() if name not in self.given_up}
+
     def stale_studies(self) -> frozenset[str]:
         def is_fresh(name: str) -> bool:
             found = self.findings.get(name)
@@ -316,7 +320,7 @@ class Workspace(QObject):
                 return False
             return found.study.standalone or found.document is self.document
 
-        return frozenset(name for name in self.studies if not is_fresh(name))
+        return frozenset(name for name in self.wanted_studies() if not is_fresh(name))
 
     def finding(self, name: str) -> Any:
         return self.findings[name].value if name in self.findings else None
@@ -367,6 +371,7 @@ class Workspace(QObject):
         if diverted:
             self.working, self._reported = None, []
             self.findings.pop("diagnosis", None)
+            self.given_up.clear()
         self.edited.emit()
         if diverted:
             self.diverted.emit()

@@ -5,10 +5,11 @@ import zipfile
 from dataclasses import replace
 
 import numpy as np
+import openpyxl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from workbooks import WRITERS
+from workbooks import WRITERS, saved
 
 from nnsim import NnsimError, limits
 from nnsim.data.importing.options import Options
@@ -239,3 +240,14 @@ def test_any_scrap_of_text_gives_a_table_or_our_own_error(rows, separator):
         assert str(error).endswith(".")
     else:
         assert np.isfinite(table.encoded(table.inputs)).all()
+
+
+def test_a_stray_cell_in_a_workbooks_far_corner_is_refused_but_an_empty_one_is_not():
+    book = openpyxl.Workbook()
+    for row in [["a", "b"], [1, 0], [2, 1], [3, 0]]:
+        book.active.append(row)
+    book.active["XFD1048576"].number_format = "0.00"
+    assert len(read_plan(saved(book), Options()).grid.lines) == 3
+    book.active["XFD1048576"] = 1
+    with pytest.raises(NnsimError, match="row 1,048,576 and column 16,384"):
+        read_plan(saved(book), Options())

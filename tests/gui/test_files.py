@@ -1,25 +1,12 @@
+import os
+import resource
+from contextlib import contextmanager
+
 import pytest
 from builders import values
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QMessageBox
+from driver import Button, answer
 
 import nnsim
-
-Button = QMessageBox.StandardButton
-
-
-def answer(button):
-    """Presses a button of the next message box, and returns a list that its text lands in."""
-    seen = []
-
-    def press():
-        box = QApplication.activeModalWidget()
-        seen.append(box.text())
-        QTest.mouseClick(box.button(button), Qt.MouseButton.LeftButton)
-
-    QTimer.singleShot(0, press)
-    return seen
 
 
 @pytest.fixture
@@ -68,4 +55,52 @@ def test_a_bad_file_leaves_the_open_work_alone(launch, path):
     path.write_text("{")
     seen = answer(Button.Ok)
     app.window.files.open(path)
+    app.settle()
     assert ("work.nnsim: line 1" in seen[0], app.document) == (True, before)
+
+
+@contextmanager
+def full_disk(path):
+    most = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (500, most[1]))
+    yield "too large"
+    resource.setrlimit(resource.RLIMIT_FSIZE, most)
+
+
+@contextmanager
+def read_only_folder(path):
+    user = os.geteuid()
+    path.parent.chmod(0o555)
+    os.seteuid(user or 65534)  # nothing is read-only to root
+    yield "Permission denied"
+    os.seteuid(user)
+    path.parent.chmod(0o755)
+
+
+@pytest.mark.parametrize("obstacle", [full_disk, read_only_folder])
+def test_a_save_that_fails_leaves_the_old_file_whole_and_the_work_open(launch, path, obstacle):
+    app, before = launch(path), path.read_bytes()
+    app.press("Shift+R")
+    work, seen = app.document, answer(Button.Ok)
+    with obstacle(path) as cause:
+        app.press("Ctrl+S")
+    assert all(words in seen[0] for words in ("work.nnsim: Cannot save it", cause, "still open"))
+    assert (path.read_bytes(), app.document, app.window.isWindowModified()) == (before, work, True)
+    assert not list(path.parent.glob(".*"))
+
+
+def test_the_layout_is_remembered(launch):
+    app = launch("circle")
+    app.window.resize(1100, 660)
+    app.settle()
+    handle = app.window.body.handle(1)
+    app.drag((0, 100), (-40, 100), handle)
+    app.press("Ctrl+D")
+    app.settle()
+    width = app.window.side.widget.width()
+    assert width > 450
+    assert app.window.close()
+    again = launch("spirals")
+    again.window.restore_layout()
+    again.wait_until(lambda: again.window.size().toTuple() == (1100, 660))
+    assert again.window.side.widget.width() == width

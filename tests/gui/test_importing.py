@@ -173,7 +173,7 @@ def test_predictions_are_exported(trained, tmp_path, monkeypatch):
     monkeypatch.setattr(trained.window.files, "ask_where", lambda *_: tmp_path / "out.csv")
     trained.open_tab("data")
     trained.click(trained.window.side["data"].export_button)
-    trained.wait_until(lambda: not trained.window.importer.job.busy)
+    trained.wait_until(lambda: not trained.window.exporting.busy)
     rows = list(csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines()))
     assert (len(rows), rows[-1]["predicted"], rows[-1]["soil"] in ("clay", "loam", "sand")) == (80, "oak", True)
 

@@ -23,7 +23,7 @@ def command(app, name, path=None):
     """Runs a menu command. The question of where to save is answered with `path`."""
     app.window.files.ask_where = lambda title, name, kinds: path(name) if callable(path) else path
     app.window.menus.actions[name].trigger()
-    app.wait_until(lambda: not app.window.importer.job.busy)
+    app.wait_until(lambda: not app.window.exporting.busy)
 
 
 def test_the_gallery_opens_a_lesson_and_its_pages_keep_their_work(launch):

@@ -5,9 +5,9 @@ import pytest
 from builders import layered, layered_keys, values
 
 import nnsim
-from nnsim import NnsimError
+from nnsim import NnsimError, limits
 from nnsim.data import points
-from nnsim.model.edits import data, neurons
+from nnsim.model.edits import data, neurons, pages
 from nnsim.model.file.reading import decode
 from nnsim.model.file.writing import encode
 from nnsim.model.lessons import lesson_names
@@ -49,6 +49,11 @@ def changed(path, value):
         (changed(["data"], {"name": "spiral"}), "no data set “spiral”"),
         (changed(["data"], {"name": "circle", "size": 10**9}), "size must be"),
         (changed(["progress"], {"offset": 2}), "progress: “offset”"),
+        (
+            changed(["data", "inputs"], {"shape": [10**9, 2], "type": "uint8", "base64": "AAAA"}),
+            "data: “inputs” is damaged",
+        ),
+        (changed(["connections", 0, "weights"], {"shape": [10**9, 2], "type": "uint8", "base64": ""}), "shape 2 × 2"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -100,3 +105,23 @@ def test_a_failed_save_leaves_the_old_file_whole(tmp_path, monkeypatch):
     with pytest.raises(NnsimError, match="No space left"):
         nnsim.save(nnsim.load("spirals"), path)
     assert (path.read_bytes(), list(tmp_path.iterdir())) == (before, [path])
+
+
+def test_pages_cannot_add_up_to_more_than_the_limit_in_a_file_or_in_the_editor(monkeypatch):
+    monkeypatch.setattr(limits, "LESSON_BYTES", 700_000)
+    page = layered_keys([2, 100, 100, 1])
+    with pytest.raises(NnsimError, match=r"page 4: .*more than the limit"):
+        decode(json.dumps({"nnsim": 1, **page, "pages": [{}, *[{"document": page}] * 199]}).encode())
+    lesson = decode(json.dumps({"nnsim": 1, **page, "pages": [{}, {"document": page}]}).encode())
+    with pytest.raises(NnsimError, match="more than the limit"):
+        pages.add_page(lesson, ())
+    with pytest.raises(NnsimError, match="A page can have 20,000"):
+        pages.rewrite_page(lesson, text="x" * 20_001)
+
+
+def test_the_editor_refuses_what_the_file_does():
+    doc = layered([2, 3000, 2, 1])
+    with pytest.raises(NnsimError, match="limit is 4,096"):
+        neurons.resize(doc, doc.layers[2].keys, 2_000_000_000)
+    with pytest.raises(NnsimError, match="limit is 5,000,000"):
+        neurons.resize(doc, doc.layers[2].keys, 3000)

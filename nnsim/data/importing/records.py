@@ -20,6 +20,7 @@ _SAMPLE = 300  # lines that decide the separator
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")  # str.splitlines would also break at U+0085
 _WORD = re.compile(r'"((?:[^"]|"")*)"(?!\S)|(\S+)')
 _JAMMED = re.compile(r"[-+]?[\d.]+\s+[-+]?[\d.]")
+_FILLED_CELL = re.compile(rb' r="([A-Z]{1,9})(\d{1,12})"[^>/]{0,150}>')
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -127,15 +128,36 @@ def is_workbook(content: bytes) -> bool:
     return content.startswith(_WORKBOOK_STARTS)
 
 
+def _check_extent(workbook: zipfile.ZipFile) -> None:
+    """A sheet is read as a full rectangle, so one stray cell far from the rest could take all the memory."""
+    if sum(part.file_size for part in workbook.infolist()) > limits.WORKBOOK_BYTES:
+        raise NnsimError(f"The workbook unpacks to more than {limits.WORKBOOK_BYTES // 10**6:,} MB.")
+    for name in (name for name in workbook.namelist() if "worksheets/" in name):
+        columns = rows = 0
+        with workbook.open(name) as sheet:
+            tail = b""
+            while part := sheet.read(1_000_000):
+                cells, tail = _FILLED_CELL.findall(tail + part), part[-200:]
+                columns = max([columns, *map(_column_number, {letters for letters, _ in cells})])
+                rows = max([rows, *map(int, {digits for _, digits in cells})])
+        if columns * rows > limits.DATA_CELLS:
+            raise NnsimError(
+                f"A sheet has cells as far as row {rows:,} and column {columns:,}. "
+                f"The limit is {limits.DATA_CELLS:,} cells, with the empty ones between."
+            )
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
+
+
 def workbook_records(content: bytes, wanted: str | None, progress: Progress) -> tuple[list[str], str, Iterator[Record]]:
     """The names of its sheets, the one that is read, and that one's rows. By default, the first that is a table."""
-    from python_calamine import CalamineError, CalamineWorkbook
+    from python_calamine import CalamineWorkbook
 
     try:
         if content.startswith(b"PK"):
-            unpacked = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist())
-            if unpacked > limits.WORKBOOK_BYTES:
-                raise NnsimError(f"The workbook unpacks to more than {limits.WORKBOOK_BYTES // 10**6:,} MB.")
+            _check_extent(zipfile.ZipFile(io.BytesIO(content)))
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
         names = workbook.sheet_names
         if wanted is not None and wanted not in names:
@@ -145,7 +167,9 @@ def workbook_records(content: bytes, wanted: str | None, progress: Progress) -> 
             for name in (names if wanted is None else [wanted])
         )
         sheet = next((each for each in sheets if each.height > 1 and (each.width > 1 or each.height > 20)), None)
-    except (CalamineError, zipfile.BadZipFile) as error:
+    except NnsimError:
+        raise
+    except Exception as error:  # a damaged archive fails in many ways
         raise NnsimError(f"It is not a workbook that can be read: {error}.") from None
     if sheet is None:
         raise NnsimError("No sheet holds a table." if wanted is None else f"The sheet “{wanted}” holds no table.")

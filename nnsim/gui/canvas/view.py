@@ -72,7 +72,7 @@ class Canvas(QWidget):
         workspace.edited.connect(self._on_edit)
         workspace.problems_changed.connect(self._on_problems)
         workspace.surveyed.connect(self._on_survey)
-        workspace.refused.connect(self.say)
+        workspace.said.connect(self.say)
         workspace.found.connect(self._on_finding)
         workspace.working_changed.connect(self._on_step)
         for signal in (workspace.changed, workspace.selection_changed, workspace.link_changed, workspace.probe_changed):

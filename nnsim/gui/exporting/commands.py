@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator
+import io
+from collections.abc import Callable, Generator, Iterator
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication
 
 from nnsim import api
 from nnsim.data.importing.options import Progress
-from nnsim.engine.scores import finish
+from nnsim.engine.scores import finish, outcomes
+from nnsim.engine.survey import can_score
 from nnsim.errors import NnsimError
-from nnsim.explain.worked_table import Cell, review
+from nnsim.explain.predictions import prediction_rows, sequence_rows
+from nnsim.explain.worked_table import Cell, review, write_table
 from nnsim.gui.exporting import film
 from nnsim.gui.exporting.pictures import SUFFIXES, Drawing, network_drawing, view_drawing
 from nnsim.gui.exporting.worksheet import worksheet
@@ -55,7 +59,7 @@ class Exports:
     def copy(self, what: str) -> None:
         def put() -> None:
             QApplication.clipboard().setImage(self.drawing(what).image())
-            self._workspace.refused.emit("The picture is on the clipboard.")
+            self._workspace.said.emit("The picture is on the clipboard.")
 
         self._attempt(put)
 
@@ -87,6 +91,13 @@ class Exports:
         if path := self._ask("worked table", ".csv", ".tex"):
             self._run(partial(work, path.suffix.lower()), partial(self._save, path))
 
+    def predictions(self) -> None:
+        document = self._workspace.document
+        if not can_score(document):
+            self._workspace.said.emit("There are no predictions until the network fits the data.")
+        elif path := self._ask("predictions", ".csv"):
+            self._run(partial(_predictions_file, document), partial(self._save, path))
+
     def model(self, suffix: str) -> None:
         """It is made before a name is asked for, so that a refusal comes first."""
         document = self._workspace.document
@@ -99,7 +110,7 @@ class Exports:
 
     def film(self) -> None:
         def shoot(states: list[Document]) -> None:
-            self._window.importer.job.follow("Filming…", self.filming(states), develop)
+            self._window.exporting.follow("Filming…", self.filming(states), develop)
 
         def develop(frames: list[QImage]) -> None:
             assert path
@@ -125,8 +136,11 @@ class Exports:
         return path
 
     def _run(self, work: Callable[[Progress], Any], then: Callable[[Any], object]) -> None:
-        job, failed = self._window.importer.job, partial(tell, self._window)
-        job.start("Exporting…", work, lambda result: self._attempt(partial(then, result)), failed)
+        job, failed = self._window.exporting, partial(tell, self._window)
+        if job.busy:
+            failed("Another export is under way. Wait for it, or cancel it.")
+        else:
+            job.start("Exporting…", work, lambda result: self._attempt(partial(then, result)), failed)
 
     def _attempt(self, work: Callable[[], object]) -> None:
         try:
@@ -137,4 +151,17 @@ class Exports:
     def _save(self, path: Path, content: bytes) -> None:
         require(content, f"{path.name}: There was nothing to save.")
         replace_file(path, content)
-        self._workspace.refused.emit(f"Saved {path.name}.")
+        self._workspace.said.emit(f"Saved {path.name}.")
+
+
+def _predictions_file(document: Document, progress: Progress) -> bytes:
+    def watched() -> Iterator[list[Cell]]:
+        rows = sequence_rows(document) if document.unfolds else prediction_rows(document, finish(outcomes(document)))
+        for count, cells in enumerate(rows):
+            progress(count / (len(document.data.table) + 1))
+            yield cells
+
+    text = io.StringIO()
+    with np.errstate(all="ignore"):
+        write_table(watched(), text)
+    return text.getvalue().encode("utf-8-sig", "replace")  # the mark tells Excel that it is UTF-8

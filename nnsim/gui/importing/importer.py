@@ -1,33 +1,23 @@
-"""Tables that arrive by a drop, a paste or the menu, and predictions that leave."""
+"""Data that arrives by a drop, a paste or the menu."""
 
-import io
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 from PySide6.QtCore import QMimeData
 from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
 
 from nnsim.data.importing.grid import read_content
 from nnsim.data.importing.images import IMAGE_SUFFIXES, holds_pictures, read_image, read_pictures
-from nnsim.data.importing.options import Progress
 from nnsim.data.importing.prose import is_prose, prose_in
 from nnsim.data.table import Table
-from nnsim.engine.scores import finish, outcomes
-from nnsim.engine.survey import can_score
 from nnsim.errors import NnsimError
-from nnsim.explain.predictions import prediction_rows, sequence_rows
-from nnsim.explain.worked_table import Cell, write_table
 from nnsim.gui.files import Files, tell
 from nnsim.gui.importing.preview import Preview
 from nnsim.gui.importing.text_dialog import AS_TABLE, TextDialog
-from nnsim.gui.job import JobBar
 from nnsim.gui.workspace import Workspace
-from nnsim.model.document import Document
 from nnsim.model.edits.data import choose_data, inputs_fit
 from nnsim.model.edits.fitting_network import network_for_pictures, with_own_network
-from nnsim.model.file.writing import replace_file
 from nnsim.model.selection import Selection
 from nnsim.model.settings import require
 
@@ -46,7 +36,7 @@ class Importer:
     def __init__(self, window: QWidget, workspace: Workspace, files: Files, on_import: Callable[[], object]) -> None:
         self._window, self._workspace, self._files, self._on_import = window, workspace, files, on_import
         self.preview: Preview | TextDialog | None = None
-        self.job = JobBar()
+        self.job = files.job
 
     def choose(self) -> None:
         name, _ = QFileDialog.getOpenFileName(self._window, "Import data", str(self._files.folder), _TABLES)
@@ -102,7 +92,7 @@ class Importer:
             assert image
             self._workspace.follow_typed(read_image(path, document.data.table, image))
         except NnsimError as error:
-            self._workspace.refused.emit(str(error))
+            self._workspace.said.emit(str(error))
 
     def _use_pictures(self, path: Path, result: tuple[Table, str]) -> None:
         """A convolutional network is kept. Any other makes way for one."""
@@ -117,7 +107,7 @@ class Importer:
             on_page=self._files.has_own_pages,
         )
         self._on_import()
-        workspace.refused.emit(found)
+        workspace.said.emit(found)
 
     def _show(self, name: str, content: Callable[[], bytes]) -> None:
         self._open(Preview(self._window, name, content, has_network=bool(self._workspace.document.layers)))
@@ -148,28 +138,3 @@ class Importer:
             self._on_import()
         preview.deleteLater()
         self._window.setFocus()
-
-    def export_predictions(self) -> None:
-        document = self._workspace.document
-        if not can_score(document):
-            self._workspace.refused.emit("There are no predictions until the network fits the data.")
-        elif path := self._files.ask_where("Export predictions", "predictions.csv", "CSV (*.csv)"):
-            self.job.start(
-                "Exporting…",
-                partial(write_predictions, document, path),
-                lambda _: self._workspace.refused.emit(f"Saved {path.name}."),
-                partial(tell, self._window),
-            )
-
-
-def write_predictions(document: Document, path: Path, progress: Progress) -> None:
-    def watched() -> Iterator[list[Cell]]:
-        rows = sequence_rows(document) if document.unfolds else prediction_rows(document, finish(outcomes(document)))
-        for count, cells in enumerate(rows):
-            progress(count / (len(document.data.table) + 1))
-            yield cells
-
-    text = io.StringIO()
-    with np.errstate(all="ignore"):
-        write_table(watched(), text)
-    replace_file(path, text.getvalue().encode("utf-8-sig", "replace"))  # the mark tells Excel that it is UTF-8

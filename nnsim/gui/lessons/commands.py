@@ -56,7 +56,7 @@ class Lessons:
         self._workspace.turn(
             "Store in the page", lambda document: pages.store_in_page(*self._as_seen(document)), edits=True
         )
-        self._workspace.refused.emit("This page now begins like this.")
+        self._workspace.said.emit("This page now begins like this.")
 
     def move(self, by: int) -> None:
         self._workspace.turn("Move the page", partial(pages.move_page, by=by), edits=True)

@@ -8,12 +8,15 @@ import msgspec
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
+from nnsim.errors import NnsimError
 from nnsim.gui import theme
+from nnsim.gui.files import tell
 from nnsim.gui.lessons.page_text import PageText
 from nnsim.gui.panels.data_picker import parse_share
 from nnsim.gui.widgets.basic import Text, button, captioned, column, row
 from nnsim.gui.widgets.fields import Choice, Field
 from nnsim.model.document import Page
+from nnsim.model.edits.pages import check_text
 from nnsim.model.settings import Goal
 from nnsim.text import parse_number, parse_whole, percent, precise
 
@@ -94,4 +97,9 @@ class PageEditor(QDialog):
     def done(self, result: int) -> None:
         for field in (self.title_field, self.hint, *self.fields.values()):
             field.commit()
-        super().done(result)
+        try:
+            check_text(self.editor.toPlainText())
+        except NnsimError as error:
+            tell(self, str(error))
+        else:
+            super().done(result)

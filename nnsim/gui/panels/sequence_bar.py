@@ -21,7 +21,7 @@ from nnsim.text import listed
 
 def toggle_unrolled(workspace: Workspace) -> None:
     if not workspace.document.unfolds:
-        workspace.refused.emit("Unrolling needs sequences. Choose a text, reviews, a series or captions under Data.")
+        workspace.said.emit("Unrolling needs sequences. Choose a text, reviews, a series or captions under Data.")
         return
     wanted = not workspace.document.view.unrolled
     workspace.apply("Unroll" if wanted else "Fold", partial(set_view, unrolled=wanted))

@@ -1,6 +1,7 @@
 """The selection's weights and biases, as fields that can be typed in and frozen."""
 
 from functools import partial
+from itertools import product
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QRect, Qt
@@ -202,6 +203,17 @@ class WeightTable(TypedTable):
             self.setColumnWidth(section, max(narrowest, min(width + 14, theme.px(150))))
         self.horizontalHeader().viewport().update()
         self.verticalHeader().viewport().update()
+
+    def begin_typing(self) -> None:
+        first = (
+            self.weights.index(*cell)
+            for cell in product(range(self.weights.rowCount()), range(self.weights.columnCount()))
+        )
+        if self.isVisible() and (
+            index := next((each for each in first if self.weights.record(each) is not None), None)
+        ):
+            self.setCurrentIndex(index)
+            self.edit(index)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         point = event.position().toPoint()

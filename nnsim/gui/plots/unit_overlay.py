@@ -198,7 +198,7 @@ class UnitOverlay(QObject):
         if free:
             self._workspace.drag("Drag the boundary", partial(set_parameters, values=free), self._held[1])
         else:
-            self._workspace.refused.emit(f"The {'weights are' if len(values) > 1 else 'offset is'} frozen.")
+            self._workspace.said.emit(f"The {'weights are' if len(values) > 1 else 'offset is'} frozen.")
 
     def let_go(self) -> bool:
         held, self._held = self._held, None

@@ -1,5 +1,6 @@
 """Turning the pages of a lesson, and writing them."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -13,6 +14,14 @@ from nnsim.text import counted
 def plain(document: Document) -> Document:
     """What is on the open page, without the lesson around it."""
     return replace(document, pages=(), page=0) if document.pages else document
+
+
+def check_memory(pages: Iterable[Page], *more: Document) -> None:
+    """A few bytes of a file can ask for a page's worth of weights and data, and there may be many pages."""
+    documents = [*(each for page in pages for each in (page.start, page.work) if each), *more]
+    total = sum(array.nbytes for each in documents for array in (*each.blocks, each.data.table.inputs))
+    most = limits.LESSON_BYTES
+    require(total <= most, f"The pages' weights and data take more than the limit of {most // 10**6:,} MB.")
 
 
 def is_same_work(one: Document, other: Document) -> bool:
@@ -70,6 +79,7 @@ def to_hand_out(document: Document) -> Document:
 def add_page(document: Document, select: tuple[str, ...]) -> Document:
     """After the open one, starting as the document now is."""
     require(len(document.pages) < limits.PAGES, f"A lesson can have at most {limits.PAGES} pages.")
+    check_memory(document.pages, document, document)
     new, pages = Page("# A new page\n\n", plain(document), select=select), _each_with_start(document.pages)
     index = document.page + 1 if pages else 0
     if pages and is_same_work(document, pages[document.page][1]):
@@ -85,7 +95,12 @@ def store_in_page(document: Document, select: tuple[str, ...]) -> Document:
     return replace(document, pages=_changed(document.pages, document.page, **changes))
 
 
+def check_text(text: str) -> None:
+    require(len(text) <= limits.PAGE_TEXT, f"That is {len(text):,} characters. A page can have {limits.PAGE_TEXT:,}.")
+
+
 def rewrite_page(document: Document, **changes: Any) -> Document:
+    check_text(changes.get("text", ""))
     pages = _changed(document.pages, document.page, **changes)
     return document if pages is document.pages else replace(document, pages=pages)
 

@@ -1,5 +1,6 @@
 """Reading the file's "connections"."""
 
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -43,9 +44,10 @@ def read_windows(file: DocumentEntry) -> dict[str, Window]:
                 )
             else:
                 windows[entry.target] = _window(WindowEntry(entry.kind, entry.size, entry.stride, entry.padding))
+    arriving = Counter(entry.target for entry in file.connections)
     for entry in file.connections:
         with at(_place(entry)):
-            alone = sum(other.target == entry.target for other in file.connections) == 1 and entry.kind != "dense"
+            alone = arriving[entry.target] == 1 and entry.kind != "dense"
             require(
                 entry.target not in windows or alone, "Feature maps take one convolution or pool, and nothing else."
             )

@@ -104,6 +104,11 @@ def _read_rows(entry: DataEntry, inputs: int, outputs: int) -> Table:
     inputs, outputs = rows.shape[1], answers.shape[1]
     require(inputs and outputs, "The first row of “inputs” or “targets” is empty.")
     require(max(inputs, outputs) <= limits.NEURONS, f"A row can have at most {limits.NEURONS:,} numbers.")
+    most = limits.PICTURE_CELLS if entry.image else limits.DATA_CELLS
+    require(
+        len(rows) <= limits.DATA_ROWS and rows.size <= most and answers.size <= limits.DATA_CELLS,
+        f"It is past the limit of {limits.DATA_ROWS:,} rows or {most:,} numbers.",
+    )
     if entry.image:
         pixels = math.prod(entry.image)
         require(pixels == inputs, f"“image” makes {pixels:,} pixels, but a row has {inputs:,}.")

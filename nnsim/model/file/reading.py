@@ -18,7 +18,7 @@ from nnsim.maths.windows import Window
 from nnsim.model.cells import Clock
 from nnsim.model.document import HISTORY_COLUMNS, Document, Layer, Neuron, Page, Progress, parameters
 from nnsim.model.edits import layout, neurons
-from nnsim.model.edits.pages import owner, start_of
+from nnsim.model.edits.pages import check_memory, owner, start_of
 from nnsim.model.edits.regroup import LETTERS, check_size
 from nnsim.model.file.checks import at, matrix, one_each
 from nnsim.model.file.connections import read_connections, read_windows
@@ -47,6 +47,7 @@ def decode(content: bytes) -> Document:
     for number, page in enumerate(entry.pages, start=1):
         with at(f"page {number}"):
             pages.append(_read_page(page, first if number == 1 else None))
+            check_memory(pages)
     require(entry.page <= max(len(pages), 1), f"page: There is no page {entry.page}.")
     for index in (index for index, page in enumerate(pages) if page.view):
         with at(f"page {index + 1}"):

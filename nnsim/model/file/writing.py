@@ -12,10 +12,11 @@ from typing import Any, TypeVar
 import msgspec
 import numpy as np
 
+from nnsim import limits
 from nnsim.errors import NnsimError
 from nnsim.maths import Array
 from nnsim.model.document import Connection, Document, Layer, Page
-from nnsim.model.edits.pages import is_same_work, owner, start_of
+from nnsim.model.edits.pages import check_memory, is_same_work, owner, start_of
 from nnsim.model.file.data_section import write_data
 from nnsim.model.file.packing import pack
 from nnsim.model.file.schema import (
@@ -28,6 +29,7 @@ from nnsim.model.file.schema import (
     WindowEntry,
 )
 from nnsim.model.flat import listed_order
+from nnsim.model.settings import require
 from nnsim.model.shapes import source_of
 
 T = TypeVar("T")
@@ -35,13 +37,19 @@ _LINE = 100  # shorter things stay on one line
 
 
 def write_file(document: Document, path: Path) -> None:
-    replace_file(path, encode(document))
+    content = encode(document)
+    most = limits.FILE_BYTES
+    require(len(content) <= most, f"{path}: Cannot save it: it would pass the limit of {most // 10**6} MB.")
+    replace_file(path, content)
 
 
 def replace_file(path: Path, content: bytes) -> None:
     """If anything fails, the old file is left whole."""
     target = Path(os.path.realpath(path))
     draft = target.parent / f".nnsim-{secrets.token_hex(6)}.tmp"
+    require(
+        os.access(target, os.W_OK) or not os.access(target, os.F_OK), f"{path}: Cannot save it: the file is read-only."
+    )
     try:
         with draft.open("xb") as file:
             file.write(content)
@@ -62,6 +70,7 @@ def encode(document: Document) -> bytes:
         start, own = start_of(document.pages, document.page), owner(document.pages, document.page)
         untouched = is_same_work(document, start) and document.view == start.view
         pages[own] = replace(pages[own], work=None if untouched else document)
+        check_memory(pages)  # or it could not be opened again
         first = pages[0].work or start_of(document.pages, 0)
     entry = FileEntry(
         1,
