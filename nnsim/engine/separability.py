@@ -48,7 +48,7 @@ def _units(document: Document) -> list[Unit]:
     activity, units = Network(document).forward(train.inputs), []
     for column, neuron in enumerate(document.neurons("output")):
         layer, index = document.places[neuron.key]
-        into = [c for c in document.connections if c.target == layer.id]
+        into = document.connections_into(layer)
         records = np.concatenate([*(c.weights[:, index] for c in into), layer.bias[index : index + 1]])
         signals = np.column_stack([*(activity.outputs[c.source] for c in into), np.ones(len(train))])
         learned, upper = records["learned"], train.targets[:, column] > 0

@@ -100,8 +100,8 @@ class Case:
         of_maps = self.document.joined_as_wholes
         for layer in (layer for layer in self.hidden if layer.id not in of_maps):
             parts = [layer.bias[:, None]]
-            parts += [c.weights.T for c in self.document.connections if c.target == layer.id]
-            parts += [c.weights for c in self.document.connections if c.source == layer.id]
+            parts += [c.weights.T for c in self.document.connections_into(layer)]
+            parts += [c.weights for c in self.document.connections_out_of(layer)]
             twins: dict[object, list[int]] = {}
             for neuron, own in zip(layer.neurons, np.hstack(parts), strict=True):
                 if own["learned"][1:].any():

@@ -32,7 +32,7 @@ def _through(numbers: PassNumbers, key: int, template: str, a: float, z: float) 
 def net_input_from_maps(numbers: PassNumbers, key: int, left: str) -> Equation:
     """Of an ordinary neuron that reads every pixel of some maps."""
     document, (layer, index) = numbers.document, numbers.document.places[key]
-    into = [connection for connection in document.connections if connection.target == layer.id]
+    into = document.connections_into(layer)
     weights = np.concatenate([connection.weights["value"][:, index] for connection in into])
     signals = np.concatenate([numbers.arriving(connection) for connection in into])
     terms = [*_products(weights, signals), " + ", Number(float(layer.bias["value"][index]), "weight")]
@@ -70,7 +70,7 @@ def _readers(numbers: TraceNumbers, layer: Layer, index: int, row: int, column: 
     """The weights from one pixel to everything that reads it, and the δ of each of those."""
     document, weights, deltas = numbers.document, [np.zeros(0)], [np.zeros(0)]
     assert layer.image
-    for connection in (each for each in document.connections if each.source == layer.id):
+    for connection in document.connections_out_of(layer):
         target, values = document.layer_by_id[connection.target], connection.weights["value"]
         if (window := target.window) is None:
             weights.append(values[np.ravel_multi_index((index, row, column), layer.image)])

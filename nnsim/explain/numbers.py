@@ -71,9 +71,8 @@ class PassNumbers:
     def weighted_sum(self, key: int, *, backwards: bool = False) -> Terms:
         """Σ w z over the wires into a neuron. Or, backwards, Σ w δ over those out of it."""
         (layer, index), found = self.document.places[key], [np.zeros((0, 3))]
-        for c in (
-            c for c in self.document.connections if c.plain and (c.source if backwards else c.target) == layer.id
-        ):
+        connections = self.document.connections_out_of(layer) if backwards else self.document.connections_into(layer)
+        for c in (c for c in connections if c.plain):
             far = self.document.ends(c)[backwards]
             weights = c.weights[index] if backwards else c.weights[:, index]
             factors = self.returning(c) if backwards else self.arriving(c)
@@ -114,7 +113,7 @@ class PassNumbers:
 
     def reads_maps(self, key: int) -> bool:
         """Whether a connection that joins layers as wholes leads into this neuron's."""
-        return any(not c.plain and c.target == self.document.layer_of(key).id for c in self.document.connections)
+        return any(not c.plain for c in self.document.connections_into(self.document.layer_of(key)))
 
     def parameter_name(self, address: Address) -> str:
         return address.name if isinstance(address, Shared) else self.notation.parameter_name(address)
@@ -157,8 +156,8 @@ class PassNumbers:
         layer, index = self.document.places[key]
         return [
             (self.document.layer_by_id[c.source].neurons[row].key, key)
-            for c in self.document.connections
-            if c.target == layer.id and c.plain
+            for c in self.document.connections_into(layer)
+            if c.plain
             for row in np.flatnonzero(c.wired[:, index])
         ]
 
@@ -166,8 +165,8 @@ class PassNumbers:
         layer, index = self.document.places[key]
         return [
             (key, self.document.layer_by_id[c.target].neurons[column].key)
-            for c in self.document.connections
-            if c.source == layer.id and c.plain
+            for c in self.document.connections_out_of(layer)
+            if c.plain
             for column in np.flatnonzero(c.wired[index])
         ]
 

@@ -43,7 +43,7 @@ def forward(graph: Graph, document: Document, x: str) -> str:
     outputs: dict[str, str] = {}
     feeding = {connection.source for connection in document.connections}
     for layer in layers_in_order(document):
-        into = [connection for connection in document.connections if connection.target == layer.id]
+        into = document.connections_into(layer)
         if layer.role == "input":
             outputs[layer.id] = graph.columns(x, [n.column for n in layer.neurons], len(document.data.input_names))
         elif layer.id in feeding or layer.role == "output":

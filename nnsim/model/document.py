@@ -168,6 +168,11 @@ class Document:
         """Each neuron's layer and its index there, by key."""
         return {n.key: (layer, index) for layer in self.layers for index, n in enumerate(layer.neurons)}
 
+    @property
+    def next_key(self) -> int:
+        """No neuron has this key, or any above it."""
+        return 1 + max(self.places, default=-1)
+
     def neuron(self, key: int) -> Neuron:
         layer, index = self.places[key]
         return layer.neurons[index]
@@ -185,6 +190,12 @@ class Document:
 
     def ends(self, connection: Connection) -> tuple[Layer, Layer]:
         return self.layer_by_id[connection.source], self.layer_by_id[connection.target]
+
+    def connections_into(self, layer: Layer) -> list[Connection]:
+        return [connection for connection in self.connections if connection.target == layer.id]
+
+    def connections_out_of(self, layer: Layer) -> list[Connection]:
+        return [connection for connection in self.connections if connection.source == layer.id]
 
     @cached_property
     def connection_by_ends(self) -> dict[tuple[str, str], Connection]:
@@ -205,8 +216,16 @@ class Document:
 
     @property
     def blocks(self) -> list[Array]:
-        """All parameters, in the order of the engine's flat vector: weights, then biases."""
+        """All parameters: each connection's weights, then each layer's biases. `flat` has the engine's order."""
         return [c.weights for c in self.connections] + [layer.bias for layer in self.layers]
+
+    def bias_block(self, layer: Layer) -> int:
+        """Which of `blocks` holds its biases."""
+        return len(self.connections) + self.layers.index(layer)
+
+    def with_layer(self, new: Layer) -> Document:
+        """In place of the one with its id. The connections are left as they are."""
+        return replace(self, layers=tuple(new if layer.id == new.id else layer for layer in self.layers))
 
     def with_blocks(self, blocks: list[Array]) -> Document:
         weights, biases = blocks[: len(self.connections)], blocks[len(self.connections) :]
@@ -244,11 +263,9 @@ class Document:
     @property
     def step_by(self) -> StepSize:
         """Unless the document says, a few rows are worked by calculation and many by epoch."""
-        return (
-            "epoch"
-            if self.spiking
-            else self.view.step_by or ("calculation" if len(self.data.table) <= _FEW_ROWS else "epoch")
-        )
+        if self.spiking:
+            return "epoch"
+        return self.view.step_by or ("calculation" if len(self.data.table) <= _FEW_ROWS else "epoch")
 
     @property
     def spiking(self) -> bool:

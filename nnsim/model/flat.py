@@ -49,13 +49,16 @@ def with_values(document: Document, flat: Array) -> Document:
     return document.with_blocks(blocks)
 
 
-def flat_index(document: Document, address: Address) -> int:
+def place_in_blocks(document: Document, address: Address) -> tuple[int, int]:
+    """Which of `document.blocks` holds it, and where, counting row by row."""
     source, target = address
     layer, index = document.places[target]
     if source is None:
-        block = len(document.connections) + document.layers.index(layer)
-    else:
-        source_layer, row = document.places[source]
-        block = document.connections.index(document.connection_by_ends[source_layer.id, layer.id])
-        index += row * len(layer)
-    return index + int(spans(document)[block].start)
+        return document.bias_block(layer), index
+    source_layer, row = document.places[source]
+    return document.connections.index(document.connection_by_ends[source_layer.id, layer.id]), row * len(layer) + index
+
+
+def flat_index(document: Document, address: Address) -> int:
+    block, place = place_in_blocks(document, address)
+    return place + int(spans(document)[block].start)

@@ -38,7 +38,7 @@ def tune_gates(before: Document, after: Document) -> Document:
         if old.get(key) == new[key] and before.neuron(key).gate == name:
             continue
         layer, index = after.places[key]
-        bias = blocks[len(after.connections) + after.layers.index(layer)]
+        bias = blocks[after.bias_block(layer)]
         bias["value"][index] = bias["start"][index] = GATES[name].bias(new[key] or 2)
         for connection, block in zip(after.connections, blocks, strict=False):
             if connection.target == layer.id and connection.plain:

@@ -43,7 +43,7 @@ def steady_layers(document: Document) -> set[str]:
     """Those that are the same at every step of a sequence, because only its picture feeds them."""
     pixels, steady = len(document.data.table.input_names), set[str]()
     for layer in layers_in_order(document):
-        into = [c for c in document.connections if c.target == layer.id]
+        into = document.connections_into(layer)
         if layer.role == "input":
             is_steady = all(neuron.column < pixels for neuron in layer.neurons)
         else:

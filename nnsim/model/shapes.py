@@ -25,7 +25,7 @@ def checked(window: Window) -> Window:
 
 def source_of(document: Document, layer: Layer) -> Layer | None:
     """A layer of maps has at most one."""
-    return next((document.layer_by_id[c.source] for c in document.connections if c.target == layer.id), None)
+    return next((document.layer_by_id[c.source] for c in document.connections_into(layer)), None)
 
 
 def map_shape(window: Window, maps: int, source: Layer | None) -> tuple[int, int, int]:
@@ -79,8 +79,7 @@ def fit_shapes(document: Document) -> Document:
         assert layer.window
         shape = map_shape(layer.window, len(layer), source_of(document, layer))
         if shape != layer.image:
-            fitted = replace(_with_maps(document, layer, shape[0]), image=shape)
-            document = replace(document, layers=tuple(fitted if each is layer else each for each in document.layers))
+            document = document.with_layer(replace(_with_maps(document, layer, shape[0]), image=shape))
     check_weights(document, document.connection_by_ends)
     return replace(document, connections=tuple(c if c.plain else _filled(document, c) for c in document.connections))
 
@@ -89,7 +88,7 @@ def _with_maps(document: Document, layer: Layer, maps: int) -> Layer:
     """A pool has as many maps as its source."""
     if maps <= len(layer):
         return layer.only(list(range(maps)))
-    last, first_key = layer.neurons[-1], 1 + max(document.places)
+    last, first_key = layer.neurons[-1], document.next_key
     new = [
         Neuron(first_key + n, f"p{subscript(n + 1)}", last.x, last.y, last.activation) for n in range(len(layer), maps)
     ]

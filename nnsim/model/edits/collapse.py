@@ -35,8 +35,8 @@ def collapse_linear(document: Document) -> Document:
 
 def _bypass(document: Document, layer: Layer, linear: list[int]) -> Document:
     """(xU + b)V = x(UV) + bV, so each source gets UV to each target, and each target's bias gains bV."""
-    into = [c for c in document.connections if c.target == layer.id]
-    out_of = [c for c in document.connections if c.source == layer.id]
+    into = document.connections_into(layer)
+    out_of = document.connections_out_of(layer)
     check_pairs(document.layers, [*document.connection_by_ends, *((a.source, b.target) for a in into for b in out_of)])
     blocks = {ends: weights.copy() for ends, weights in document.plain_weights.items()}
     biases = {each.id: each.bias.copy() for each in document.layers}

@@ -66,9 +66,8 @@ def tidy(document: Document) -> Document:
     """Columns from left to right in the order that the signal flows, with the outputs last."""
     depth = graph.depths(document)
     for layer in (layer for layer in document.layers if layer.words and layer.role == "input"):  # beside what they feed
-        depth[layer.id] = max(
-            0, min((depth[c.target] for c in document.connections if c.source == layer.id), default=1) - 1
-        )
+        nearest = min((depth[c.target] for c in document.connections_out_of(layer)), default=1)
+        depth[layer.id] = max(0, nearest - 1)
     last = 1 + max((depth[layer.id] for layer in document.layers if layer.role != "output"), default=0)
     columns: dict[int, list[Layer]] = {}
     feeders = {connection.source for connection in document.connections if not connection.delay}

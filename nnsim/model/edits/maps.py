@@ -42,7 +42,7 @@ def set_image_input(document: Document, shape: tuple[int, int, int], point: Poin
     check_size([*(len(layer) for layer in document.layers if layer.role != "input"), math.prod(shape)], 0)
     fed = graph.neighbours(document, [neuron.key for neuron in old])
     x, y = layout.centre_of(document, [neuron.key for neuron in old]) if old else point or (0.0, 0.0)
-    first_key, name = 1 + max(document.places, default=-1), document.layer_of(old[0].key).id if old else "x"
+    first_key, name = document.next_key, document.layer_of(old[0].key).id if old else "x"
     pixels = tuple(Neuron(first_key + n, f"x{subscript(n + 1)}", x, y, column=n) for n in range(math.prod(shape)))
     picture = Layer(
         name if old else unused_id(others, "input"), "input", pixels, np.zeros(len(pixels), PARAMETER), shape
@@ -57,7 +57,7 @@ def set_image_input(document: Document, shape: tuple[int, int, int], point: Poin
 
 def add_maps(document: Document, window: Window, point: Point) -> Document:
     """An unwired layer. A convolution has ReLU and a bias for each map; a pool has neither."""
-    count, first_key = 1 if window.pools else NEW_MAPS, 1 + max(document.places, default=-1)
+    count, first_key = 1 if window.pools else NEW_MAPS, document.next_key
     letter, activation = ("p", Activation()) if window.pools else ("c", Activation("relu"))
     maps = tuple(Neuron(first_key + n, letter + subscript(n + 1), *point, activation) for n in range(count))
     bias = np.zeros(count, PARAMETER) if window.pools else parameters(np.zeros(count))
@@ -69,7 +69,7 @@ def insert_maps(document: Document, window: Window, after: str, before: Collecti
     """Wires a new layer from a picture or from maps, in place of their connections to the layers `before`."""
     source = document.layer_by_id[after]
     require(source.image, "A convolution or a pool needs a picture or feature maps to look at.")
-    replaced = [c for c in document.connections if c.source == after and (before is None or c.target in before)]
+    replaced = [c for c in document.connections_out_of(source) if before is None or c.target in before]
     x, y = layout.centre_of(document, source.keys)
     later = [neuron for layer in document.layers for neuron in layer.neurons if neuron.x > x + layout.SAME_COLUMN]
     result = layout.move(document, {neuron.key: (neuron.x + layout.NARROW_GAP, neuron.y) for neuron in later})
@@ -97,8 +97,7 @@ def set_window(document: Document, layer_id: str, **settings: Any) -> Document:
     window = shapes.checked(replace(window, stride=window.size) if window.pools else window)
     if window == layer.window:
         return document
-    layers = tuple(replace(layer, window=window) if each is layer else each for each in document.layers)
-    return shapes.fit_shapes(replace(document, layers=layers)).with_fresh_optimiser()
+    return shapes.fit_shapes(document.with_layer(replace(layer, window=window))).with_fresh_optimiser()
 
 
 def _set_kernels(document: Document, key: int, where: tuple[Any, ...], values: Array | float) -> Document:

@@ -58,21 +58,12 @@ def new_neurons(
     check_size([*map(len, document.layers), size], 0)
     taken = {neuron.column for neuron in document.neurons(role)}
     columns = [0] * size if role == "hidden" else islice((c for c in count() if c not in taken), size)
-    known, spare = (
-        data_names(document, role, len(taken) + size),
-        unused_names(document, role, "n" if cell else LETTERS[role]),
-    )
+    known = data_names(document, role, len(taken) + size)
+    spare = unused_names(document, role, "n" if cell else LETTERS[role])
+    activation = Activation() if cell else activation
     return tuple(
-        Neuron(
-            key,
-            known[column] if column < len(known) else next(spare),
-            0,
-            0,
-            Activation() if cell else activation,
-            column,
-            cell=cell,
-        )
-        for key, column in enumerate(columns, start=1 + max(document.places, default=-1))
+        Neuron(key, known[column] if column < len(known) else next(spare), 0, 0, activation, column, cell=cell)
+        for key, column in enumerate(columns, start=document.next_key)
     )
 
 
@@ -89,10 +80,8 @@ def add_layer(document: Document, role: Role, size: int, centre: Point, cell: Ce
 
 def column_at(document: Document, role: Role, point: Point, model: str | None = None) -> Neuron | None:
     """The nearest neuron of this role and cell model that stands above or below `point`."""
-    alike = [neuron for neuron in document.neurons(role) if document.layer_of(neuron.key).model == model]
-    alike = [
-        neuron for neuron in alike if not (document.layer_of(neuron.key).image or document.layer_of(neuron.key).words)
-    ]
+    layers = ((neuron, document.layer_of(neuron.key)) for neuron in document.neurons(role))
+    alike = [neuron for neuron, layer in layers if layer.model == model and not (layer.image or layer.words)]
     near = [neuron for neuron in alike if abs(neuron.x - point[0]) < layout.SAME_COLUMN]
     return min(near, key=lambda neuron: abs(neuron.y - point[1]), default=None)
 
@@ -118,7 +107,7 @@ def _extend(document: Document, layer: Layer, activation: Activation, extra: int
         neurons=layer.neurons + new_neurons(document, layer.role, activation, extra, cell),
         bias=np.concatenate([layer.bias, new_bias(layer.role, extra, cell)]),
     )
-    return regroup(document, [longer if other is layer else other for other in document.layers])
+    return regroup(document, document.with_layer(longer).layers)
 
 
 def resize(document: Document, keys: Sequence[int], size: int) -> Document:
@@ -212,12 +201,9 @@ def set_activation(document: Document, keys: Collection[int], **settings: Any) -
 
     def change(neuron: Neuron) -> Neuron:
         activation = replace(neuron.activation, **settings)
-        same_kind = activation.name == neuron.activation.name
-        return (
-            replace(neuron, activation=activation)
-            if same_kind
-            else replace(neuron, activation=activation, gate="", gain=0.0)
-        )
+        if activation.name == neuron.activation.name:
+            return replace(neuron, activation=activation)
+        return replace(neuron, activation=activation, gate="", gain=0.0)
 
     return document.with_neurons(keys, change)
 

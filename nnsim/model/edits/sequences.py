@@ -49,7 +49,7 @@ def set_word_input(document: Document, point: Point = (0.0, 0.0)) -> Document:
         return document
     fed = [key for key in graph.neighbours(document, keys) if not document.layer_of(key).window]
     x, y = layout.centre_of(document, keys) if keys else point
-    first_key = 1 + max(document.places, default=-1)
+    first_key = document.next_key
     members = tuple(Neuron(first_key + n, name, x, y, column=pixels + n) for n, name in enumerate(names))
     others = [layer for layer in document.layers if layer not in old]
     words = Layer(unused_id(document.layers, "input"), "input", members, np.zeros(len(names), PARAMETER), words=True)
@@ -64,10 +64,7 @@ def mark_words(document: Document) -> Document:
         alone = len(layer) == len(document.neurons(layer.role))
         wanted = table.speaks and alone if layer.role == "output" else layer.words and reads
         if wanted != layer.words:
-            marked = replace(layer, words=wanted)
-            document = replace(
-                document, layers=tuple(marked if each.id == layer.id else each for each in document.layers)
-            )
+            document = document.with_layer(replace(layer, words=wanted))
             document = layout.stack(document, layer.keys, layout.centre_of(document, layer.keys))
     return document
 
@@ -75,7 +72,7 @@ def mark_words(document: Document) -> Document:
 def add_embedding(document: Document, size: int = EMBEDDING) -> Document:
     """A linear layer after the words, with no bias: each word's weights are simply its vector."""
     (words,) = (layer for layer in document.layers if layer.words and layer.role == "input")
-    after = [c.target for c in document.connections if c.source == words.id]
+    after = [c.target for c in document.connections_out_of(words)]
     if after:
         result = neurons.insert_layer(document, (words.id, after[0]), size)
     else:
@@ -86,7 +83,7 @@ def add_embedding(document: Document, size: int = EMBEDDING) -> Document:
     result = neurons.set_activation(result, new, name="linear")
     result = result.with_neurons(new, lambda n: replace(n, name=f"e{subscript(new.index(n.key) + 1)}"))
     biases = Selection().masks(result)
-    biases[len(result.connections) + result.layers.index(result.layer_of(new[0]))][:] = True
+    biases[result.bias_block(result.layer_of(new[0]))][:] = True
     return weights.set_learned(result, biases, False)
 
 

@@ -19,7 +19,7 @@ def one_parameter(document: Document, source: int | None, target: int) -> list[A
         return Selection(wires=frozenset([(source, target)])).masks(document)
     masks = Selection().masks(document)
     layer, index = document.places[target]
-    masks[len(document.connections) + document.layers.index(layer)][index] = True
+    masks[document.bias_block(layer)][index] = True
     return masks
 
 
