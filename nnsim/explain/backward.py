@@ -3,10 +3,9 @@
 import numpy as np
 
 from nnsim.explain import forward, map_steps
-from nnsim.explain.equations import Equation, Number, Terms, equation, fill, folded, folded_sum, largest
+from nnsim.explain.equations import Equation, Number, Terms, coefficient, equation, fill, folded, folded_sum, largest
 from nnsim.explain.numbers import TraceNumbers
 from nnsim.explain.steps import MOST_ROWS, Step
-from nnsim.text import precise
 
 
 def miss(numbers: TraceNumbers, key: int) -> Number:
@@ -50,8 +49,8 @@ def _log_likelihood(numbers: TraceNumbers, key: int, softmax: bool) -> Terms:
 def _scaled_difference(numbers: TraceNumbers, key: int, factor: float) -> tuple[str, Terms]:
     """factor × (y − t), written without a minus in front."""
     order = "({y} − {t})" if factor > 0 else "({t} − {y})"
-    times = "" if abs(factor) == 1 else f"{precise(abs(factor))} × "
-    symbols = times.replace(" × ", " ") + order.format(y="y", t="t")
+    before, times = coefficient(abs(factor))
+    symbols = before + order.format(y="y", t="t")
     return symbols, fill(times + order, y=numbers.output(key), t=numbers.target(key))
 
 
@@ -79,8 +78,7 @@ def delta_equations(numbers: TraceNumbers, key: int) -> list[Equation]:
 
 def _softmax_delta(numbers: TraceNumbers, key: int, left: str, factor: float) -> list[Equation]:
     rivals, y, t = numbers.softmax_outputs, numbers.output(key), numbers.target(key)
-    times = "" if factor == 1 else "−" if factor == -1 else f"{precise(factor)} × "
-    sign = times.replace(" × ", " ")
+    sign, times = coefficient(factor)
     if numbers.document.training.loss == "cross_entropy":
         total = Number(float(numbers.targets[numbers.row, [numbers.columns[each] for each in rivals]].sum()))
         symbols, terms = _scaled_difference(numbers, key, factor)

@@ -16,8 +16,8 @@ _NUDGE = 1e-5
 def chain_rule(numbers: TraceNumbers, wire: Wire) -> list[Equation]:
     source, target = wire
     a = f"a({numbers.name(target)})"
-    last = descent.gradient_equation(numbers, wire)
-    if numbers.passage or numbers.document.recurrent:
+    last = descent.gradient_equation(numbers, numbers.parameter(wire))
+    if numbers.through_time:
         return [last, _numerical_check(numbers, wire)]
     symbols = last.formula.rpartition(" = ")[2]
     return [

@@ -6,11 +6,21 @@ import numpy as np
 
 from nnsim.engine.network import Network
 from nnsim.explain import map_steps
-from nnsim.explain.equations import MOST_TERMS, Equation, Number, Terms, equation, fill, folded, folded_sum, largest
-from nnsim.explain.numbers import Shared, TraceNumbers
+from nnsim.explain.equations import (
+    MOST_TERMS,
+    Equation,
+    Number,
+    Terms,
+    coefficient,
+    equation,
+    fill,
+    folded,
+    folded_sum,
+    largest,
+)
+from nnsim.explain.numbers import Parameter, TraceNumbers
 from nnsim.explain.steps import MOST_ROWS, Phase, Step
 from nnsim.maths.optimisers import ADAM_EPSILON, ADAM_MEAN_DECAY, ADAM_SQUARE_DECAY, adam_corrected
-from nnsim.model.document import Address
 from nnsim.model.flat import unflatten
 from nnsim.text import precise
 
@@ -18,7 +28,7 @@ _MOST_STEPS = 8  # of a sequence, written out in a sum
 _ALL_SHOWN = 10  # a neuron with more parameters shows those with the largest gradients
 
 
-def _shown(numbers: TraceNumbers, group: list[int]) -> tuple[list[Address], bool]:
+def _shown(numbers: TraceNumbers, group: list[int]) -> tuple[list[Parameter], bool]:
     """The learned parameters of `group` that get an equation, and whether that is all of them."""
     document = numbers.document
     layer = document.layer_of(group[0])
@@ -31,39 +41,41 @@ def _shown(numbers: TraceNumbers, group: list[int]) -> tuple[list[Address], bool
         if c.target == layer.id
     )
     key = layer.keys[int(np.argmax(pull))] if len(group) > 1 else group[0]
-    learned = [address for address in numbers.parameters_of(key) if numbers.is_learned(address)]
+    learned = [numbers.parameter(address) for address in numbers.parameters_of(key) if numbers.is_learned(address)]
     if len(group) == 1 and len(learned) <= _ALL_SHOWN:
         return learned, True
-    return [learned[i] for i in largest([numbers.gradient(address).value for address in learned], MOST_ROWS)], False
+    return [learned[i] for i in largest([numbers.gradient(each).value for each in learned], MOST_ROWS)], False
 
 
-def _shared_gradient(numbers: TraceNumbers, weight: Address) -> Equation:
+def _shared_gradient(numbers: TraceNumbers, weight: Parameter) -> Equation:
     """Of a weight that acts at many positions of a map, or at many steps of a sequence."""
     deltas, signals = numbers.factors(weight)
     symbols = "Σ δ z" if len(deltas) > 1 else "δ × z"
-    formula = f"∂E/∂{numbers.parameter_name(weight)} = {symbols}"
-    about = None if isinstance(weight, Shared) else (None, weight[1])
+    formula = f"∂E/∂{weight.name} = {symbols}"
+    about = (None, weight.target) if weight.address else None
 
     def term(place: int) -> Terms:
         return [Number(float(deltas[place]), "error", about), " × ", Number(float(signals[place]), "signal")]
 
     if numbers.notation.delta_scale != 1:
         formula += ", with δ as ∂E/∂a"
-    terms = folded(deltas * signals, term, MOST_TERMS if isinstance(weight, Shared) else _MOST_STEPS)
+    terms = folded(deltas * signals, term, _MOST_STEPS if weight.address else MOST_TERMS)
     return equation(formula, terms, numbers.example_gradient(weight))
 
 
-def gradient_equation(numbers: TraceNumbers, address: Address) -> Equation:
-    if isinstance(address, Shared) or numbers.passage or numbers.document.recurrent:
-        return _shared_gradient(numbers, address)
-    source, target = address
-    factor = numbers.notation.sign_of(address) / numbers.notation.delta_scale
-    times = "" if factor == 1 else "−" if factor == -1 else f"{precise(factor)} × "
-    symbols, terms = f"{times.replace(' × ', ' ')}δ", fill(times + "{delta}", delta=numbers.delta(target))
+def _acts_once(numbers: TraceNumbers, parameter: Parameter) -> bool:
+    return parameter.address is not None and not numbers.through_time
+
+
+def gradient_equation(numbers: TraceNumbers, parameter: Parameter) -> Equation:
+    if not _acts_once(numbers, parameter):
+        return _shared_gradient(numbers, parameter)
+    source, (before, times) = parameter.source, coefficient(parameter.sign / numbers.notation.delta_scale)
+    symbols, terms = f"{before}δ", fill(times + "{delta}", delta=numbers.delta(parameter.target))
     if source is not None:
         symbols, terms = f"{symbols} × {numbers.name(source)}", [*terms, " × ", numbers.output(source)]
-    formula = f"∂E/∂{numbers.parameter_name(address)} = {symbols}"
-    return equation(formula, terms, numbers.example_gradient(address))
+    formula = f"∂E/∂{parameter.name} = {symbols}"
+    return equation(formula, terms, numbers.example_gradient(parameter))
 
 
 def _is_combined(numbers: TraceNumbers) -> bool:
@@ -71,23 +83,23 @@ def _is_combined(numbers: TraceNumbers) -> bool:
     return numbers.batch > 1 or bool(settings.l1 or settings.l2 or numbers.trace.unclipped)
 
 
-def _combine(numbers: TraceNumbers, address: Address) -> list[Equation]:
-    settings, weight = numbers.document.training, numbers.weight(address)
-    shares = [numbers.example_gradient(address, example) for example in range(numbers.batch)]
+def _combine(numbers: TraceNumbers, parameter: Parameter) -> list[Equation]:
+    settings, weight = numbers.document.training, numbers.weight(parameter)
+    shares = [numbers.example_gradient(parameter, example) for example in range(numbers.batch)]
     terms = folded_sum([(share.value, [share]) for share in shares])
     symbols = "Σ ∂E/∂w" if numbers.batch > 1 else "∂E/∂w"
     if numbers.batch > 1 and settings.reduction == "mean":
         symbols, terms = f"{symbols} / n", ["(", *terms, f") / {numbers.batch}"]
-    if settings.l1 and address[0] is not None:
+    if settings.l1 and parameter.source is not None:
         symbols += " + λ₁ sgn w"
         terms += fill(" + {l1} × {sign}", l1=Number(settings.l1, "given"), sign=Number(float(np.sign(weight.value))))
-    if settings.l2 and address[0] is not None:
+    if settings.l2 and parameter.source is not None:
         symbols += " + λ₂ w"
         terms += fill(" + {l2} × {w}", l2=Number(settings.l2, "given"), w=weight)
     if length := numbers.trace.unclipped:
         symbols = f"({symbols}) × limit / ‖g‖"
         terms = ["(", *terms, ") × ", Number(settings.clip or 0, "given"), " / ", Number(length)]
-    return [equation(f"g of {numbers.parameter_name(address)} = {symbols}", terms, numbers.gradient(address))]
+    return [equation(f"g of {parameter.name} = {symbols}", terms, numbers.gradient(parameter))]
 
 
 def _rate(numbers: TraceNumbers, factor: float = 1.0) -> tuple[str, Terms]:
@@ -96,52 +108,50 @@ def _rate(numbers: TraceNumbers, factor: float = 1.0) -> tuple[str, Terms]:
     return times + numbers.notation.rate_symbol, [f"{times} × ", numbers.rate] if times else [numbers.rate]
 
 
-def _descend(numbers: TraceNumbers, address: Address) -> list[Equation]:
-    settings, notation, (source, target) = numbers.document.training, numbers.notation, address
-    letter, old = "w" if source is not None else notation.offset_symbol, numbers.weight(address)
-    if notation.delta_scale < 0 and not (
-        _is_combined(numbers) or isinstance(address, Shared) or numbers.passage or numbers.document.recurrent
-    ):
+def _descend(numbers: TraceNumbers, parameter: Parameter) -> list[Equation]:
+    settings, notation, source = numbers.document.training, numbers.notation, parameter.source
+    letter, old = "w" if source is not None else notation.offset_symbol, numbers.weight(parameter)
+    if notation.delta_scale < 0 and _acts_once(numbers, parameter) and not _is_combined(numbers):
         # With this sign of δ, books write the update straight from it.
         rate_symbols, rate = _rate(numbers, -1 / notation.delta_scale)
-        operator = " + " if notation.sign_of(address) > 0 else " − "
-        symbols, terms = f"{letter}{operator}{rate_symbols} δ", [old, operator, *rate, " × ", numbers.delta(target)]
+        operator = " + " if parameter.sign > 0 else " − "
+        symbols, terms = (
+            f"{letter}{operator}{rate_symbols} δ",
+            [old, operator, *rate, " × ", numbers.delta(parameter.target)],
+        )
         if source is not None:
             symbols, terms = f"{symbols} {numbers.name(source)}", [*terms, " × ", numbers.output(source)]
     else:
         rate_symbols, rate = _rate(numbers)
         symbols = f"{letter} − {rate_symbols} {'g' if _is_combined(numbers) else f'∂E/∂{letter}'}"
-        terms = [old, " − ", *rate, " × ", numbers.gradient(address)]
+        terms = [old, " − ", *rate, " × ", numbers.gradient(parameter)]
     if settings.momentum:
         symbols += f" + μ Δ{letter}"
-        terms += fill(" + {mu} × {last}", mu=Number(settings.momentum, "given"), last=_moments(numbers, address)[0])
-    return [equation(f"{numbers.parameter_name(address)} ← {symbols}", terms, numbers.new_weight(address))]
+        terms += fill(" + {mu} × {last}", mu=Number(settings.momentum, "given"), last=_moments(numbers, parameter)[0])
+    return [equation(f"{parameter.name} ← {symbols}", terms, numbers.new_weight(parameter))]
 
 
-def _moments(numbers: TraceNumbers, address: Address, *, after: bool = False) -> list[Number]:
+def _moments(numbers: TraceNumbers, parameter: Parameter, *, after: bool = False) -> list[Number]:
     """The first moment changes sign with the notation; the second is a square."""
     memory = (numbers.trace.after if after else numbers.trace.before).progress.memory
-    index = numbers.flat_index(address)
+    index = numbers.flat_index(parameter)
     values = [float(moment[index]) for moment in memory.moments] or [0.0]
-    return [Number(values[0] * numbers.notation.sign_of(address)), Number(values[-1])]
+    return [Number(values[0] * parameter.sign), Number(values[-1])]
 
 
-def _adam(numbers: TraceNumbers, address: Address) -> list[Equation]:
-    memory, index = numbers.trace.after.progress.memory, numbers.flat_index(address)
-    (old_m, old_v), (m, v), g = (
-        _moments(numbers, address),
-        _moments(numbers, address, after=True),
-        numbers.gradient(address),
-    )
+def _adam(numbers: TraceNumbers, parameter: Parameter) -> list[Equation]:
+    memory, index = numbers.trace.after.progress.memory, numbers.flat_index(parameter)
+    (old_m, old_v), (m, v) = _moments(numbers, parameter), _moments(numbers, parameter, after=True)
+    g = numbers.gradient(parameter)
     corrected = [float(moment[index]) for moment in adam_corrected(memory)]
-    m_hat, v_hat = Number(corrected[0] * numbers.notation.sign_of(address)), Number(corrected[1])
+    m_hat, v_hat = Number(corrected[0] * parameter.sign), Number(corrected[1])
     b1, b2, n = precise(ADAM_MEAN_DECAY), precise(ADAM_SQUARE_DECAY), memory.steps
     c1, c2 = precise(1 - ADAM_MEAN_DECAY), precise(1 - ADAM_SQUARE_DECAY)
     rate_symbols, rate = _rate(numbers)
-    letter = "w" if address[0] is not None else numbers.notation.offset_symbol
+    letter = "w" if parameter.source is not None else numbers.notation.offset_symbol
     step = fill(
         "{w} − {rate} × {m} / (√({v}) + {epsilon})",
-        w=numbers.weight(address),
+        w=numbers.weight(parameter),
         rate=rate,
         m=m_hat,
         v=v_hat,
@@ -152,7 +162,7 @@ def _adam(numbers: TraceNumbers, address: Address) -> list[Equation]:
         equation(f"v ← {b2} v + {c2} g²", [f"{b2} × ", old_v, f" + {c2} × ", g, "²"], v),
         equation(f"M = m / (1 − {b1}ⁿ)", [m, f" / (1 − {b1}^{n})"], m_hat),
         equation(f"V = v / (1 − {b2}ⁿ)", [v, f" / (1 − {b2}^{n})"], v_hat),
-        equation(f"{letter} ← {letter} − {rate_symbols} M / (√V + ε)", step, numbers.new_weight(address)),
+        equation(f"{letter} ← {letter} − {rate_symbols} M / (√V + ε)", step, numbers.new_weight(parameter)),
     ]
 
 
@@ -163,33 +173,22 @@ def descent_steps(numbers: TraceNumbers) -> list[Step]:
     shown = [(group, *_shown(numbers, group)) for group in groups]
 
     def steps(
-        phase: Phase, sentence: str, rows: Callable[[TraceNumbers, Address], list[Equation]], at_once: int
+        phase: Phase, sentence: str, rows: Callable[[TraceNumbers, Parameter], list[Equation]], at_once: int
     ) -> list[Step]:
         found = []
-        for group, addresses, complete in shown:
-            addresses = addresses if complete else addresses[:at_once]
-            for start in range(0, len(addresses), at_once):
-                part = addresses[start : start + at_once]
-                owner = numbers.name(group[0]) if len(group) == 1 else "this layer"
-                words = sentence.format(owner=owner, name=numbers.parameter_name(part[0]))
-                words += (
-                    ""
-                    if complete
-                    else " The batch's largest are shown."
-                    if numbers.batch > 1
-                    else " Only the largest are shown."
-                )
-                if phase == "Gradient" and isinstance(weight := part[0], Shared) and len(weight.reads) > 1:
-                    words = f"This weight acts at {len(weight.reads):,} positions, so its gradient sums over them."
-                found.append(
-                    Step(
-                        phase,
-                        words,
-                        [row for each in part for row in rows(numbers, each)],
-                        tuple(group),
-                        tuple(each for each in part if not isinstance(each, Shared)),
-                    )
-                )
+        for group, parameters, complete in shown:
+            parameters = parameters if complete else parameters[:at_once]
+            owner = numbers.name(group[0]) if len(group) == 1 else "this layer"
+            for start in range(0, len(parameters), at_once):
+                part = parameters[start : start + at_once]
+                words = sentence.format(owner=owner, name=part[0].name)
+                if phase == "Gradient" and (positions := len(part[0].reads)) > 1:
+                    words = f"This weight acts at {positions:,} positions, so its gradient sums over them."
+                elif not complete:
+                    words += " The batch's largest are shown." if numbers.batch > 1 else " Only the largest are shown."
+                equations = [row for each in part for row in rows(numbers, each)]
+                addresses = tuple(each.address for each in part if each.address)
+                found.append(Step(phase, words, equations, tuple(group), addresses))
         return found
 
     result = steps(

@@ -85,6 +85,12 @@ def equation(formula: str, terms: Terms, result: Number | Terms) -> Equation:
     return Equation(formula, terms, [replace(result, bare=True)] if isinstance(result, Number) else result)
 
 
+def coefficient(factor: float) -> tuple[str, str]:
+    """What stands before something that is multiplied by `factor`: among symbols, and among numbers."""
+    times = "" if factor == 1 else MINUS if factor == -1 else f"{precise(factor)} × "
+    return times.replace(" × ", " "), times
+
+
 def joined(parts: Iterable[Terms], separator: str) -> Terms:
     return [term for index, part in enumerate(parts) for term in ([separator] if index else []) + part]
 

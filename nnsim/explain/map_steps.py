@@ -4,7 +4,7 @@ import numpy as np
 
 from nnsim.explain.equations import Equation, Kind, Number, Terms, equation, fill, folded, folded_sum, joined
 from nnsim.explain.maps import MapWorking, maps_of
-from nnsim.explain.numbers import PassNumbers, Shared, TraceNumbers
+from nnsim.explain.numbers import Parameter, PassNumbers, TraceNumbers
 from nnsim.explain.steps import Step
 from nnsim.maths import Array
 from nnsim.maths.activations import in_symbols
@@ -42,10 +42,8 @@ def net_input_from_maps(numbers: PassNumbers, key: int, left: str) -> Equation:
 def forward_step(numbers: PassNumbers, layer: Layer) -> Step:
     assert layer.window
     key, row, column, name = _largest_pixel(layer, maps_of(layer, numbers.activity.outputs, numbers.row))
-    working, kind = (
-        MapWorking(numbers.document, numbers.activity, key, numbers.row),
-        numbers.document.neuron(key).activation.kind,
-    )
+    working = MapWorking(numbers.document, numbers.activity, key, numbers.row)
+    kind = numbers.document.neuron(key).activation.kind
     patch, a, z = working.patch(row, column), float(working.net_input[row, column]), float(working.output[row, column])
     cells = [Number(value, "signal", bare=layer.window.kind == "max_pool") for value in patch.ravel().tolist()]
     if working.kernels is not None:
@@ -93,10 +91,8 @@ def _readers(numbers: TraceNumbers, layer: Layer, index: int, row: int, column: 
 def backward_step(numbers: TraceNumbers, layer: Layer) -> Step:
     deltas = maps_of(layer, numbers.deltas, numbers.row) * numbers.notation.delta_scale
     key, row, column, name = _largest_pixel(layer, deltas)
-    working, activation = (
-        MapWorking(numbers.document, numbers.activity, key, numbers.row),
-        numbers.document.neuron(key).activation,
-    )
+    working = MapWorking(numbers.document, numbers.activity, key, numbers.row)
+    activation = numbers.document.neuron(key).activation
     a, z = working.net_input[row, column], working.output[row, column]
     slope = Number(float(activation.slope(np.array(a), np.array(z))))
     later = _products(*_readers(numbers, layer, working.index, row, column), "error")
@@ -113,7 +109,7 @@ def backward_step(numbers: TraceNumbers, layer: Layer) -> Step:
     return Step("Backward", sentence, rows, tuple(layer.keys), pixel=(key, row, column))
 
 
-def steepest_weight(numbers: TraceNumbers, layer: Layer) -> Shared | None:
+def steepest_weight(numbers: TraceNumbers, layer: Layer) -> Parameter | None:
     """Of the learned weights from maps or a picture into `layer`, the one with the largest gradient."""
     document = numbers.document
     gradients = unflatten(document, numbers.trace.gradient)
@@ -124,15 +120,16 @@ def steepest_weight(numbers: TraceNumbers, layer: Layer) -> Shared | None:
         source = document.layer_by_id[connection.source]
         first, index, *cell = map(int, np.unravel_index(place, connection.weights.shape))
         assert source.image
+        where = source.keys[0], layer.keys[index], block, place
         units = np.arange(source.size).reshape(source.image)
         if layer.window is None or layer.image is None:
             name = f"w(pixel {first + 1} → {numbers.name(layer.keys[index])})"
-            return Shared(source.keys[0], layer.keys[index], block, place, name, np.array([first]), np.array([index]))
+            return Parameter(name, *where, np.array([first]), np.array([index]))
         window, (_, rows, columns) = layer.window, layer.image
         read = np.pad(units[first], window.padding, constant_values=-1)[
             window.offsets(cell[0], rows), window.offsets(cell[1], columns)
         ].ravel()
         written = index * rows * columns + np.arange(rows * columns)
         name = f"w[{cell[0] + 1}, {cell[1] + 1}] of {numbers.name(layer.keys[index])}"
-        return Shared(source.keys[0], layer.keys[index], block, place, name, read[read >= 0], written[read >= 0])
+        return Parameter(name, *where, read[read >= 0], written[read >= 0])
     return None

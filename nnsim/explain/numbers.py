@@ -1,6 +1,7 @@
 """Looks up the engine's numbers for one example, as terms that know their wires and neurons."""
 
 from copy import copy
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
@@ -16,25 +17,23 @@ from nnsim.explain.steps import SMALL_LAYER
 from nnsim.maths import Array
 from nnsim.maths.activations import as_on_paper
 from nnsim.model.document import Address, Connection, Document
-from nnsim.model.flat import flat_index, spans
+from nnsim.model.flat import place_in_blocks, spans
 from nnsim.model.graph import layers_in_order, steady_layers
 
 
-class Shared(tuple[int, int]):
-    """The address of one weight of a connection to or from feature maps. It may act at many positions."""
+@dataclass(frozen=True, eq=False)
+class Parameter:
+    """One weight or bias. A weight to or from feature maps is no wire, so it has no `address`."""
 
-    block: int
-    place: int
     name: str
-    reads: Array  # at each position, which of the source's outputs
-    feeds: Array  # and which of the target's net inputs
-
-    def __new__(
-        cls, source: int, target: int, block: int, place: int, name: str, reads: Array, feeds: Array
-    ) -> "Shared":
-        self = super().__new__(cls, (source, target))
-        self.block, self.place, self.name, self.reads, self.feeds = block, place, name, reads, feeds
-        return self
+    source: int | None  # a neuron of the layer that it reads, unless it is a bias
+    target: int
+    block: int  # of `Document.blocks`
+    place: int  # in that block
+    reads: Array  # at each position where it acts, which of the source layer's outputs
+    feeds: Array  # and which of the target layer's net inputs
+    address: Address | None = None
+    sign: float = 1.0  # −1 for a bias that is shown as a threshold
 
 
 class PassNumbers:
@@ -52,6 +51,11 @@ class PassNumbers:
         self.columns = {key: column for column, key in enumerate(self.outputs)}
         self.softmax_outputs = [key for key in self.outputs if document.neuron(key).activation.name == "softmax"]
         self.steady = steady_layers(document) if passage else set()
+
+    @property
+    def through_time(self) -> bool:
+        """Whether a weight may act at several steps, or at none."""
+        return bool(self.passage) or self.document.recurrent
 
     def at(self, time: int | None) -> Self:
         """The same, at another step of the sequence."""
@@ -100,28 +104,26 @@ class PassNumbers:
     @cached_property
     def groups(self) -> list[list[int]]:
         """What steps together, in the order of the signal: each neuron, or the whole of a large layer."""
-        layers = [layer for layer in layers_in_order(self.document) if layer.role != "input"]
-        return [
-            group
-            for each in layers
-            for group in (
-                [each.keys]
-                if len(each) > SMALL_LAYER or each.window or self.reads_maps(each.keys[0])
-                else [[k] for k in each.keys]
-            )
-        ]
+        groups = []
+        for layer in (layer for layer in layers_in_order(self.document) if layer.role != "input"):
+            as_whole = len(layer) > SMALL_LAYER or layer.window or self.reads_maps(layer.keys[0])
+            groups += [layer.keys] if as_whole else [[key] for key in layer.keys]
+        return groups
 
     def reads_maps(self, key: int) -> bool:
         """Whether a connection that joins layers as wholes leads into this neuron's."""
         return any(not c.plain for c in self.document.connections_into(self.document.layer_of(key)))
 
-    def parameter_name(self, address: Address) -> str:
-        return address.name if isinstance(address, Shared) else self.notation.parameter_name(address)
+    def parameter(self, which: Address | Parameter) -> Parameter:
+        if isinstance(which, Parameter):
+            return which
+        (source, target), places = which, self.document.places
+        name, sign = self.notation.parameter_name(which), self.notation.sign_of(which)
+        reads, feeds = np.array([] if source is None else [places[source][1]], int), np.array([places[target][1]])
+        return Parameter(name, source, target, *place_in_blocks(self.document, which), reads, feeds, which, sign)
 
-    def flat_index(self, address: Address) -> int:
-        if isinstance(address, Shared):
-            return address.place + int(spans(self.document)[address.block].start)
-        return flat_index(self.document, address)
+    def flat_index(self, parameter: Parameter) -> int:
+        return parameter.place + int(spans(self.document)[parameter.block].start)
 
     def net_input(self, key: int) -> Number:
         layer, index = self.document.places[key]
@@ -138,15 +140,11 @@ class PassNumbers:
         a, z = np.array(self.net_input(key).value), np.array(self.output(key).value)
         return Number(float(self.document.neuron(key).activation.slope(a, z)), "plain", (None, key))
 
-    def weight(self, address: Address, document: Document | None = None) -> Number:
+    def weight(self, which: Address | Parameter, document: Document | None = None) -> Number:
         """A bias comes as a threshold, if that is the notation."""
-        if isinstance(address, Shared):
-            return Number(
-                float((document or self.document).blocks[address.block]["value"].flat[address.place]), "weight"
-            )
-        record = (document or self.document).parameter(*address)
-        assert record is not None
-        return Number(float(record["value"]) * self.notation.sign_of(address), "weight", address)
+        parameter = self.parameter(which)
+        value = (document or self.document).blocks[parameter.block]["value"].flat[parameter.place]
+        return Number(float(value) * parameter.sign, "weight", parameter.address)
 
     def is_learned(self, address: Address) -> bool:
         record = self.document.parameter(*address)
@@ -218,35 +216,33 @@ class TraceNumbers(PassNumbers):
         total: Array = deltas[reading].sum(axis=0, dtype=float) * self.notation.delta_scale
         return total
 
-    def factors(self, address: Address, example: int | None = None) -> tuple[Array, Array]:
+    def factors(self, which: Address | Parameter, example: int | None = None) -> tuple[Array, Array]:
         """∂E/∂a, and the input z, at each position and step where a weight acts. A delayed one reads 0 at first."""
-        (source, target), document, activity = address, self.document, self.trace.activity
-        example, (layer, index) = self.example if example is None else example, document.places[target]
+        parameter, document, activity = self.parameter(which), self.document, self.trace.activity
+        example, layer = self.example if example is None else example, document.layer_of(parameter.target)
         rows = activity.batch.packing.rows_of(example) if activity.batch else np.array([example])
-        connection = None if source is None else document.connection_by_ends[document.layer_of(source).id, layer.id]
+        connection = None if parameter.source is None else document.connections[parameter.block]
         rows = rows[:1] if layer.id in self.steady or (connection and connection.first_step) else rows
-        deltas = self.trace.deltas[layer.id][
-            np.ix_(rows, address.feeds if isinstance(address, Shared) else np.array([index]))
-        ]
-        if source is None or connection is None:
-            return deltas.ravel().astype(float), np.full(len(rows), self.notation.sign_of(address))
-        reads = address.reads if isinstance(address, Shared) else np.array([document.places[source][1]])
-        values, read = activity.outputs[connection.source], rows[:1] if connection.source in self.steady else rows
-        signals = np.broadcast_to(
-            values[read, None] == reads if values.ndim == 1 else values[np.ix_(read, reads)], deltas.shape
-        )
-        signals = np.vstack([np.zeros((connection.delay, len(reads))), signals])[: len(rows)]
-        return deltas.ravel().astype(float), signals.ravel()
+        deltas = self.trace.deltas[layer.id][np.ix_(rows, parameter.feeds)]
+        if connection is None:
+            return deltas.ravel().astype(float), np.full(len(rows), parameter.sign)
+        values, reads = activity.outputs[connection.source], parameter.reads
+        read = rows[:1] if connection.source in self.steady else rows
+        signals = values[read, None] == reads if values.ndim == 1 else values[np.ix_(read, reads)]
+        signals = np.vstack([np.zeros((connection.delay, len(reads))), np.broadcast_to(signals, deltas.shape)])
+        return deltas.ravel().astype(float), signals[: len(rows)].ravel()
 
-    def example_gradient(self, address: Address, example: int | None = None) -> Number:
+    def example_gradient(self, which: Address | Parameter, example: int | None = None) -> Number:
         """One example's share of what the engine sums: δ·z."""
-        deltas, signals = self.factors(address, example)
-        return Number(float(deltas @ signals), "error", None if isinstance(address, Shared) else address)
+        parameter = self.parameter(which)
+        deltas, signals = self.factors(parameter, example)
+        return Number(float(deltas @ signals), "error", parameter.address)
 
-    def gradient(self, address: Address) -> Number:
+    def gradient(self, which: Address | Parameter) -> Number:
         """What the rule acted on."""
-        value = self.trace.gradient[self.flat_index(address)]
-        return Number(float(value) * self.notation.sign_of(address), "error", address)
+        parameter = self.parameter(which)
+        value = self.trace.gradient[self.flat_index(parameter)]
+        return Number(float(value) * parameter.sign, "error", parameter.address)
 
-    def new_weight(self, address: Address) -> Number:
-        return self.weight(address, self.trace.after)
+    def new_weight(self, which: Address | Parameter) -> Number:
+        return self.weight(which, self.trace.after)
