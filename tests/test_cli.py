@@ -137,3 +137,10 @@ def test_a_plot_is_exported_without_a_display(tmp_path):
         "-m", "nnsim", "export", "spirals", "--page", 2, "--what", "loss", "-o", tmp_path / "a.svg"
     )
     assert (done.returncode, "train 0.000" in (tmp_path / "a.svg").read_text("utf-8")) == (0, True)
+
+
+def test_no_header_counts_as_an_option_for_reading_a_table(tmp_path):
+    assert "need --data" in run("train", "perceptron", "--no-header").stderr
+    file = tmp_path / "weather.txt"
+    file.write_text("sunny,dry,yes\nrainy,wet,no\nsunny,wet,yes\n")  # so short that it would pass for running text
+    assert "Target: column 3" in run("train", "--data", file, "--no-header", "--epochs", 1).stderr

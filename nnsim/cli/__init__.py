@@ -5,65 +5,35 @@ import io
 import json
 import re
 import sys
-from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any, get_args
 
 import click
 
 from nnsim import api, limits
-from nnsim.data.importing.grid import read_content
-from nnsim.data.importing.images import holds_pictures, read_pictures
-from nnsim.data.importing.options import DECIMAL_MARKS, ENCODINGS, SEPARATORS, Options
-from nnsim.data.importing.plan import Plan, read_plan
-from nnsim.data.importing.prepare import prepare, summary
-from nnsim.data.importing.prose import prose_in, read_text
-from nnsim.data.preparation import preparation
-from nnsim.data.sequence_tables import TEXT_TEST_SHARE, text_table
+from nnsim.cli import reports
+from nnsim.cli.importing import any_given, network_for_file, plan_for, reading_options
+from nnsim.data.importing.prepare import summary
 from nnsim.data.words import Unit
 from nnsim.engine.overflow import explain_overflow
 from nnsim.errors import DivergedError, NnsimError
 from nnsim.explain.worked_table import write_table
 from nnsim.model.document import Document
-from nnsim.model.edits.fitting_network import network_for, network_for_pictures
 from nnsim.model.edits.layout import dressed_like
 from nnsim.model.file.checks import at
 from nnsim.model.file.writing import replace_file
 from nnsim.model.lessons import lesson_names, lesson_title
 from nnsim.model.settings import require
-from nnsim.text import counted, fixed, percent, precise
 
-_EXPORTS = {".onnx": "network", ".py": "network", ".csv": "table", ".tex": "table"} | dict.fromkeys(
-    [".svg", ".pdf", ".png", ".gif"], ""
-)
+# The one thing that each kind of file can hold. A picture can be of any view.
+_EXPORTS = {".onnx": "network", ".py": "network", ".csv": "table", ".tex": "table"}
+_EXPORTS |= dict.fromkeys([".svg", ".pdf", ".png", ".gif"], "")
 COUNT = click.IntRange(min=0)
 OUTPUT = click.Path(dir_okay=False, path_type=Path)
 page_option = click.option("--page", type=click.IntRange(min=1), default=1, help="The page of a lesson, from 1.")
 theme_option = click.option("--theme", type=click.Choice(["light", "dark"]), default="light")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-
-
-def reading_options(command: Callable[..., None]) -> Callable[..., None]:
-    for option in (
-        click.option("--series", is_flag=True, help="Predict the target's next value from its earlier ones."),
-        click.option("--words-as-gaps", is_flag=True, help="Treat stray words among numbers as gaps."),
-        click.option("--decimal", type=click.Choice(DECIMAL_MARKS), help="The decimal mark."),
-        click.option("--encoding", type=click.Choice(ENCODINGS)),
-        click.option("--header/--no-header", default=None, help="Whether a line names the columns."),
-        click.option("--separator", type=click.Choice(list(SEPARATORS))),
-        click.option("--sheet", help="The name of a workbook's sheet."),
-        click.option("--target", metavar="COLUMN", help="What to predict: a name, or a number from 1."),
-    ):
-        command = option(command)
-    return command
-
-
-def _plan(file: Path, target: str | None, words_as_gaps: bool, series: bool, **options: Any) -> Plan:
-    with at(str(file)):
-        plan = replace(read_plan(read_content(file), Options(**options)), words_are_gaps=words_as_gaps)
-        plan = replace(plan, series=plan.series or series)
-        return plan if target is None else plan.with_role(plan.find(target), "target")
 
 
 class Commands(click.Group):
@@ -135,6 +105,7 @@ def train(
     source: str | None,
     page: int,
     file: Path | None,
+    unit: Unit | None,
     epochs: int | None,
     updates: int | None,
     seed: int | None,
@@ -144,16 +115,19 @@ def train(
 ) -> None:
     """Train, by default up to the document's epochs."""
     require((source is None) != (file is None), "Give either a document or --data FILE.")
-    require(
-        file or all(value in (None, False) for value in reading.values()), "Options for reading a table need --data."
-    )
+    require(file or not (unit or any_given(reading)), "Options for reading a table need --data.")
     require((seed or 0) <= limits.SEED, f"The seed must be from 0 to {limits.SEED}.")
     _require_folder(output)
     require(not (file and output and output.resolve() == file.resolve()), f"{output}: That would overwrite the data.")
     from tqdm import tqdm
 
     source = source or str(file)
-    document = _network_for(file, seed or 0, reading) if file else api.load(source, page)
+    if file:
+        with at(source):
+            document, found = network_for_file(file, seed or 0, unit, reading)
+        click.echo(found, err=True)
+    else:
+        document = api.load(source, page)
     with at(source), tqdm(unit=" updates", leave=False, delay=0.2, file=sys.stderr) as bar:
 
         def show(done: int, total: int) -> None:
@@ -163,33 +137,10 @@ def train(
         result = api.train(document, epochs=epochs, updates=updates, seed=seed, on_progress=show)
     if output:
         api.save(result.document, output)
-    click.echo(json.dumps(result.report()) if as_json else _summary(result))
+    click.echo(json.dumps(result.report()) if as_json else "\n".join(reports.of_run(result)))
     if result.status == "diverged":
         click.echo(f"nnsim: {source}: {explain_overflow(result.document).message}", err=True)
         sys.exit(1)
-
-
-def _network_for(file: Path, seed: int, reading: dict[str, Any]) -> Document:
-    if holds_pictures(file):
-        with at(str(file)):
-            table, found = read_pictures(file, seed)
-        click.echo(found, err=True)
-        return network_for_pictures(table, file.name, seed)
-    unit = reading.pop("unit")
-    with at(str(file)):
-        text = read_text(file) if unit else None if any(reading.values()) else prose_in(file)
-        if text is not None:
-            table = replace(text_table(text, unit or "word", TEXT_TEST_SHARE), label=file.name)
-            click.echo(f"Target: the {table.target_names[0]}. Preparation: {'; '.join(preparation(table))}.", err=True)
-            return network_for(table, file.stem, seed)
-    plan = _plan(file, **reading)
-    with at(str(file)):
-        table = prepare(plan, file.name, seed)
-    guess = " (a guess: choose another with --target)" if plan.guessed else ""
-    click.echo(
-        f"Target: {table.target_names[0]}{guess}. Preparation: {'; '.join(preparation(table)) or 'none'}.", err=True
-    )
-    return network_for(table, file.stem, seed)
 
 
 @main.command()
@@ -198,48 +149,16 @@ def _network_for(file: Path, seed: int, reading: dict[str, Any]) -> Document:
 @json_option
 def data(file: Path, as_json: bool, **reading: Any) -> None:
     """Show how a table of data is read."""
-    plan = _plan(file, **reading)
     with at(str(file)):
+        plan = plan_for(file, **reading)
         found = summary(plan)
-    if as_json:
-        click.echo(json.dumps(found))
-        return
-    click.echo(
-        "; ".join([f"{counted(found['rows'], 'row')}, {counted(len(plan.columns), 'column')}", *plan.grid.notes])
-    )
-    width = max(map(len, found["columns"]))
-    for name, use in zip(found["columns"], plan.uses, strict=True):
-        remarks = [use.reason, counted(found["missing"][name], "gap") if name in found["missing"] else ""]
-        click.echo(f"  {name:{width}}  {use.kind:8}  {use.role:7}  {', '.join(filter(None, remarks))}".rstrip())
-    classes = ", ".join(f"{label} ({count:,})" for label, count in (found["classes"] or {}).items())
-    click.echo(
-        f"Target: {found['target']}{' (a guess)' * plan.guessed}, for {found['task']}{': ' * bool(classes)}{classes}"
-    )
+    click.echo(json.dumps(found) if as_json else "\n".join(reports.of_table(plan, found)))
 
 
 def _require_folder(output: Path | None) -> None:
     """Finds a mistyped folder before the work, not after it."""
     if output:
         require(output.parent.is_dir(), f"{output}: Cannot save it: there is no folder {output.parent}.")
-
-
-def _summary(result: api.Result) -> str:
-    ending = {
-        "limit": "Stopped at the limit",
-        "converged": "Converged",
-        "diverged": "Diverged",
-        "not_separable": "No weights can get every example right. Stopped",
-    }[result.status]
-    counts = f"{counted(result.epochs, 'epoch')} ({counted(result.updates, 'update')})"
-    lines = [f"{ending} after {counts}, in {result.seconds:.2f} s."]
-    for name, loss, accuracy in (
-        ("Training", result.train_loss, result.train_accuracy),
-        ("Test", result.test_loss, result.test_accuracy),
-    ):
-        if loss is not None:
-            right = "" if accuracy is None else f", {percent(accuracy)} right"
-            lines.append(f"{name} loss {fixed(loss, 6)}{right}")
-    return "\n".join(lines)
 
 
 @main.command()
@@ -252,15 +171,7 @@ def predict(source: str, page: int, example: str, as_json: bool) -> None:
     document = api.load(source, page)
     with at(source):
         prediction = api.predict(document, example)
-    if as_json:
-        click.echo(json.dumps(asdict(prediction)))
-        return
-    table, pairs = document.data.table, list(zip(document.neurons("output"), prediction.outputs, strict=True))
-    for neuron, value in sorted(pairs, key=lambda pair: -pair[1])[: 0 if table.image else 5] if table.speaks else pairs:
-        click.echo(f"{neuron.name} = {precise(value)}")
-    if prediction.label is not None:
-        name = "Class" if not table.speaks else "Caption" if table.image else table.target_names[0].capitalize()
-        click.echo(f"{name}: {prediction.label}")
+    click.echo(json.dumps(asdict(prediction)) if as_json else "\n".join(reports.of_prediction(document, prediction)))
 
 
 @main.command()
