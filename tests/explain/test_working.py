@@ -180,6 +180,13 @@ def test_each_equation_of_a_convolutional_network_gives_its_result(seed, method,
     check(equations_of(working_of(set_view(random_maps(seed, **method), **view), 1, seed)))
 
 
+def test_a_kernels_numbers_point_at_no_wire():
+    document = random_maps(0)
+    terms = [term for each in equations_of(working_of(document, 1, 0)) for term in (*each.terms, *each.result)]
+    wires = {term.about for term in terms if isinstance(term, Number) and term.about and term.about[0] is not None}
+    assert all(document.parameter(*wire) is not None for wire in wires)
+
+
 @settings(max_examples=25)
 @given(
     seed=st.integers(0, 10**6), every_step=st.booleans(), view=views, method=methods, clip=st.sampled_from([None, 0.1])
