@@ -55,7 +55,7 @@ def weights_shape(source: Layer, target: Layer) -> tuple[int, ...]:
 def check_weights(document: Document, pairs: Iterable[tuple[str, str]]) -> None:
     """Refuses connections between these layers that would pass the limit, before their memory is taken."""
     layers = document.layer_by_id
-    total = sum(math.prod(weights_shape(layers[source], layers[target])) for source, target in pairs)
+    total = sum(math.prod(weights_shape(layers[source], layers[target])) for source, target in set(pairs))
     require(total <= limits.WEIGHTS, f"That makes {total:,} weights. The limit is {limits.WEIGHTS:,}.")
 
 

@@ -9,9 +9,10 @@ from nnsim.maths.activations import Activation
 from nnsim.model.document import Document
 from nnsim.model.edits import layout, neurons
 from nnsim.model.edits.layout import Point
-from nnsim.model.edits.regroup import check_pairs, regroup, unused_id, with_connections
+from nnsim.model.edits.regroup import regroup, unused_id, with_connections
 from nnsim.model.selection import Selection
 from nnsim.model.settings import Note
+from nnsim.model.shapes import check_weights
 
 
 def extract(document: Document, selection: Selection) -> Document:
@@ -48,7 +49,7 @@ def paste(document: Document, part: Document, offset: Point) -> Document:
     if part.layers:
         copies_of = [replace(c, source=ids[c.source], target=ids[c.target]) for c in part.connections]
         document = replace(document, connections=(*document.connections, *copies_of))
-        check_pairs(document.layers, document.plain_weights)
+        check_weights(document, document.connection_by_ends)
         document = with_connections(document, document.plain_weights)
     notes = (Note(note.text, note.x + offset[0], note.y + offset[1]) for note in part.notes)
     return replace(document, notes=(*document.notes, *notes))

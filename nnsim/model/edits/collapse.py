@@ -4,9 +4,10 @@ import numpy as np
 
 from nnsim.model.document import PARAMETER, Document, Layer
 from nnsim.model.edits import layout, neurons
-from nnsim.model.edits.regroup import check_pairs, with_connections
+from nnsim.model.edits.regroup import with_connections
 from nnsim.model.selection import Selection
 from nnsim.model.settings import require
+from nnsim.model.shapes import check_weights
 
 
 def linear_neurons(document: Document) -> list[int]:
@@ -37,7 +38,7 @@ def _bypass(document: Document, layer: Layer, linear: list[int]) -> Document:
     """(xU + b)V = x(UV) + bV, so each source gets UV to each target, and each target's bias gains bV."""
     into = document.connections_into(layer)
     out_of = document.connections_out_of(layer)
-    check_pairs(document.layers, [*document.connection_by_ends, *((a.source, b.target) for a in into for b in out_of)])
+    check_weights(document, [*document.connection_by_ends, *((a.source, b.target) for a in into for b in out_of)])
     blocks = {ends: weights.copy() for ends, weights in document.plain_weights.items()}
     biases = {each.id: each.bias.copy() for each in document.layers}
     for after in out_of:

@@ -12,7 +12,7 @@ from nnsim.model.cells import Clock
 from nnsim.model.document import PARAMETER, Connection, Document, Layer, Role
 from nnsim.model.gates import tune_gates
 from nnsim.model.settings import require
-from nnsim.model.shapes import fit_shapes
+from nnsim.model.shapes import check_weights, fit_shapes
 
 Moves = dict[str, tuple[list[int], list[int]]]
 LETTERS: dict[Role, str] = {"input": "x", "hidden": "h", "output": "y"}
@@ -27,11 +27,6 @@ def check_size(layer_sizes: Sequence[int], weights: int) -> None:
         (weights, limits.WEIGHTS, "weights"),
     ):
         require(found <= limit, f"That makes {found:,} {what}. The limit is {limit:,}.")
-
-
-def check_pairs(layers: Sequence[Layer], pairs: Iterable[tuple[str, str]]) -> None:
-    sizes = {layer.id: len(layer) for layer in layers}
-    check_size(list(sizes.values()), sum(sizes[source] * sizes[target] for source, target in set(pairs)))
 
 
 def unused_id(layers: Iterable[Layer], role: Role) -> str:
@@ -51,7 +46,8 @@ def regroup(document: Document, layers: Iterable[Layer]) -> Document:
         for source in moves[connection.source]
         for target in moves[connection.target]
     ]
-    check_pairs(result.layers, [(source, target) for _, source, target in parts])
+    check_size([len(layer) for layer in result.layers], 0)
+    check_weights(result, [(source, target) for _, source, target in parts])
     blocks: dict[tuple[str, str], Array] = {}
     for connection, source, target in parts:
         old_rows, rows = moves[connection.source][source]

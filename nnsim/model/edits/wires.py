@@ -11,10 +11,11 @@ from nnsim.errors import NnsimError
 from nnsim.maths.cells import MODELS
 from nnsim.model import graph
 from nnsim.model.document import PARAMETER, Connection, Document, Layer, Wire
-from nnsim.model.edits.regroup import check_pairs, regroup, unused_id, with_connections
+from nnsim.model.edits.regroup import regroup, unused_id, with_connections
 from nnsim.model.gates import tune_gates
 from nnsim.model.initial import draw_blocks
 from nnsim.model.selection import whole_connection
+from nnsim.model.shapes import check_weights
 
 # A new wire into a trained neuron starts this much weaker, so that what was learned survives it.
 GENTLE_START = 0.1
@@ -115,7 +116,7 @@ def connect(document: Document, sources: Collection[int], targets: Collection[in
         document = _relay_gates(_split_for(document, sources, targets), sources, targets)
     rows, columns = _by_layer(document, sources), _by_layer(document, targets)
     pairs = [(source, target) for source in rows for target in columns]
-    check_pairs(document.layers, [*document.connection_by_ends, *pairs])
+    check_weights(document, [*document.connection_by_ends, *pairs])
     blocks = document.plain_weights
     for source, target in pairs:
         shape = len(document.layer_by_id[source]), len(document.layer_by_id[target])
