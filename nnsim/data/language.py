@@ -48,15 +48,10 @@ def reviews(size: int, noise: float, random: RandomState) -> Table:
         opening = f"{any_of(_SUBJECTS)} {any_of(_VERBS)} " if random.random_sample() < 0.8 else ""
         verdicts.setdefault(opening + any_of(_PATTERNS).format(same=same, other=other), verdict)
     grammar = " ".join([*_SUBJECTS, *_VERBS, *_DEGREES, "not but and , at first in end", *sum(_ADJECTIVES, ())])
-    table = sentence_table(
-        list(verdicts),
-        (np.array(list(verdicts.values())) ^ (random.random_sample(size) < noise if noise else 0))[:, None].astype(
-            float
-        ),
-        ("unfavourable", "favourable"),
-        np.zeros(size, bool),
-        Vocabulary((UNKNOWN, *dict.fromkeys(grammar.split()))),
-    )
+    flipped = random.random_sample(size) < noise if noise else 0
+    targets = (np.array(list(verdicts.values())) ^ flipped)[:, None].astype(float)
+    vocabulary = Vocabulary((UNKNOWN, *dict.fromkeys(grammar.split())))
+    table = sentence_table(list(verdicts), targets, ("unfavourable", "favourable"), np.zeros(size, bool), vocabulary)
     return replace(table, target_names=("favourable",))
 
 

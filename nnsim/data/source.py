@@ -58,13 +58,9 @@ class Data:
 
     @property
     def label(self) -> str:
-        return (
-            self.source.kind.label
-            if isinstance(self.source, NamedSet)
-            else self.source.origin.name
-            if self.source.origin
-            else self.source.label or "Own data"
-        )
+        if isinstance(self.source, NamedSet):
+            return self.source.kind.label
+        return self.source.origin.name if self.source.origin else self.source.label or "Own data"
 
     @cached_property
     def input_names(self) -> tuple[str, ...]:

@@ -47,9 +47,8 @@ class Table:
     ranges: Array | None = None  # (inputs + targets, 2): what plots show, if not taken from the rows
     image: tuple[int, int, int] | None = None  # maps, height and width, if each row is a picture
     in_bytes: bool = False  # its pixels run from 0 to 255, and the network gets them from 0 to 1
-    categories: tuple[
-        tuple[str, ...], ...
-    ] = ()  # if any input is a category, each one's labels; its values number them
+    # If any input is a category, each input's labels. A category's values are the numbers of its labels.
+    categories: tuple[tuple[str, ...], ...] = ()
     target_scaling: Scaling | None = None
     origin: Origin | None = None
     label: str = ""  # of data that has no `origin` to name it
@@ -71,20 +70,10 @@ class Table:
     @cached_property
     def is_truth_table(self) -> bool:
         """Whether its inputs and its targets are all yes or no."""
-        if (
-            self.image
-            or self.sequences
-            or self.scaling
-            or self.categories
-            or not len(self)
-            or self.task == "values"
-            or len(self.classes) > 2
-        ):
+        plain = not (self.image or self.sequences or self.scaling or self.categories)
+        if not (plain and len(self) and self.inputs.shape[1] <= 10) or self.task == "values" or len(self.classes) > 2:
             return False
-        return (
-            bool(np.isin(self.inputs, (0, 1)).all() or np.isin(self.inputs, (-1, 1)).all())
-            and self.inputs.shape[1] <= 10
-        )
+        return bool(np.isin(self.inputs, (0, 1)).all() or np.isin(self.inputs, (-1, 1)).all())
 
     @cached_property
     def low_target(self) -> float:

@@ -110,19 +110,19 @@ class Pass:
         calls = wiring.output_deltas(loss, self.activity, self.targets, from_loss.T)
         errors: dict[str, Array] = {}  # Σₗ wⱼₗ δₗ, gathered from the layers after. Each is turned into δ in place.
         for stage in (stage for stage in reversed(wiring.stages) if stage.role != "input"):
-            own = (
-                assign(share := self._array(stage.size), from_loss.__getitem__, stage.columns)
-                if stage.role == "output"
-                else None
-            )
-            if (delta := errors.get(stage.id)) is not None:
-                calls += stage.activations.back_calls(delta.T, self._net_inputs[stage.id].T, self._output(stage).T)
-                calls += [own, partial(np.add, delta, share, delta)] if own else []
-            elif stage is wiring.only_output:
+            delta = errors.get(stage.id)
+            if delta is None and stage is wiring.only_output:
                 delta = from_loss
+            elif delta is None and stage.role == "output":
+                delta = self._array(stage.size)
+                calls.append(assign(delta, from_loss.__getitem__, stage.columns))
+            elif delta is None:  # it feeds nothing
+                delta = np.zeros_like(self._output(stage))
             else:
-                delta = share if own else np.zeros_like(self._output(stage))
-                calls += [own] if own else []
+                calls += stage.activations.back_calls(delta.T, self._net_inputs[stage.id].T, self._output(stage).T)
+                if stage.role == "output":
+                    share = self._array(stage.size)
+                    calls += [assign(share, from_loss.__getitem__, stage.columns), partial(np.add, delta, share, delta)]
             self.deltas[stage.id] = delta.T
             calls += self._pass_back(stage, delta, errors)
         return calls

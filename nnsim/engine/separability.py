@@ -40,7 +40,7 @@ class Conflict:
 
 
 def _units(document: Document) -> list[Unit]:
-    """None, where outputs feed outputs: their problems then change as they learn."""
+    """There are none where outputs feed outputs: their problems then change as they learn."""
     layers = document.layer_by_id
     if document.training.by_gradient or any(layers[c.source].role == "output" for c in document.connections):
         return []

@@ -37,10 +37,8 @@ class Simulation:
         self._keys = [key for key in document.places if document.neuron(key).cell]
         cells = [cell for key in self._keys if (cell := document.neuron(key).cell)]
         self._all = _settings(cells)
-        self._pulsed, self._noise = (
-            self._all["injection"] == "pulsed",
-            self._all["noise"] * (self._all["injection"] == "noisy"),
-        )
+        self._pulsed = self._all["injection"] == "pulsed"
+        self._noise = self._all["noise"] * (self._all["injection"] == "noisy")
         self._state, self._tops = np.zeros((3, len(cells))), np.zeros(len(cells))
         self._layers = {}
         for layer in (layer for layer in document.layers if layer.model):
@@ -118,11 +116,8 @@ def firing_rates(cell: Cell) -> Sliced[tuple[Array, Array]]:
     for step in range(_RATE_MS * STEPS_PER_MS):
         v, u, when = cell.kind.advance(v, u, currents, settings)
         if step * STEP >= _RATE_MS / 2:
-            first, last, count = (
-                np.fmin(first, step * STEP + when),
-                np.fmax(last, step * STEP + when),
-                count + (when >= 0),
-            )
+            moment = step * STEP + when
+            first, last, count = np.fmin(first, moment), np.fmax(last, moment), count + (when >= 0)
         if step % 200 == 0:
             yield
     return currents, np.divide(1000 * (count - 1), last - first, out=np.zeros(len(v)), where=count > 1)

@@ -71,16 +71,12 @@ def results(document: Document, rows: Array) -> Iterator[list[Result]]:
         packing, right, labels = activity.batch.packing, answers.right(activity.y, targets), answers.labels(activity)
         for example, row in enumerate(rows[part].tolist()):
             own = packing.rows_of(example) if table.sequences.every_step else np.array([example])
-            text, place = (
-                row_text(table, row),
-                table.sequences.span(row).stop - 1 if table.sequences.every_step else row,
-            )
+            text = row_text(table, row)
+            place = table.sequences.span(row).stop - 1 if table.sequences.every_step else row
             if table.image:
-                said = (
-                    text
-                    if right[own].all()
-                    else as_text(captioned(document, table.inputs[row], network).labels, "word")
-                )
+                said = text
+                if not right[own].all():
+                    said = as_text(captioned(document, table.inputs[row], network).labels, "word")
                 found.append(Result(row, "", text, said, said == text))
             elif table.speaks:
                 back = min(2, len(own))  # the very last target is only the end

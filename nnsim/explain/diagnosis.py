@@ -12,7 +12,7 @@ from nnsim.engine.overflow import gentler_start
 from nnsim.engine.scores import Scorer, Sliced, finish
 from nnsim.engine.trainer import Trainer, updates_per_epoch
 from nnsim.maths import Array
-from nnsim.model.document import Document, Layer
+from nnsim.model.document import Document, Edit, Layer
 from nnsim.model.edits import neurons, placing, weights
 from nnsim.model.edits.collapse import linear_neurons
 from nnsim.model.problems import Fix, Problem, can_train
@@ -41,24 +41,17 @@ def diagnose(document: Document) -> Sliced[Problem | None]:
     return next(case.dead(), None) or next(case.saturated(), None) or next(case.plateau(), None)
 
 
-def _advice(message: str, remedy: str, edit: partial[Document], keys: list[int] | None = None) -> Problem:
+def _advice(message: str, remedy: str, edit: Edit, keys: list[int] | None = None) -> Problem:
     return Problem(message, tuple(keys or ()), Fix(remedy, edit), blocks=False)
 
 
 class Case:
     def __init__(self, document: Document) -> None:
         self.document, train = document, Scorer(document).train
-        inputs, self.targets = train.take(
-            slice(
-                None,
-                None,
-                1
-                + len(train)
-                // (_SAMPLE // 40 if document.unfolds else _SAMPLE // 10 if document.has_maps else _SAMPLE),
-            )
-        )
+        most = _SAMPLE // (40 if document.unfolds else 10 if document.has_maps else 1)
+        inputs, targets = train.take(slice(None, None, 1 + len(train) // most))
         self.activity = Network(document).forward(inputs)
-        self.targets = train.targets if isinstance(train, Examples) else self.targets
+        self.targets = train.targets if isinstance(train, Examples) else targets
         history = document.progress.history
         self.epochs, self.losses, self.test_losses = history[np.isfinite(history[:, 1]), :3].T
         self.hidden = [layer for layer in document.layers if layer.role == "hidden"]
@@ -105,9 +98,8 @@ class Case:
             twins: dict[object, list[int]] = {}
             for neuron, own in zip(layer.neurons, np.hstack(parts), strict=True):
                 if own["learned"][1:].any():
-                    twins.setdefault((neuron.activation, (own["value"].round(10) + 0.0).tobytes()), []).append(
-                        neuron.key
-                    )
+                    values = (own["value"].round(10) + 0.0).tobytes()
+                    twins.setdefault((neuron.activation, values), []).append(neuron.key)
             for keys in (keys for keys in twins.values() if len(keys) > 1):
                 message = f"{self._names(keys)} have the same weights, so no update can ever tell them apart."
                 yield _advice(message, "Randomise them", partial(_redraw, keys=keys), keys)
@@ -182,9 +174,7 @@ class Case:
                 message + "a plateau or a local minimum.", "Try another start", partial(weights.reseed, seed=seed)
             )
         else:
-            yield _advice(
-                message + "with no hidden layer it may do no better.", "Add a layer", partial(placing.place_layer)
-            )
+            yield _advice(message + "with no hidden layer it may do no better.", "Add a layer", placing.place_layer)
 
 
 def _redraw(document: Document, keys: list[int]) -> Document:

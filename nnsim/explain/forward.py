@@ -3,16 +3,7 @@
 import numpy as np
 
 from nnsim.explain import map_steps
-from nnsim.explain.equations import (
-    Equation,
-    Number,
-    Terms,
-    equation,
-    fill,
-    folded,
-    largest,
-    vector,
-)
+from nnsim.explain.equations import Equation, Number, Terms, equation, fill, folded, largest, vector
 from nnsim.explain.numbers import PassNumbers, TraceNumbers
 from nnsim.explain.steps import MOST_ROWS, Step
 from nnsim.maths.activations import in_symbols
@@ -80,11 +71,9 @@ def forward_steps(numbers: PassNumbers, groups: list[list[int]]) -> list[Step]:
         steps.append(
             Step("Sum" if key in shared else "Forward", sentence, rows, tuple(group), tuple(numbers.parameters_of(key)))
         )
-    return steps + (
-        [_softmax(numbers, shared)]
-        if any(step.phase == "Sum" for step in steps) and numbers.document.training.by_gradient
-        else []
-    )
+    if any(step.phase == "Sum" for step in steps) and numbers.document.training.by_gradient:
+        steps.append(_softmax(numbers, shared))
+    return steps
 
 
 def _softmax(numbers: PassNumbers, keys: list[int]) -> Step:

@@ -25,9 +25,8 @@ class Notation:
     @property
     def delta_scale(self) -> float:
         """The δ that is shown is this times ∂E/∂a."""
-        return {"gradient": 1.0, "negative": -1.0, "error": -0.5 if self.document.training.loss == "squared" else -1.0}[
-            self.document.view.delta
-        ]
+        error = -0.5 if self.document.training.loss == "squared" else -1.0
+        return {"gradient": 1.0, "negative": -1.0, "error": error}[self.document.view.delta]
 
     @property
     def rate_symbol(self) -> str:

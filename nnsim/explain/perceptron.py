@@ -71,10 +71,8 @@ def _update_sentence(numbers: TraceNumbers, key: int) -> str:
     if numbers.batch > 1:
         wrong = sum(bool(numbers.delta(key, example).value) for example in range(numbers.batch))
         return f"{wrong:,} of the batch's {numbers.batch:,} examples are wrong. Their corrections are added up."
-    example, error = (
-        f"Example {numbers.document.data.table.row_number(numbers.trace.rows[0])}",
-        numbers.delta(key).value,
-    )
+    example = f"Example {numbers.document.data.table.row_number(numbers.trace.rows[0])}"
+    error = numbers.delta(key).value
     if not error:
         unit = f" for {numbers.name(key)}" if len(numbers.outputs) > 1 else ""
         return f"{example} is right{unit}, so the weights stay as they are."

@@ -1,4 +1,4 @@
-"""Spiking neurons: how a cell's voltage v moves in one step of time, and the current injected into it."""
+"""Spiking neurons: how a cell's voltage v moves in one step of time, given the current injected into it."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass

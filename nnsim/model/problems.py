@@ -34,6 +34,7 @@ class Problem:
 
 NOT_TRAINED = "Spiking neurons run in time, and are not trained."
 FIT = Fix("Fit the network to the data", data.fit_to_data)
+_DESCEND = Fix("Use gradient descent", conventions.use_gradient_descent)
 
 
 def find_problems(document: Document) -> list[Problem]:
@@ -153,8 +154,7 @@ def _time(document: Document) -> Iterator[Problem]:
             yield Problem(message, fix=fix if isinstance(document.data.source, NamedSet) else None, blocks=False)
         return
     if not settings.by_gradient:
-        fix = Fix("Use gradient descent", conventions.use_gradient_descent)
-        yield Problem("The perceptron rule cannot train on sequences.", fix=fix)
+        yield Problem("The perceptron rule cannot train on sequences.", fix=_DESCEND)
     steady = graph.steady_layers(document)
     per_example = table.sequences.lengths.mean() * sum(n.size for n in document.layers if n.id not in steady)
     per_example += sum(layer.size for layer in document.layers if layer.id in steady)
@@ -183,8 +183,7 @@ def _shapes(document: Document) -> Iterator[Problem]:
             fix = Fix("Make the one before 5×5", partial(maps.set_window, layer_id=source.id, size=5))
         yield Problem(message, keys, fix)
     if document.has_maps and not document.training.by_gradient:
-        fix = Fix("Use gradient descent", conventions.use_gradient_descent)
-        yield Problem("The perceptron rule cannot train feature maps.", fix=fix)
+        yield Problem("The perceptron rule cannot train feature maps.", fix=_DESCEND)
 
 
 def _wiring(document: Document) -> Iterator[Problem]:
@@ -227,8 +226,7 @@ def _perceptron_rule(document: Document) -> Iterator[Problem]:
     hidden = _keys([neuron for neuron in document.neurons("hidden") if not neuron.activation.kind.threshold])
     masks = Selection(frozenset(hidden)).masks(document)
     if any(block["learned"][mask].any() for block, mask in zip(document.blocks, masks, strict=True)):
-        fix = Fix("Use gradient descent", conventions.use_gradient_descent)
-        yield Problem("The perceptron rule trains only the outputs, not hidden neurons.", fix=fix, blocks=False)
+        yield Problem("The perceptron rule trains only the outputs, not hidden neurons.", fix=_DESCEND, blocks=False)
 
 
 def _gradient_rule(document: Document) -> Iterator[Problem]:

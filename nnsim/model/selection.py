@@ -69,7 +69,7 @@ def everything(document: Document) -> Selection:
 
 def page_selection(document: Document) -> Selection:
     """The first neuron with each of the names that the open page selects."""
-    keys = {document.neuron(key).name: key for key in reversed(document.places)} if document.pages else {}
-    return Selection(
-        frozenset(keys[name] for name in (document.pages[document.page].select if keys else ()) if name in keys)
-    )
+    if not document.pages:
+        return Selection()
+    keys = {document.neuron(key).name: key for key in reversed(document.places)}
+    return Selection(frozenset(keys[name] for name in document.pages[document.page].select if name in keys))

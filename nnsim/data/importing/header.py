@@ -20,13 +20,11 @@ def find_header(head: list[list[str]], width: int, wanted: bool | None) -> tuple
     rows = [place for place, cells in enumerate(head) if table.is_row(cells)] or [0]
     if wanted is False:
         return None, next((place for place in rows if len(head[place]) >= width), rows[0])
-    if wordy := list(
-        takewhile(table.is_wordy, range(rows[0], len(head))[: _MOST_HEADER_LINES if table.numeric else 1])
-    ):
+    first_lines = range(rows[0], len(head))[: _MOST_HEADER_LINES if table.numeric else 1]
+    if wordy := list(takewhile(table.is_wordy, first_lines)):
         # Of a title, a header and a line of units, the header has the most different words.
-        return head[
-            max(wordy, key=lambda place: (len(set(head[place]) - {""}), not _is_units(head[place]), place))
-        ], wordy[-1] + 1
+        best = max(wordy, key=lambda place: (len(set(head[place]) - {""}), not _is_units(head[place]), place))
+        return head[best], wordy[-1] + 1
     above = head[rows[0] - 1] if rows[0] else []
     if (above and is_comment(above)) or above[:1] == ["#"]:  # NumPy writes its header as a comment
         names = [cell for cell in [above[0].lstrip("#%/ "), *above[1:]] if cell]

@@ -60,11 +60,8 @@ def read_image(path: Path, table: Table, shape: tuple[int, int, int]) -> Array:
     maps, height, width = shape
     if maps not in (1, 3):
         raise NnsimError(f"An image has 1 or 3 maps, and this network takes {maps}.")
-    image = (
-        np.atleast_3d(np.asarray(_opened(path, height, width).convert("L" if maps == 1 else "RGB")))
-        .transpose(2, 0, 1)
-        .astype(float)
-    )
+    opened = _opened(path, height, width).convert("L" if maps == 1 else "RGB")
+    image = np.atleast_3d(np.asarray(opened)).transpose(2, 0, 1).astype(float)
     on_dark = table.image == shape and len(table) and np.median(table.encoded(table.inputs[:100])) < 0.1
     on_paper = np.quantile([*image[0, [0, -1]].ravel(), *image[0, :, [0, -1]].ravel()], 0.1) > 170
     pixels: Array = (255 - image if maps == 1 and on_dark and on_paper else image).ravel()

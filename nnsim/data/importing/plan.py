@@ -100,11 +100,9 @@ def read_plan(content: bytes, options: Options, progress: Progress = unwatched) 
         return plan
     # With nothing else to predict it from, there may be sentences, or else its own past.
     sentences = next((place for place, use in enumerate(plan.uses) if use.reason == FREE_TEXT), None)
-    return (
-        replace(plan, series=columns[target].kind == "number" and (not plan.inputs or len(grid.lines) >= 20))
-        if sentences is None
-        else plan.with_role(sentences, "input")
-    )
+    if sentences is not None:
+        return plan.with_role(sentences, "input")
+    return replace(plan, series=columns[target].kind == "number" and (not plan.inputs or len(grid.lines) >= 20))
 
 
 def _usual_use(columns: list[Column], place: int, grid: Grid) -> Use:
@@ -133,9 +131,8 @@ def _as_identifier(column: Column, place: int, columns: int, *, named: bool) -> 
     if column.kind != "number" or len(values) < 3 or (values != values.round()).any():
         return ""
     distinct, steps = len(np.unique(values)), np.diff(values)
-    says_so = bool(_IDENTIFIER.search(re.sub(r"(?<=[a-z])(?=I[Dd]$)", " ", column.name))) or (
-        named and column.name == "column 1"
-    )
+    words = re.sub(r"(?<=[a-z])(?=I[Dd]$)", " ", column.name)  # PassengerId is two
+    says_so = bool(_IDENTIFIER.search(words)) or (named and column.name == "column 1")
     one_each = distinct == len(values) == values.max() - values.min() + 1 and values.min() in (0, 1)
     if says_so and distinct > 0.8 * len(values):
         return "row numbers" if one_each else "an identifier"
@@ -166,12 +163,9 @@ def _guess_target(plan: Plan) -> int | None:
     varying = [place for place in plan.inputs if _varies(plan.columns[place])]
     usable = varying if len(varying) > 1 or (varying and len(plan.grid.lines) >= 20) else plan.inputs
     names = {label_key(plan.columns[place].name): place for place in usable}
-    if named := [
-        names[name]
-        for name in _TARGET_NAMES
-        if name in names and (name != "y" or names[name] in (usable[0], usable[-1]))
-    ]:
-        return named[0]
+    for name in _TARGET_NAMES:
+        if name in names and (name != "y" or names[name] in (usable[0], usable[-1])):  # a y in the middle is an axis
+            return names[name]
     undated = [place for place in usable if not TIME.search(plan.columns[place].name)]
     labels = [place for place in undated if plan.columns[place].kind == "category"]
     if labels and (

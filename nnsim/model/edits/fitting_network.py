@@ -31,6 +31,19 @@ def first_axes(table: Table) -> tuple[int, int]:
     return (min(ranked[:2]), max(ranked[:2])) if len(ranked) > 1 else (0, 1)
 
 
+def _to_one_digit(value: float) -> float:
+    return float(f"{value:.1g}")
+
+
+def _epochs(rows: int, batch: int) -> int:
+    return int(_to_one_digit(_UPDATES / math.ceil(rows / batch)))
+
+
+def _finished(document: Document, seed: int) -> Document:
+    loss = "cross_entropy" if document.data.table.classes else "half_squared"
+    return weights.reseed(weights.set_training(layout.tidy(document), loss=loss), seed)
+
+
 def network_for(table: Table, title: str, seed: int = 0) -> Document:
     """One hidden layer, Adam, and a penalty that is the heavier the fewer rows there are to learn from."""
     if table.sequences:
@@ -41,17 +54,15 @@ def network_for(table: Table, title: str, seed: int = 0) -> Document:
         optimizer="adam",
         learning_rate=0.01 if rows < 10_000 else 0.003,
         batch=batch,
-        l2=float(f"{min(0.003, 1 / rows):.1g}") if table.test.any() else 0.0,
-        epochs=max(5, int(float(f"{_UPDATES / math.ceil(rows / batch):.1g}"))),
+        l2=_to_one_digit(min(0.003, 1 / rows)) if table.test.any() else 0.0,
+        epochs=max(5, _epochs(rows, batch)),
     )
     document = data.fit_to_data(
         Document(title, data=source, training=training, view=View(first_axes(table), step_by="epoch"))
     )
     (ends,) = document.connection_by_ends
     hidden = 8 if len(source.input_names) <= 16 and table.output_count <= 4 else 16
-    document = neurons.insert_layer(document, ends, max(hidden, min(table.output_count, 64)))
-    loss = "cross_entropy" if table.classes else "half_squared"
-    return weights.reseed(weights.set_training(layout.tidy(document), loss=loss), seed)
+    return _finished(neurons.insert_layer(document, ends, max(hidden, min(table.output_count, 64))), seed)
 
 
 def with_own_network(document: Document, table: Table) -> Document:
@@ -75,7 +86,7 @@ def network_for_sequences(source: Data, title: str, seed: int = 0) -> Document:
     assert given
     rows = int((~table.test).sum())
     batch = 32 if rows > 100 else 8
-    epochs = max(3, min(200, int(float(f"{_UPDATES / math.ceil(rows / batch):.1g}"))))
+    epochs = max(3, min(200, _epochs(rows, batch)))
     settings: dict[str, Any] = sequences.FOR_SEQUENCES | {"batch": batch, "epochs": epochs}
     if given.vocabulary:
         settings |= {"learning_rate": 0.003 if rows > 100 else 0.01, "precision": "float32"}
@@ -84,7 +95,7 @@ def network_for_sequences(source: Data, title: str, seed: int = 0) -> Document:
     if given.kind == "captions":
         settings |= {"epochs": max(1, 140_000 // rows), "learning_rate": 0.002}
     elif given.kind == "sentences" and len(given.names) > 200:  # real ones, whose rare words are soon learned by heart
-        settings |= {"l2": float(f"{min(0.008, 6 / rows):.1g}"), "epochs": min(epochs, 20), "learning_rate": 0.01}
+        settings |= {"l2": _to_one_digit(min(0.008, 6 / rows)), "epochs": min(epochs, 20), "learning_rate": 0.01}
     elif given.kind == "text" and len(given.names) > 200:
         settings |= {"epochs": min(epochs, 8), "learning_rate": 0.01}
     document = Document(title, data=source, training=Training(**settings), view=View(step_by="epoch"))
@@ -95,8 +106,7 @@ def network_for_sequences(source: Data, title: str, seed: int = 0) -> Document:
         document = data.fit_to_data(document)
         document = sequences.with_loop(document, placing.place_layer(document, size))
         document = sequences.add_embedding(document) if given.vocabulary else document
-    loss = "cross_entropy" if table.classes else "half_squared"
-    return weights.reseed(weights.set_training(layout.tidy(document), loss=loss), seed)
+    return _finished(document, seed)
 
 
 def _captioner(document: Document) -> Document:

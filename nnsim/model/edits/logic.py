@@ -77,10 +77,8 @@ def _scale(document: Document, keys: Collection[int], factor: float) -> Document
 
 def soften(document: Document) -> Document:
     """Each step becomes a logistic, and each sign a tanh, with its weights multiplied by a gain."""
-    keys, gain = (
-        conventions.threshold_units(document),
-        next((document.neuron(key).gain for key in softened(document)), FIRST_GAIN),
-    )
+    keys = conventions.threshold_units(document)
+    gain = next((document.neuron(key).gain for key in softened(document)), FIRST_GAIN)
     require(keys, "There are no step or sign units to soften.")
     document = conventions.use_gradient_descent(_scale(document, keys, gain))
     return document.with_neurons(keys, lambda neuron: replace(neuron, gain=gain))
