@@ -215,7 +215,12 @@ def render(source: str, output: Path, size: str, epochs: int, steps: int, presen
 
 
 def _trained(document: Document, epochs: int) -> Document:
-    return dressed_like(api.train(document, epochs=epochs).document, document) if epochs else document
+    if not epochs:
+        return document
+    result = api.train(document, epochs=epochs)
+    if result.status == "diverged":
+        raise DivergedError(explain_overflow(result.document).message)
+    return dressed_like(result.document, document)
 
 
 @main.command()

@@ -38,7 +38,9 @@ def favourite_patches(document: Document, timeline: Timeline, layer_id: str) -> 
     found = []
     for index in range(len(layer)):
         best = np.argsort(-strengths[:, index], kind="stable")[:PATCHES]
-        pictures = network_inputs(document, document.data.table.inputs[rows[best]]).reshape(-1, *document.picture.image)
+        pictures = document.data.encode(document.data.table.inputs[rows[best]])[:, : document.picture.size].reshape(
+            -1, *document.picture.image
+        )
         fields = (
             receptive_fields(document, layer, *divmod(int(place), layer.image[2])) for place in places[best, index]
         )

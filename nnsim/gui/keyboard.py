@@ -4,8 +4,8 @@ from functools import partial
 from typing import TypeVar
 
 from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QSlider, QTabBar, QWidget
+from PySide6.QtGui import QFocusEvent, QKeyEvent
+from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QComboBox, QSlider, QTabBar, QWidget
 
 from nnsim.gui.canvas.view import Canvas
 from nnsim.gui.workspace import Workspace
@@ -15,6 +15,7 @@ from nnsim.model.selection import Selection
 
 T = TypeVar("T")
 Key = Qt.Key
+_WITH_ARROWS = QSlider | QTabBar | QAbstractItemView
 
 
 def _after(things: list[T], chosen: list[bool], by: int) -> T:
@@ -87,24 +88,20 @@ class Walker:
 class OwnKeys(QObject):
     """Space plays and the arrows step, except on a control that was reached with Tab and needs them itself."""
 
-    def __init__(self, window: QWidget) -> None:
-        super().__init__(window)
-        app = QApplication.instance()
-        assert isinstance(app, QApplication)
-        app.focusChanged.connect(self._follow)
-
-    def _follow(self, old: QWidget | None, new: QWidget | None) -> None:
-        if isinstance(new, QAbstractButton | QComboBox | QSlider | QTabBar) and new.window() is self.parent():
-            new.installEventFilter(self)
+    def give_to(self, control: QWidget | None) -> None:
+        if isinstance(control, QAbstractButton | QComboBox | _WITH_ARROWS):
+            control.installEventFilter(self)
 
     def eventFilter(self, control: QObject, event: QEvent) -> bool:
+        if isinstance(event, QFocusEvent) and event.lostFocus() and event.reason() != Qt.FocusReason.PopupFocusReason:
+            control.removeEventFilter(self)
         if not isinstance(event, QKeyEvent) or event.modifiers():
             return False
         presses = event.type() == QEvent.Type.KeyPress and event.key() in (Key.Key_Return, Key.Key_Enter)
         if presses and isinstance(control, QAbstractButton):
             control.click()
             return True
-        own = (Key.Key_Left, Key.Key_Right) if isinstance(control, QSlider | QTabBar) else (Key.Key_Space,)
+        own = (Key.Key_Left, Key.Key_Right) if isinstance(control, _WITH_ARROWS) else (Key.Key_Space,)
         if event.type() == QEvent.Type.ShortcutOverride and event.key() in own:
             event.accept()
             return True

@@ -18,6 +18,10 @@ class Study:
     arguments: tuple[object, ...] = ()
     standalone: bool = False  # it takes only its arguments, and so outlasts changes to the document
 
+    def work(self, document: Document, timeline: Timeline) -> Generator[Any, None, Any]:
+        subject = () if self.standalone else (document, timeline)
+        return (yield from self.function(*subject, *self.arguments))
+
 
 @dataclass(frozen=True)
 class Finding:

@@ -28,7 +28,7 @@ CURVE_COLOURS: tuple[str, ...] = ()
 COLOURS = {
     "NEGATIVE": ("#e8820c", "#f59b33"),
     "ZERO": ("#f4f5f6", "#262c35"),
-    "POSITIVE": ("#1673b8", "#58aef0"),
+    "POSITIVE": ("#136cae", "#58aef0"),
     "ACCENT": ("#7a3fd1", "#c4a2ff"),
     "ACCENT_WASH": ("#f1eafb", "#342a4a"),
     "INK": ("#1c2733", "#eef1f5"),
@@ -271,6 +271,9 @@ def _style_sheet() -> str:
     QSlider::groove:horizontal {{ height: 4px; background: {LINE}; border-radius: 2px; }}
     QSlider::handle:horizontal {{ background: {INK}; width: 14px; margin: -5px 0; border-radius: 7px; }}
     QTabBar::tab {{ color: {MUTED}; padding: 4px 1px; margin-right: 9px; border-bottom: 2px solid transparent; }}
+    QTabBar::tab:selected:focus {{ color: {ACCENT}; border-color: {ACCENT}; }}
+    QSlider::handle:horizontal:focus {{ background: {ACCENT}; }}
+    QPushButton#link:focus, QPushButton#small_link:focus, QComboBox#small:focus {{ border-color: {ACCENT}; }}
     QTabBar::tab:selected {{ color: {INK}; border-color: {INK}; }}
     QTableView, QHeaderView {{ border: none; background: {PAPER}; outline: none; }}
     QHeaderView::section, QTableCornerButton::section {{

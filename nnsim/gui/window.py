@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any, cast
 
 from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QShortcut, QShowEvent
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QFocusEvent, QKeyEvent, QShortcut, QShowEvent
 from PySide6.QtWidgets import QMainWindow, QSizePolicy, QWidget
 
 from nnsim.gui import theme
@@ -84,7 +84,6 @@ class Window(QMainWindow):
         for signal in (workspace.working_changed, workspace.selection_changed):
             signal.connect(self._make_room)
         workspace.refresh_views()
-        self.setFocusProxy(self.canvas)
         self.canvas.setFocus()
 
     def _lay_out(self) -> None:
@@ -146,7 +145,6 @@ class Window(QMainWindow):
     def _tear_down(self) -> None:
         self.controller.shut_down()
         self.menus.discard()
-        self.setFocusProxy(None)  # type: ignore[arg-type]
         self.statusBar().removeWidget(self.status)
         for part in (
             cast(QWidget, self.takeCentralWidget()),
@@ -227,7 +225,13 @@ class Window(QMainWindow):
         if (control := self.focusWidget()) and not (control.isVisible() and control.isEnabled()):
             self.setFocus()
             return True
-        return super().focusNextPrevChild(forwards)
+        moved = super().focusNextPrevChild(forwards)
+        self._own_keys.give_to(self.focusWidget())
+        return moved
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        """Views hand the keyboard back to the window. As a focus proxy, the canvas would cut Tab's round short."""
+        self.canvas.setFocus()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:

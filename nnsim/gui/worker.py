@@ -117,8 +117,7 @@ class Worker:
         )
         for name, study in lease.studies.items():
             if name not in tasks and (name in lease.stale or not (study.standalone or document is lease.document)):
-                subject = () if study.standalone else (document, timeline)
-                tasks[name] = Task(document, study, study.function(*subject, *study.arguments))
+                tasks[name] = Task(document, study, study.work(document, timeline))
         findings: dict[str, Finding | Exception] = {}
         started = perf_counter()
         while tasks and ((now := perf_counter()) < lease.deadline or self._study_credit > 0):

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from builders import key, wires
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QAccessible, QColor, QKeySequence
+from PySide6.QtGui import QColor, QKeySequence
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractItemView,
@@ -55,6 +55,7 @@ def test_a_network_is_built_wired_and_stepped_with_the_keyboard_alone(launch):
     app.press("Shift+Down", "Del")
     assert ("x₁", "y") not in wires(app.document)
     app.press("Down", "Down", "Down", "Return")
+    app.type("0", then="Tab")
     app.type("0.25", then="Tab")
     app.type("-1/2")
     assert [app.document.parameter(key(app.document, x), key(app.document, "h₁"))["value"] for x in ("x₁", "x₂")] == [
@@ -108,6 +109,8 @@ def tour(app):
             yield
     app.press("Shift+Down")
     yield
+    app.workspace.select(Selection())
+    yield
     for opening in ("data", "settings", "gallery"):
         window.menus.actions[opening].trigger()
         yield
@@ -125,9 +128,9 @@ def faults_of(widget):
         widget.parent(), QAbstractItemView | QComboBox | QTabBar
     ):
         return
-    if isinstance(widget, (*OPERATED, QAbstractItemView, QPlainTextEdit, QTabBar)):
-        if not QAccessible.queryAccessibleInterface(widget).text(QAccessible.Text.Name) and not widget.accessibleName():
-            yield "no name"
+    named = widget.accessibleName() or (isinstance(widget, QAbstractButton) and widget.text())
+    if isinstance(widget, (*OPERATED, QAbstractItemView, QPlainTextEdit, QTabBar)) and not named:
+        yield "no name"
     if isinstance(widget, OPERATED) and not widget.toolTip():
         yield "no tooltip"
     if isinstance(widget, OPERATED) and not widget.focusPolicy() & Qt.FocusPolicy.TabFocus:
@@ -162,7 +165,7 @@ def test_every_control_has_a_name_and_a_tooltip_and_names_stay_text(launch, path
     app, found = launch(with_hostile_names(path)), set()
     for _ in tour(app):
         for widget in (each for each in app.window.findChildren(QWidget) if each.isVisible()):
-            about = widget.accessibleName() or getattr(widget, "text", str)()
+            about = widget.accessibleName() or widget.property("text") or ""
             found |= {f"{type(widget).__name__} “{about[:30]}”: {fault}" for fault in faults_of(widget)}
     assert not found, "\n".join(sorted(found))
 

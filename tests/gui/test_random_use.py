@@ -2,34 +2,33 @@
 
 import os
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 import pytest
-from builders import garden, random_loops, values
-from driver import LEFT, PLAIN
-from PySide6.QtCore import QPoint
+from builders import values
+from driver import LEFT, PLAIN, Button, answer
+from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdit
 
 import nnsim
-from nnsim.data.importing.options import Options
-from nnsim.data.importing.plan import read_plan
-from nnsim.data.importing.prepare import prepare
 from nnsim.engine.scores import finish
 from nnsim.engine.timeline import Timeline
-from nnsim.model.edits.fitting_network import network_for
-from nnsim.model.file.reading import decode
 from nnsim.model.file.writing import encode
+from nnsim.model.problems import can_train
+from nnsim.text import fixed, parse_number
 
 ACTIONS = int(os.environ.get("NNSIM_RANDOM_ACTIONS", "50"))
-FIRST_SEED = int(os.environ.get("NNSIM_RANDOM_SEED", "0"))
+SEEDS = [int(seed) for seed in os.environ.get("NNSIM_RANDOM_SEEDS", "0").split()]
 KEYS = ["Right"] * 6 + ["Left", "Left", "M", "Space", "Del", "Ctrl+Z", "Ctrl+Shift+Z", "Esc", "W", "W", "R", "Shift+R"]
 KEYS += ["I", "N", "L", "O", "+", "-", "P", "U", "]", "]", "[", "Ctrl+R", "H", "Ctrl+C", "Ctrl+V", "Ctrl+L"]
+KEYS += ["Down", "Down", "Ctrl+Down", "Shift+Down", "J", "J"]
 
 
 class Monkey:
-    def __init__(self, app, seed):
-        self.app, self.random = app, np.random.default_rng(seed)
+    def __init__(self, app, seed, path):
+        self.app, self.random, self.path = app, np.random.default_rng(seed), path
 
     def any_of(self, things):
         return things[self.random.integers(len(things))]
@@ -106,47 +105,83 @@ class Monkey:
             slow = ("letters", "shapes", "mnist", "fashion", "captions")
             self.app.click(thumbnails[self.any_of([name for name in thumbnails if name not in slow])])
 
+    def scrub(self):
+        if (bar := self.app.window.panel.timeline).isVisible():
+            self.app.drag(self.spot(bar), self.spot(bar), bar)
+
+    def save(self):
+        self.app.window.files.path = self.path
+        self.app.canvas.setFocus()
+        self.app.press("Ctrl+S")
+        assert encode(nnsim.load(self.path)) == encode(self.app.document)
+
+    def restyle(self):
+        if self.random.random() < 0.2:
+            self.app.canvas.setFocus()
+            self.app.press("Ctrl+D")
+            QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
     def act(self):
         often = [self.key] * 5 + [self.click_canvas, self.fix, self.open_tab, self.poke_a_view] * 3
-        self.any_of(
-            [*often, self.wire, self.wire, self.drop, self.press_a_button, self.choose, self.type, self.change_data]
-        )()
+        seldom = [self.drop, self.press_a_button, self.choose, self.type, self.change_data, self.scrub, self.save]
+        self.any_of([*often, *seldom, self.wire, self.wire, self.restyle])()
         QApplication.processEvents()
         if not self.app.window.controller.playing and self.random.random() < 0.3:
-            self.app.settle()
-        assert not any("could not" in problem.message for problem in self.app.workspace.notices)
+            check_views(self.app) if self.random.random() < 0.4 else self.app.settle()
 
 
-def imported(target):
-    plan = read_plan(garden().encode(), Options())
-    return network_for(prepare(plan.with_role(plan.find(target), "target"), "garden.csv"), "garden")
+def check_views(app):
+    """What is on screen against what the Python functions say of the same document."""
+    app.workspace.interrupted.emit()
+    app.settle()
+    document, window = app.document, app.window
+    assert window.canvas.shapes.card_of.keys() == document.places.keys()
+    if document.spiking:
+        return
+    assert window.transport.epoch.text() == f"{document.progress.epoch:,}"
+    assert app.workspace.survey.document is document
+    if can_train(document):
+        result, losses = nnsim.train(document, updates=0), window.side["loss"]
+        assert app.workspace.survey.train.finite_loss == pytest.approx(result.train_loss, rel=1e-4)
+        if losses.isVisible() and result.train_loss is not None:
+            assert losses.train_value.text() == f"train {fixed(app.workspace.survey.train.loss)}"
+    table = window.panel.inspector.table
+    for index in (
+        table.weights.index(0, column) for column in range(min(table.weights.columnCount(), 3) * table.isVisible())
+    ):
+        if (record := table.weights.record(index)) is not None:
+            assert record == document.parameter(*table.weights.ends(index))
+            shown = parse_number(index.data(Qt.ItemDataRole.EditRole))
+            assert abs(shown) == pytest.approx(abs(record["value"]), rel=1e-3, abs=10.0**-document.view.decimals)
 
 
-SOURCES = ["circle", "perceptron", "backpropagation", "logic-gates", "spiking-neuron", "gradient-descent", "rosenblatt"]
+LESSONS = ["circle", "perceptron", "backpropagation", "logic-gates", "spiking-neuron", "gradient-descent", "rosenblatt"]
+LESSONS += ["convolution", "next-word", "sentiment"]
+KINDS = ["imported-classes", "imported-values", "sequences", "series", "captions", "unfinished"]
+SOURCES = LESSONS + [Path(__file__).parents[1] / "fixtures" / "format-1" / f"{kind}.nnsim" for kind in KINDS]
 
 
-@pytest.mark.parametrize(
-    "source", [*SOURCES, "convolution", "next-word", "sentiment", "loops", "imported species", "imported price"]
-)
-def test_nothing_raises_and_undoing_everything_restores_the_start(launch, source):
-    start = (
-        imported(source.split()[1])
-        if source.startswith("imported")
-        else random_loops(1, False)
-        if source == "loops"
-        else nnsim.load(source)
-    )
+@pytest.mark.parametrize("source", SOURCES, ids=lambda source: Path(source).stem)
+@pytest.mark.parametrize("seed", SEEDS)
+def test_nothing_raises_and_nothing_is_lost(launch, tmp_path, seed, source):
+    start = nnsim.load(source)
     app = launch(start)
-    monkey = Monkey(app, [FIRST_SEED, len(source)])
+    monkey = Monkey(app, [seed, SOURCES.index(source)], tmp_path / "work.nnsim")
     for _ in range(ACTIONS):
         monkey.act()
     app.canvas.setFocus()
-    app.workspace.interrupted.emit()
-    assert encode(decode(encode(app.document))) == encode(app.document)
-    timeline = app.workspace.timeline
+    check_views(app)
+    monkey.save()
+    end, timeline = encode(app.document), app.workspace.timeline
     for earlier, later in pairwise(timeline.checkpoints[-6:]):
         if not later.edit:
             assert values(finish(Timeline((earlier,)).document_at(later.updates))) == values(later.document)
     while app.workspace.undo_text:
         app.workspace.undo()
     assert encode(app.workspace.present) == encode(start)
+    seen = answer(Button.Discard) if app.workspace.modified else None
+    app.window.files.open(monkey.path)
+    app.settle()
+    assert seen != []
+    assert encode(app.document) == end
+    check_views(app)

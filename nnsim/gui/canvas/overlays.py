@@ -47,7 +47,7 @@ class Banner(QFrame):
         self._area, self._workspace = parent, workspace
         self.message = Text()
         self.message.setWordWrap(True)
-        self.fix_button = button("", self._fix)
+        self.fix_button = button("", self._fix, "Undo takes it back")
         layout = row(self.message, self.fix_button, spacing=12, margins=(12, 4, 6, 4))
         layout.setStretch(0, 1)
         self.setLayout(layout)

@@ -21,6 +21,7 @@ from nnsim.gui.canvas.pictures import Pictures
 from nnsim.gui.canvas.scene import Scene, draw_text
 from nnsim.gui.canvas.unroller import Unroller
 from nnsim.gui.map_focus import MapFocus
+from nnsim.gui.mishaps import reporting
 from nnsim.gui.workspace import Workspace
 from nnsim.model.edits import layout, neurons
 from nnsim.model.selection import Selection
@@ -380,7 +381,7 @@ class Canvas(QWidget):
             UnrolledPainter(painter, scene, unrolled, self.workspace.working).paint()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
+        with QPainter(self) as painter, reporting():  # an error that got out would fail every view painted after it
             painter.fillRect(self.rect(), QColor(theme.CANVAS))
             self.paint_network(painter)
             if self._gesture:

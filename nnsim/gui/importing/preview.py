@@ -57,7 +57,10 @@ class Preview(QDialog):
         self.network: Document | None = None
         self.heading = Line(name, theme.LARGE, bold=True)
         self.reading = {key: Choice(options, partial(self._set_option, key)) for key, (_, options) in _READING.items()}
-        self._reading_boxes = {key: captioned(caption, self.reading[key]) for key, (caption, _) in _READING.items()}
+        self._reading_boxes = {
+            key: captioned(caption, self.reading[key], "Change it if the rows below look wrong")
+            for key, (caption, _) in _READING.items()
+        }
         for choice in self.reading.values():
             choice.setPlaceholderText("Work it out")
             choice.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
@@ -75,11 +78,15 @@ class Preview(QDialog):
         self._target_caption = Text("", theme.SMALL, theme.ACCENT)
         self.gaps = Choice({False: "Fill them", True: "Drop their rows"}, partial(self._set, "drop_gaps"))
         self.test_share = Field(self._set_share, parse_share)
-        self.standardise = check_box("Standardise numbers", partial(self._set, "standardise"))
+        self.standardise = check_box(
+            "Standardise numbers", partial(self._set, "standardise"), "To a mean of 0 and a standard deviation of 1"
+        )
         self.series = check_box(
             "A series in time", partial(self._set, "series"), "Predict the target's next value from its earlier ones"
         )
-        self.words_are_gaps = check_box("Treat stray words as gaps", partial(self._set, "words_are_gaps"))
+        self.words_are_gaps = check_box(
+            "Treat stray words as gaps", partial(self._set, "words_are_gaps"), "In columns that are otherwise numbers"
+        )
         self.keep = check_box(
             "Keep my network",
             lambda _: self._change(lambda plan: plan),
@@ -91,10 +98,9 @@ class Preview(QDialog):
         self.message.setMinimumHeight(54)
         self.message.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.job = JobBar(self.reject)
-        self.use = button("Use this data", self.accept)
-        self.use.setObjectName("main")
+        self.use = button("Use this data", self.accept, "Then press Play", "main")
         self.use.setDefault(True)
-        self.cancel = button("Cancel", self.reject)
+        self.cancel = button("Cancel", self.reject, "Import nothing")
         self.cancel.setAutoDefault(False)
         settings = row(
             captioned("Target", self.target, "What the network is to predict", self._target_caption),

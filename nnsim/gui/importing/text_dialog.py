@@ -51,12 +51,19 @@ class TextDialog(QDialog):
         self.message, self.job = Text(), JobBar(self.reject)
         self.message.setWordWrap(True)
         self.message.setMinimumHeight(40)
-        self.use = button("Use this text", self.accept, style="main")
+        self.use = button("Use this text", self.accept, "Then press Play", style="main")
         self.use.setDefault(True)
-        self.as_table = button("It is a table", partial(self.done, AS_TABLE), style="link")
+        self.as_table = button(
+            "It is a table", partial(self.done, AS_TABLE), "Read it as rows and columns", style="link"
+        )
         self.as_table.setVisible(bool(text))
-        top = row(Line(name, theme.LARGE, bold=True), captioned("Predict the next", self.unit))
-        ending = row(self.as_table, self.job, None, self.keep, 10, button("Cancel", self.reject), self.use)
+        top = row(
+            Line(name, theme.LARGE, bold=True),
+            captioned("Predict the next", self.unit, "What one step of the network reads"),
+        )
+        ending = row(
+            self.as_table, self.job, None, self.keep, 10, button("Cancel", self.reject, "Import nothing"), self.use
+        )
         self.setLayout(column(top, self.editor, self.message, ending, spacing=10, margins=(18, 12, 18, 14)))
         self.resize(min(820, parent.width() - 40), min(540, parent.height() - 60))
         self.finished.connect(lambda _: self.job.cancel())

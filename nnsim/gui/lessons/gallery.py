@@ -28,6 +28,7 @@ class LessonGallery(Popup):
             card.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
             card.setIcon(QIcon(theme.resource_path(f"lessons/{name}.png")))
             card.setText(lesson_title(name))
+            card.setToolTip(f"Open lesson {place + 1}")
             card.clicked.connect(partial(self._choose, name))
             grid.addWidget(card, *divmod(place, _COLUMNS))
 

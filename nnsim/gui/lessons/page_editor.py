@@ -58,19 +58,21 @@ class PageEditor(QDialog):
         self.on = Choice({"training": "Training examples", "test": "Test examples"}, partial(self._set, "on"))
         self.hint = Field(partial(self._set, "hint"), str, 640)
         limits = row(
-            *(captioned(_LIMITS[name][0], field) for name, field in self.fields.items()),
-            captioned("Scored on", self.on),
+            *(captioned(_LIMITS[name][0], field, "Empty for no limit") for name, field in self.fields.items()),
+            captioned("Scored on", self.on, "Where the accuracy and the loss are measured"),
             None,
         )
-        self.done_button = button("Done", self.accept, style="main")
+        self.done_button = button("Done", self.accept, "Keep what is written", style="main")
         self.done_button.setAutoDefault(False)
         layout = column(
-            row(captioned("The lesson's title", self.title_field), None),
+            row(captioned("The lesson's title", self.title_field, "For the title bar"), None),
             Text(_HELP, theme.SMALL, theme.MUTED),
             row(self.editor, self.preview, spacing=14),
             Text("A goal, checked as the reader works. Leave the limits empty for none.", bold=True),
             limits,
-            row(captioned("Hint", self.hint), None, column(None, self.done_button)),
+            row(
+                captioned("Hint", self.hint, "Shown when the reader asks for it"), None, column(None, self.done_button)
+            ),
             spacing=8,
             margins=(18, 12, 18, 14),
         )

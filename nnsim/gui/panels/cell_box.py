@@ -13,6 +13,20 @@ from nnsim.model.edits.cells import set_cells
 from nnsim.text import precise
 
 _OF_CURRENT = {"current": "Size", "start": "From (ms)", "period": "Every (ms)", "width": "For (ms)", "noise": "Noise"}
+_TIPS = {
+    "tau": "How slowly the voltage leaks away",
+    "threshold": "The voltage at which it spikes",
+    "reset": "The voltage after a spike",
+    "a": "How quickly it recovers",
+    "b": "How strongly recovery follows the voltage",
+    "c": "The voltage after a spike",
+    "d": "How much a spike adds to recovery",
+    "current": "How strong the current is",
+    "start": "When the current begins",
+    "period": "From the start of one pulse to the next",
+    "width": "How long a pulse lasts",
+    "noise": "The current's standard deviation",
+}
 _USED_BY = {
     "steady": ("current", "start"),
     "pulsed": ("current", "start", "period", "width"),
@@ -33,12 +47,16 @@ class CellBox(QWidget):
         of_models = {name: symbol for model in MODELS.values() for name, symbol in model.settings.items()}
         self.fields = {name: Field(partial(self._set_one, name), width=62) for name in of_models | _OF_CURRENT}
         self._boxes = {
-            name: captioned(caption, self.fields[name]) for name, caption in (of_models | _OF_CURRENT).items()
+            name: captioned(caption, self.fields[name], _TIPS[name])
+            for name, caption in (of_models | _OF_CURRENT).items()
         }
-        self._type_box = captioned("Cell type", self.cell_type)
+        self._type_box = captioned("Cell type", self.cell_type, "Sets a, b, c and d")
         upper = row(self._type_box, *(self._boxes[name] for name in of_models), None, spacing=5)
         lower = row(
-            captioned("Injected current", self.injection), *(self._boxes[name] for name in _OF_CURRENT), None, spacing=5
+            captioned("Injected current", self.injection, "What an electrode feeds the cell"),
+            *(self._boxes[name] for name in _OF_CURRENT),
+            None,
+            spacing=5,
         )
         self.setLayout(column(upper, lower, None, spacing=5))
 

@@ -12,13 +12,21 @@ from nnsim.model.edits.conventions import PRESETS, set_thresholds, threshold_uni
 from nnsim.model.edits.layout import set_view
 
 _OF_UNITS = {
-    "name": ("Threshold levels", {"step": "0 and 1", "sign": "−1 and 1"}),
-    "at_zero": ("At exactly 0", {"fires": "Fires", "silent": "Is silent"}),
+    "name": ("Threshold levels", {"step": "0 and 1", "sign": "−1 and 1"}, "What a threshold unit puts out"),
+    "at_zero": ("At exactly 0", {"fires": "Fires", "silent": "Is silent"}, "What a threshold unit does then"),
 }
 _OF_VIEW = {
-    "offset": ("Offset", {"bias": "Bias b", "threshold": "Threshold θ"}),
-    "delta": ("δ stands for", {"gradient": "∂E/∂a", "negative": "−∂E/∂a", "error": "(t − y) h′(a)"}),
-    "rate": ("Rate", {"eta": "η", "alpha": "α, the 2 left out"}),
+    "offset": ("Offset", {"bias": "Bias b", "threshold": "Threshold θ"}, "θ = −b"),
+    "delta": (
+        "δ stands for",
+        {"gradient": "∂E/∂a", "negative": "−∂E/∂a", "error": "(t − y) h′(a)"},
+        "Books differ in its sign",
+    ),
+    "rate": (
+        "Rate",
+        {"eta": "η", "alpha": "α, the 2 left out"},
+        "With Σ(t − y)², α = 2η takes in the 2 of the gradient",
+    ),
 }
 
 
@@ -33,10 +41,9 @@ class ConventionsBox(QWidget):
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(10)
         grid.addWidget(captioned("Conventions", self.preset, "Sets the loss, the batch and all below"), 0, 0, 1, 3)
-        for index, (name, (caption, options)) in enumerate((_OF_UNITS | _OF_VIEW).items()):
+        for index, (name, (caption, options, tip)) in enumerate((_OF_UNITS | _OF_VIEW).items()):
             self.choices[name] = Choice(options, partial(self._set, name))
-            grid.addWidget(captioned(caption, self.choices[name]), 1 + index // 3, index % 3)
-        self.choices["rate"].setToolTip("With Σ(t − y)², α = 2η takes in the 2 of the gradient")
+            grid.addWidget(captioned(caption, self.choices[name], tip), 1 + index // 3, index % 3)
         self.distance = check_box("Distance to origin", partial(self._set, "distance"), "Of a single unit's boundary")
         grid.addWidget(self.distance, 2, 2)
         workspace.edited.connect(self._refresh)

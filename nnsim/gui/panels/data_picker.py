@@ -80,7 +80,7 @@ class DataPicker(Popup):
             "seed": Field(partial(self._set, "seed"), parse_whole),
         }
         settings = row(
-            captioned("Points", self.fields["size"]),
+            captioned("Points", self.fields["size"], "How many examples are made"),
             captioned("Noise", self.fields["noise"], "The standard deviation of the scatter added to each point"),
             captioned("Test share", self.fields["test_share"], "Held out of training, to test on"),
             captioned("Data seed", self.fields["seed"], "Another seed draws other points"),
@@ -88,7 +88,10 @@ class DataPicker(Popup):
             column(16, own_file := button("Your own file…", self.close, "Or drop it on the window, or paste cells")),
         )
         own_file.clicked.connect(lambda: on_import())
-        self.features = {name: check_box("", partial(self._set_feature, name)) for name in FEATURES}
+        self.features = {
+            name: check_box("", partial(self._set_feature, name), "One more input, worked out from the others")
+            for name in FEATURES
+        }
         self._features = row(*self.features.values(), None, spacing=14)
         self._features_title = Text("Extra inputs", theme.SMALL, theme.MUTED)
         extra = column(self._features_title, self._features, spacing=3)

@@ -13,7 +13,7 @@ from nnsim.gui.panels.cell_box import CellBox
 from nnsim.gui.panels.chain_rule_view import ChainRuleView
 from nnsim.gui.panels.maps_box import MapsBox, describe_maps
 from nnsim.gui.panels.weight_table import WeightTable
-from nnsim.gui.widgets.basic import Line, Text, boxed, button, captioned, column, row
+from nnsim.gui.widgets.basic import Line, Text, boxed, button, captioned, column, explain, row
 from nnsim.gui.widgets.fields import Choice, Field
 from nnsim.gui.workspace import Workspace
 from nnsim.maths.activations import ACTIVATIONS
@@ -69,7 +69,7 @@ class Inspector(QWidget):
         self.name.setAccessibleName("Name")
         self.name.setToolTip("Click to rename")
         self.size_field = Field(self._resize, parse_whole, 56)
-        self.size_field.setAccessibleName("Neurons in the layer")
+        explain(self.size_field, "Neurons in the layer", "New neurons are wired like the rest")
         self._size_unit = Text(colour=theme.MUTED)
         self._size_box = boxed(row(6, self.size_field, self._size_unit, 6))
         self.about = Line("", theme.SMALL, theme.MUTED)
@@ -83,14 +83,20 @@ class Inspector(QWidget):
         self.activation.setPlaceholderText("mixed")
         self.activation.setFixedWidth(theme.px(116))
         self.beta = Field(partial(self._set_activation, "beta"))
-        self.beta.setAccessibleName("Swish's β")
+        explain(self.beta, "Swish's β", "The larger it is, the more Swish is like ReLU")
         self._beta_box = boxed(row(Text("β", colour=theme.MUTED), self.beta))
         self.at_zero = Choice(
             {"fires": "fires at 0", "silent": "silent at 0"}, partial(self._set_activation, "at_zero")
         )
-        self.at_zero.setAccessibleName("When the net input is exactly 0")
+        explain(self.at_zero, "When the net input is exactly 0", "Books differ on what a net input of exactly 0 does")
         self._curve = ActivationCurve()
-        chooser = column(captioned("Activation", self.activation), self._beta_box, self.at_zero, None, spacing=4)
+        chooser = column(
+            captioned("Activation", self.activation, "What turns the net input into the output"),
+            self._beta_box,
+            self.at_zero,
+            None,
+            spacing=4,
+        )
         self._activation_box = boxed(row(chooser, column(self._curve, None)))
         timings = {"now": "acts at once", "delayed": "delayed one step", "first": "first step only"}
         self.timing = Choice(timings, self._set_timing)

@@ -9,7 +9,7 @@ from nnsim.gui import theme
 from nnsim.gui.canvas.paint_maps import parameters_into
 from nnsim.gui.map_focus import MapFocus
 from nnsim.gui.panels.tiles import Tiles
-from nnsim.gui.widgets.basic import boxed, captioned, column, row
+from nnsim.gui.widgets.basic import boxed, captioned, column, explain, row
 from nnsim.gui.widgets.fields import Choice, Field
 from nnsim.gui.workspace import Workspace
 from nnsim.maths.activations import ACTIVATIONS
@@ -17,6 +17,12 @@ from nnsim.model.document import Document, Layer
 from nnsim.model.edits import maps, neurons
 from nnsim.model.shapes import source_of
 from nnsim.text import counted, parse_whole
+
+_TIPS = {
+    "size": "The window's width and height, in pixels",
+    "stride": "How far the window moves each time",
+    "padding": "Rows and columns of zeros around the picture",
+}
 
 
 def describe_maps(document: Document, layer: Layer) -> str:
@@ -33,8 +39,8 @@ class MapsBox(QWidget):
     def __init__(self, workspace: Workspace, focus: MapFocus) -> None:
         super().__init__()
         self._workspace, self._focus = workspace, focus
-        self.fields = {name: Field(partial(self._set, name), parse_whole, 48) for name in ("size", "stride", "padding")}
-        self._boxes = {name: captioned(name.title(), field) for name, field in self.fields.items()}
+        self.fields = {name: Field(partial(self._set, name), parse_whole, 48) for name in _TIPS}
+        self._boxes = {name: captioned(name.title(), field, _TIPS[name]) for name, field in self.fields.items()}
         self.pooling = Choice(
             {"max_pool": "Keep the largest", "average_pool": "Take the mean"}, partial(self._set, "kind")
         )
@@ -42,12 +48,9 @@ class MapsBox(QWidget):
         self.activation = Choice(smooth, self._set_activation)
         self.kernel = Choice({name: name for name in maps.KERNELS}, self._use_kernel)
         self.kernel.setPlaceholderText("Pick a kernel…")
-        for choice, name in (
-            (self.pooling, "Pooling"),
-            (self.activation, "Activation"),
-            (self.kernel, "Ready-made kernel"),
-        ):
-            choice.setAccessibleName(name)
+        explain(self.pooling, "Pooling", "What is kept of each window")
+        explain(self.activation, "Activation", "What turns each pixel's net input into its output")
+        explain(self.kernel, "Ready-made kernel", "It replaces the selected map's weights")
         self.tiles = Tiles(workspace, focus)
         settings = boxed(
             column(

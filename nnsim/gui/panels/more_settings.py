@@ -57,7 +57,11 @@ class MoreSettings(Popup):
         self._workspace = workspace
         self.loss = Choice({name: loss.label for name, loss in LOSSES.items()}, change_training(workspace, "loss"))
         self.reduction = Choice({"mean": "Mean", "sum": "Sum"}, change_training(workspace, "reduction"))
-        self.shuffle = check_box("Shuffle each epoch", change_training(workspace, "shuffle"))
+        self.shuffle = check_box(
+            "Shuffle each epoch",
+            change_training(workspace, "shuffle"),
+            "Otherwise the examples come in their own order",
+        )
         self.fields: dict[str, Field] = {}
         grid = QGridLayout(self)
         grid.setContentsMargins(14, 12, 14, 14)
@@ -77,7 +81,9 @@ class MoreSettings(Popup):
         grid.addWidget(
             captioned("Rate over time", self.schedule, "Along a cosine, to a fiftieth at the epoch limit"), 4, 0
         )
-        grid.addWidget(captioned("Precision", self.precision), 4, 1)
+        grid.addWidget(
+            captioned("Precision", self.precision, "32 bits are quicker for large networks, and good to 7 digits"), 4, 1
+        )
         grid.addWidget(self.shuffle, 4, 2)
         self.conventions = ConventionsBox(workspace)
         grid.setRowMinimumHeight(5, 2)

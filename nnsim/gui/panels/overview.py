@@ -43,6 +43,8 @@ class Overview(QWidget):
         self.preparation.setWordWrap(True)
         self._advice, self.softener = Line(colour=theme.MUTED), Softener(workspace)
         self.fields = [Field(partial(self._set, place), width=72) for place in range(_MOST_FIELDS)]
+        for field in self.fields:
+            field.setToolTip("Type a value, and the network shows what it does with it")
         self._names = [Text("", theme.SMALL, theme.MUTED) for _ in self.fields]
         self._boxes = [
             boxed(column(name, field, spacing=1)) for name, field in zip(self._names, self.fields, strict=True)
@@ -51,7 +53,7 @@ class Overview(QWidget):
         self.work = button(
             "Show the working", stepper.follow_typed_input, "Step through this input. Nothing is learned."
         )
-        self.clear = button("Clear", lambda: workspace.follow_typed(None))
+        self.clear = button("Clear", lambda: workspace.follow_typed(None), "Stop following this input")
         after = row(self.result, self.work, self.clear)
         self._trial = boxed(row(column(16, Text("Try an input")), *self._boxes, column(16, after), spacing=8))
         self._trial.layout().setStretch(_MOST_FIELDS + 1, 1)  # type: ignore[union-attr]

@@ -13,7 +13,7 @@ from nnsim.explain.answers import describe_answer
 from nnsim.gui import theme
 from nnsim.gui.canvas.marks import marks_for
 from nnsim.gui.stepper import Stepper
-from nnsim.gui.widgets.basic import Line, button, row
+from nnsim.gui.widgets.basic import Line, button, explain, row
 from nnsim.gui.workspace import Workspace
 from nnsim.model.edits.layout import set_view
 from nnsim.text import listed
@@ -41,7 +41,7 @@ class SequenceBar(QFrame):
         self.setObjectName("transport")
         self._workspace, self._error = workspace, ""
         self.field = SentenceField()
-        self.field.setAccessibleName("The sequence to follow")
+        explain(self.field, "The sequence to follow", "Type here, and the network reads it")
         self.field.setFont(theme.font(theme.LARGE))
         self.field.setAcceptDrops(False)
         self.field.textEdited.connect(self._follow)

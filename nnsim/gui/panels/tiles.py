@@ -27,6 +27,7 @@ class Tiles(QWidget):
         self._workspace, self._focus = workspace, focus
         self._editing: tuple[int, tuple[int, int, int]] | None = None
         self.editor = Field(self._set_weight, width=64)
+        self.editor.setAccessibleName("Weight")
         self.editor.setParent(self)
         self.editor.setObjectName("compact")
         self.editor.hide()

@@ -14,7 +14,7 @@ from nnsim.gui import theme
 from nnsim.gui.controller import SPEEDS, Controller
 from nnsim.gui.panels.data_picker import DataPicker
 from nnsim.gui.panels.more_settings import MoreSettings, change_training
-from nnsim.gui.widgets.basic import Line, Text, boxed, button, captioned, column, literal, row, tool_button
+from nnsim.gui.widgets.basic import Line, Text, boxed, button, captioned, column, explain, literal, row, tool_button
 from nnsim.gui.widgets.fields import Choice, Field
 from nnsim.gui.workspace import Workspace
 from nnsim.maths.optimisers import OPTIMISERS
@@ -47,7 +47,7 @@ class Transport(QFrame):
         self.speed = QSlider(Qt.Orientation.Horizontal)
         self.speed.setMaximum(len(SPEEDS) - 1)
         self.speed.setPageStep(1)
-        self.speed.setAccessibleName("Speed")
+        explain(self.speed, "Speed", "How fast Play goes. The right-hand end is full speed.")
         self.speed.setFixedSize(theme.px(124), theme.px(26))
         self.speed.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.speed.valueChanged.connect(lambda index: controller.set_speed(SPEEDS[index]))
@@ -55,7 +55,7 @@ class Transport(QFrame):
         self.epoch = Text("", theme.HUGE, bold=True)
         self.epoch.setMinimumWidth(theme.px(68))
 
-        self.data = button("", self.open_data, style="chooser")
+        self.data = button("", self.open_data, "", style="chooser")
         self.data.setMinimumWidth(116)
         chevron = Text()
         chevron.setObjectName("chevron")
@@ -66,7 +66,9 @@ class Transport(QFrame):
         self.rule.setFixedWidth(theme.px(110) + 36)
         self.learning_rate = Field(self._set_rate, width=92)
         self._rate_caption = Text("", theme.SMALL, theme.MUTED)
-        self.more = button("More settings…", self.open_settings, style="link")
+        self.more = button(
+            "More settings…", self.open_settings, "The loss, the batch, and your book's conventions", style="link"
+        )
         self.lessons = button("Lessons", actions["gallery"].trigger, "Choose a lesson (G)")
         self.present = button(
             "Leave" if theme.look.presenting else "Present",
@@ -89,7 +91,9 @@ class Transport(QFrame):
                 row(*buttons[:3], self.play, *buttons[3:], spacing=1),
                 self._step_box,
                 column(None, boxed(column(self._speed_caption, self.speed, spacing=1)), None, spacing=0),
-                captioned("Epoch", self.epoch, label=self._clock_caption),
+                captioned(
+                    "Epoch", self.epoch, "An epoch is one pass over the training examples", label=self._clock_caption
+                ),
                 self._training_box,
                 self.not_trained,
                 None,

@@ -13,7 +13,7 @@ from nnsim.explain.guesses import is_right
 from nnsim.explain.working import Working
 from nnsim.gui import theme
 from nnsim.gui.stepper import Stepper
-from nnsim.gui.widgets.basic import Line, Text, boxed, button, column, row, tool_button
+from nnsim.gui.widgets.basic import Line, Text, boxed, button, column, explain, row, tool_button
 from nnsim.gui.widgets.equation_view import EquationView
 from nnsim.gui.widgets.fields import Choice, Field, check_box
 from nnsim.gui.workspace import Workspace
@@ -59,15 +59,16 @@ class WorkingPanel(QWidget):
         for place, phase in enumerate(self.phases):
             phase.setObjectName("phase")
             phase.setCheckable(True)
+            phase.setToolTip("Go to this part of the working")
             phase.setFont(theme.font(theme.SMALL))
             phase.clicked.connect(partial(self._go_to_phase, place))
         self.example = Choice({}, stepper.follow_example)
-        self.example.setAccessibleName("The example of the batch to follow")
+        explain(self.example, "The example of the batch to follow", "Whose numbers the working shows")
         self._example_box = boxed(row(Text("Follow", theme.SMALL, theme.MUTED), self.example, spacing=4))
         self.decimals = Choice(
             {count: counted(count, "decimal") for count in range(MOST_DECIMALS + 1)}, self._set_decimals
         )
-        self.decimals.setAccessibleName("Decimals shown")
+        explain(self.decimals, "Decimals shown", "Only what is shown is rounded")
         for choice in (self.example, self.decimals):
             choice.setObjectName("small")
             choice.setFont(theme.font(theme.SMALL))
@@ -79,7 +80,7 @@ class WorkingPanel(QWidget):
         )
         self.predict_first.setFont(theme.font(theme.SMALL))
         self.guess = GuessField(self._mark, str, 120)
-        self.guess.setAccessibleName("Your prediction")
+        explain(self.guess, "Your prediction", "Type the result, and press Enter")
         self.guess.setPlaceholderText("Your answer")
         self.guess.setObjectName("compact")
         self.reveal = button("Reveal", stepper.forward, "Or press →", "small_link")

@@ -26,7 +26,10 @@ class ActivationsView(LiveView):
             [-_REACH, _REACH, np.nan, 0, 0], [0, 0, np.nan, -2, 2], connect="finite"
         )
         names = [name for name in ACTIVATIONS if name != "softmax"]  # which is not a function of one number
-        self.boxes = {name: check_box(ACTIVATIONS[name].label, lambda _: self.draw()) for name in names}
+        self.boxes = {
+            name: check_box(ACTIVATIONS[name].label, lambda _: self.draw(), "Show its curve and its slope")
+            for name in names
+        }
         self.curves = {name: self.plot.add_line(theme.pen(activation_colour(name), 2.4)) for name in names}
         self.slopes = {name: self.plot.add_line(theme.pen(activation_colour(name), 1.4, dashed=True)) for name in names}
         grid = QGridLayout()

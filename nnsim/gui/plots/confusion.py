@@ -18,7 +18,7 @@ from nnsim.gui.plots.gallery import Gallery
 from nnsim.gui.plots.tables import NumberTable
 from nnsim.gui.studies import Study
 from nnsim.gui.study_view import StudyView
-from nnsim.gui.widgets.basic import Line, column, row
+from nnsim.gui.widgets.basic import Line, column, explain, row
 from nnsim.gui.widgets.fields import Choice
 from nnsim.gui.workspace import Workspace
 from nnsim.maths import Array
@@ -124,7 +124,7 @@ class OfPredictions(StudyView):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.which = Choice({True: "Test rows", False: "Training rows"}, self._redraw)
-        self.which.setAccessibleName("Which rows")
+        explain(self.which, "Which rows", "The examples that are counted")
         self.note = Line("", theme.SMALL, theme.MUTED)
         self._shown: tuple[Document, Outcomes | None] | None = None
 

@@ -31,7 +31,7 @@ class DataTable(StudyView):
         self.table.setEditTriggers(QAbstractItemView.EditTrigger.AnyKeyPressed)
         self.table.pressed.connect(self._on_press)
         self.note = Line("Click a value to change it.", theme.SMALL, theme.MUTED)
-        self.add_button = button("Add row", self._add_row, style="small_link")
+        self.add_button = button("Add row", self._add_row, "A copy of the last, to type over", style="small_link")
         self.delete_button = button("Delete row", self._delete_row, "The row last clicked, or the last", "small_link")
         self.export_button = button("Export…", actions["export"].trigger, "Save the predictions as CSV", "small_link")
         self.build_button = button(

@@ -13,7 +13,7 @@ from nnsim.gui.canvas.paint_maps import window_name
 from nnsim.gui.canvas.scene import draw_text
 from nnsim.gui.studies import Study
 from nnsim.gui.study_view import StudyView
-from nnsim.gui.widgets.basic import Line, column, row
+from nnsim.gui.widgets.basic import Line, column, explain, row
 from nnsim.gui.widgets.fields import Choice
 from nnsim.gui.workspace import Workspace
 from nnsim.maths import Array
@@ -52,7 +52,7 @@ class Patches(StudyView):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.layer = Choice({}, lambda _: self.ask())
-        self.layer.setAccessibleName("Layer")
+        explain(self.layer, "Layer", "Whose feature maps are shown")
         self.layer.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
         self.sheet, self.note = PatchSheet(), Line("", theme.SMALL, theme.MUTED)
         self.setLayout(column(row(self.layer, self.note), self.sheet, spacing=4))

@@ -11,7 +11,7 @@ from nnsim.engine.examples import Answers
 from nnsim.engine.survey import can_score, follow
 from nnsim.gui import theme
 from nnsim.gui.stepper import Stepper
-from nnsim.gui.widgets.basic import Line, Text, boxed, button, column, plain_tip, row
+from nnsim.gui.widgets.basic import Line, Text, boxed, button, column, explain, plain_tip, row
 from nnsim.gui.widgets.fields import Choice, Field
 from nnsim.gui.widgets.live_view import LiveView
 from nnsim.gui.workspace import Workspace
@@ -79,7 +79,7 @@ class PredictForm(LiveView):
                 else Field(on_change, partial(parse_input, table, place))
             )
             control.setFixedWidth(theme.px(150))
-            control.setAccessibleName(name)
+            explain(control, name, "The prediction follows")
             caption = Text(name if len(name) <= 28 else f"{name[:27]}…")
             caption.setToolTip(plain_tip(name))
             form.addRow(caption, control)

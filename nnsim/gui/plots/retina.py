@@ -100,7 +100,7 @@ class RetinaView(LiveView):
         super().__init__()
         self._workspace = workspace
         self.pad, self.reading = Pad(workspace), Line("", theme.LARGE, bold=True)
-        self.clear = button("Clear", lambda: workspace.follow_typed(None))
+        self.clear = button("Clear", lambda: workspace.follow_typed(None), "Rub out the drawing")
         self.bars = ClassBars()
         self.setLayout(column(row(self.pad, self.bars), row(self.reading, self.clear), margins=(0, 4, 0, 4)))
         self.follow(workspace.probe_changed, workspace.changed, workspace.working_changed)

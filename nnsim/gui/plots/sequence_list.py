@@ -16,7 +16,7 @@ from nnsim.gui import colours, theme
 from nnsim.gui.plots.tables import Columns, Index, NumberTable, Role
 from nnsim.gui.studies import Study
 from nnsim.gui.study_view import StudyView
-from nnsim.gui.widgets.basic import Line, column, plain_tip, row
+from nnsim.gui.widgets.basic import Line, column, explain, plain_tip, row
 from nnsim.gui.widgets.fields import Choice
 from nnsim.gui.workspace import Workspace
 from nnsim.model.document import Document
@@ -59,7 +59,7 @@ class SequenceList(StudyView):
         super().__init__(workspace)
         kinds = {"test": "Test examples", "training": "Training examples", "mistakes": "Mistakes"}
         self.which = Choice(kinds, lambda _: self.ask())
-        self.which.setAccessibleName("Which examples")
+        explain(self.which, "Which examples", "The examples that are listed")
         self.note, self.model = Line("", theme.SMALL, theme.MUTED), ResultsModel(workspace.document)
         self.table = NumberTable(self.model, "Examples", 36)
         self.table.setFont(theme.font(theme.SMALL))

@@ -14,7 +14,7 @@ from nnsim.data.words import as_text
 from nnsim.engine.survey import can_score
 from nnsim.gui import colours, theme
 from nnsim.gui.canvas.marks import followed_input, marks_for
-from nnsim.gui.widgets.basic import Line, Text, column, row
+from nnsim.gui.widgets.basic import Line, Text, column, explain, row
 from nnsim.gui.widgets.fields import Choice
 from nnsim.gui.widgets.live_view import LiveView
 from nnsim.gui.workspace import Workspace
@@ -66,7 +66,7 @@ class Stage(LiveView):
                 choice = self.choices[place, setting] = Choice(
                     {o: o for o in options}, partial(self._set, place, setting)
                 )
-                choice.setAccessibleName(f"{name}'s {setting}")
+                explain(choice, f"{name}'s {setting}", "The caption follows")
                 choice.show_value(getattr(self.shapes[place], setting))
                 controls.addWidget(choice)
         controls.addStretch(1)

@@ -101,15 +101,20 @@ def boxed(layout: QLayout) -> QWidget:
     return widget
 
 
-def captioned(caption: str, control: QWidget, tip: str = "", label: Text | None = None) -> QWidget:
-    control.setAccessibleName(caption)
+def explain(control: QWidget, name: str, tip: str) -> None:
+    """The name is what a screen reader says."""
+    control.setAccessibleName(name)
     control.setToolTip(tip)
+
+
+def captioned(caption: str, control: QWidget, tip: str, label: Text | None = None) -> QWidget:
+    explain(control, caption, tip)
     box = boxed(column(label or Text(caption, theme.SMALL, theme.MUTED), control, spacing=1))
     box.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
     return box
 
 
-def button(text: str, on_click: Callable[[], object], tip: str = "", style: str = "") -> QPushButton:
+def button(text: str, on_click: Callable[[], object], tip: str, style: str = "") -> QPushButton:
     result = QPushButton(text)
     result.setObjectName(style)
     result.setToolTip(tip)

@@ -46,6 +46,10 @@ class CellEditor(QStyledItemDelegate):
 
 
 class TypedTable(QTableView):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setTabKeyNavigation(False)  # unless a cell is being typed in, Tab leaves the table
+
     def moveCursor(self, action: QAbstractItemView.CursorAction, modifiers: Qt.KeyboardModifier) -> QModelIndex:
         """Tab after the last number ends the typing. It does not come round to the first."""
         now, moved = self.currentIndex(), super().moveCursor(action, modifiers)

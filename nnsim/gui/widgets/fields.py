@@ -98,7 +98,7 @@ class Choice(QComboBox):
         event.ignore()  # a stray scroll must not change a setting
 
 
-def check_box(text: str, on_toggle: Callable[[bool], object], tip: str = "") -> QCheckBox:
+def check_box(text: str, on_toggle: Callable[[bool], object], tip: str) -> QCheckBox:
     box = QCheckBox(text)
     box.setToolTip(tip)
     box.setFocusPolicy(Qt.FocusPolicy.TabFocus)

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSlider, QWidget
 
 from nnsim.gui import theme
-from nnsim.gui.widgets.basic import Text, row
+from nnsim.gui.widgets.basic import Text, explain, row
 from nnsim.gui.widgets.fields import Field
 from nnsim.text import round_up, trimmed
 
@@ -31,7 +31,7 @@ class Slider(QWidget):
     def set_up(self, name: str, low: float, high: float) -> None:
         self.name.setText(name)
         for control in (self.bar, self.field):
-            control.setAccessibleName(name)
+            explain(control, name, "Drag the slider, or type a number")
         self._step = round_up((high - low) / _STOPS)
         self.bar.setRange(*(round(max(-1e9, min(1e9, end / self._step))) for end in (low, high)))
 

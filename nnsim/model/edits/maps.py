@@ -39,7 +39,7 @@ def set_image_input(document: Document, shape: tuple[int, int, int], point: Poin
     old = [neuron for neuron in document.neurons("input") if document.layer_of(neuron.key) not in others]
     if document.picture and document.picture.image == shape and len(old) == len(document.picture):
         return document
-    check_size([*(len(layer) for layer in document.layers if layer.role != "input"), math.prod(shape)], 0)
+    check_size([*(len(layer) for layer in document.layers if layer.role != "input"), math.prod(shape)])
     fed = graph.neighbours(document, [neuron.key for neuron in old])
     x, y = layout.centre_of(document, [neuron.key for neuron in old]) if old else point or (0.0, 0.0)
     first_key, name = document.next_key, document.layer_of(old[0].key).id if old else "x"

@@ -55,7 +55,7 @@ def new_neurons(
     document: Document, role: Role, activation: Activation, size: int, cell: Cell | None = None
 ) -> tuple[Neuron, ...]:
     """Neurons with unused keys and names. Inputs and outputs take the first free data columns."""
-    check_size([*map(len, document.layers), size], 0)
+    check_size([*map(len, document.layers), size])
     taken = {neuron.column for neuron in document.neurons(role)}
     columns = [0] * size if role == "hidden" else islice((c for c in count() if c not in taken), size)
     known = data_names(document, role, len(taken) + size)

@@ -18,13 +18,12 @@ Moves = dict[str, tuple[list[int], list[int]]]
 LETTERS: dict[Role, str] = {"input": "x", "hidden": "h", "output": "y"}
 
 
-def check_size(layer_sizes: Sequence[int], weights: int) -> None:
+def check_size(layer_sizes: Sequence[int]) -> None:
     """Refuses a network past the limits, before its memory is taken."""
     for found, limit, what in (
         (len(layer_sizes), limits.LAYERS, "layers"),
         (max(layer_sizes, default=0), limits.NEURONS_IN_LAYER, "neurons in one layer"),
         (sum(layer_sizes), limits.NEURONS, "neurons"),
-        (weights, limits.WEIGHTS, "weights"),
     ):
         require(found <= limit, f"That makes {found:,} {what}. The limit is {limit:,}.")
 
@@ -46,7 +45,7 @@ def regroup(document: Document, layers: Iterable[Layer]) -> Document:
         for source in moves[connection.source]
         for target in moves[connection.target]
     ]
-    check_size([len(layer) for layer in result.layers], 0)
+    check_size([len(layer) for layer in result.layers])
     check_weights(result, [(source, target) for _, source, target in parts])
     blocks: dict[tuple[str, str], Array] = {}
     for connection, source, target in parts:

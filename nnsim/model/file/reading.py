@@ -81,7 +81,7 @@ def _check_view(document: Document) -> None:
 def _read_document(entry: DocumentEntry) -> Document:
     windows = read_windows(entry)
     with at("layers"):
-        check_size([layer.shape[0] if layer.id in windows else layer.size for layer in entry.layers], 0)
+        check_size([layer.shape[0] if layer.id in windows else layer.size for layer in entry.layers])
     sizes = {role: sum(e.size for e in entry.layers if e.role == role) for role in LETTERS}
     with at("data"):
         data = read_data(entry.data, sizes["input"], sizes["output"])
