@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QFileInfo, QLocale, QSettings, Qt
+from PySide6.QtCore import QFileInfo, QSettings, Qt
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QWidget
 
 from nnsim.errors import NnsimError
@@ -111,7 +111,7 @@ class Files:
             return
         draft, others = drafts[0], len(drafts) - 1
         origin = Path(draft.origin_file.read_text("utf-8", "surrogateescape"))
-        when = QLocale().toString(QFileInfo(draft.file).lastModified(), QLocale.FormatType.ShortFormat)
+        when = QFileInfo(draft.file).lastModified().toString("HH:mm 'on' d MMMM")
         text = f"nnsim stopped with unsaved work{f' on {origin.name}' if origin.name else ''}, kept at {when}."
         text += f"\nFile › Recover unsaved work offers {counted(others, 'earlier draft')} next." * bool(others)
         labels = {Button.Open: "Recover", Button.Cancel: "Later"}

@@ -136,7 +136,7 @@ class Menus:
             ("wire", walker.wire, "Shift+"),
         ):
             for which, by, key in (("next", 1, "Down"), ("previous", -1, "Up")):
-                text = f"The {which} {what}{' into the neuron' * (what == 'wire')}"
+                text = f"Select the {which} {what}{' into it' * (what == 'wire')}"
                 self._on_canvas(self._add(f"{which}_{what}", text, partial(move, by), held + key))
 
     def _network(self) -> None:

@@ -172,9 +172,16 @@ def tint(colour: str, opacity: float) -> QColor:
 def pen(colour: str | QColor, width: float = 1.0, *, dashed: bool = False) -> QPen:
     width *= _PRESENTING_LINES if look.presenting else 1
     result = QPen(QColor(colour), width, c=Qt.PenCapStyle.FlatCap)
-    result.setCosmetic(True)
     if dashed:
         result.setDashPattern([8 / width, 4 / width])
+    return result
+
+
+def outline(colour: str, width: float = 1.0) -> QPen:
+    """For a shape that is drawn enlarged. Its width is then in the screen's own pixels."""
+    result, screen = pen(colour, width), QApplication.primaryScreen()
+    result.setCosmetic(True)
+    result.setWidthF(result.widthF() * screen.devicePixelRatio())
     return result
 
 
@@ -225,6 +232,7 @@ def _style_sheet() -> str:
     QMenu::item:selected, QMenuBar::item:selected {{ background: {ACCENT_WASH}; color: {INK}; }}
     QMenu::item:disabled, QWidget:disabled {{ color: {FAINT}; }}
     QMenu::separator {{ height: 1px; background: {LINE}; margin: 4px; }}
+    QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
     QStatusBar {{ border-top: 1px solid {LINE}; }}
     QStatusBar::item {{ border: none; }}
     QToolTip {{ background: {INK}; color: {PAPER}; border: none; padding: 5px; }}

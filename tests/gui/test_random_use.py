@@ -112,8 +112,15 @@ class Monkey:
     def save(self):
         self.app.window.files.path = self.path
         self.app.canvas.setFocus()
+        self.app.workspace.interrupted.emit()
+        self.app.settle()
         self.app.press("Ctrl+S")
-        assert encode(nnsim.load(self.path)) == encode(self.app.document)
+        assert encode(nnsim.load(self.path)) == encode(self.app.document), (
+            QApplication.activePopupWidget(),
+            QApplication.activeWindow(),
+            QApplication.focusWidget(),
+            self.app.workspace.modified,
+        )
 
     def restyle(self):
         if self.random.random() < 0.2:

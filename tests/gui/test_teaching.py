@@ -198,3 +198,14 @@ def test_a_worksheet_gives_the_inputs_and_first_weights_and_blanks_the_rest():
     )
     assert (blank["x₁"][1], blank["w(h₁ → y₁)"][:2], blank["E"][1]) == ("0.05", ["0.4", ""], "")
     assert (full["w(h₁ → y₁)"][:2], full["E"][1]) == (["0.4", "0.358916"], "0.298371")
+
+
+@pytest.mark.parametrize("lesson", ["backpropagation", "spirals"])
+def test_the_presenters_bar_hides_only_what_does_not_fit(launch, lesson):
+    app = launch(lesson)
+    app.press("F5")
+    app.settle()
+    bar = app.window.transport
+    assert bar.rule.isVisible()
+    for control in (bar.rule.parentWidget(), bar.more, bar.present):
+        assert control.isHidden() or control.width() >= control.minimumSizeHint().width()

@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPainterPath
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QTransform
 
 from nnsim.gui import theme
 from nnsim.gui.canvas.scene import Scene, draw_text
@@ -32,12 +32,8 @@ def draw_spike(painter: QPainter, box: QRectF, model: str) -> None:
             path.quadTo(start + 0.5, 0.5, start + 0.55, -0.7)
             path.lineTo(start + 0.65, 0.65)
         path.lineTo(1, 0.5)
-    painter.save()
-    painter.translate(box.center())
-    painter.scale(box.width() / 2, box.height() / 2)
-    painter.setBrush(Qt.BrushStyle.NoBrush)
-    painter.drawPath(path)
-    painter.restore()
+    into_box = QTransform(box.width() / 2, 0, 0, box.height() / 2, box.center().x(), box.center().y())
+    painter.strokePath(into_box.map(path), painter.pen())
 
 
 def _charge(scene: Scene, key: int, cell: Cell) -> float:

@@ -15,7 +15,8 @@ def mosaic(layer: Layer, fields: Array) -> QImage:
     """A strip's picture, from a small field for each of its neurons."""
     rows, columns = strip_shape(layer)
     _, height, width = fields.shape
-    cells = np.pad(fields, ((0, rows * columns - len(layer)), (0, 0), (0, 0)))
+    fields = fields[: rows * columns]  # a colour picture has room for one of its three maps
+    cells = np.pad(fields, ((0, rows * columns - len(fields)), (0, 0), (0, 0)))
     return colours.to_image(
         colours.signed_pixels(cells.reshape(rows, columns, height, width).swapaxes(1, 2).reshape(rows * height, -1))
     )

@@ -10,7 +10,7 @@ from nnsim.gui.panels.overview import Overview
 from nnsim.gui.panels.timeline_bar import TimelineBar
 from nnsim.gui.panels.working_panel import WorkingPanel
 from nnsim.gui.stepper import Stepper
-from nnsim.gui.widgets.basic import column
+from nnsim.gui.widgets.basic import bring_to_top, column
 from nnsim.gui.workspace import Workspace
 
 
@@ -39,6 +39,6 @@ class LowerPanel(QWidget):
     def _choose_page(self) -> None:
         selection = self._workspace.selection
         if selection.neurons or selection.wires:
-            self._pages.setCurrentWidget(self.inspector)
+            bring_to_top(self._pages, self.inspector)
         else:
-            self._pages.setCurrentWidget(self.working if self._workspace.working else self.overview)
+            bring_to_top(self._pages, self.working if self._workspace.working else self.overview)

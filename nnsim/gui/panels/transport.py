@@ -7,7 +7,7 @@ from typing import get_args
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QResizeEvent
-from PySide6.QtWidgets import QFrame, QSlider
+from PySide6.QtWidgets import QFrame, QLayout, QSlider
 
 from nnsim.explain.notation import Notation
 from nnsim.gui import theme
@@ -121,9 +121,8 @@ class Transport(QFrame):
             control.show()
             control.ensurePolished()
         for control in spare:
-            for box in (self._training_box, self):
-                if layout := box.layout():
-                    layout.invalidate()
+            for layout in self.findChildren(QLayout):
+                layout.invalidate()
             self._training_box.updateGeometry()
             if self.minimumSizeHint().width() > width:
                 control.hide()

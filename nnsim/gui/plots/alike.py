@@ -38,7 +38,7 @@ class Alike(StudyView):
         self.note = Line("", theme.SMALL, theme.MUTED)
         self.plot = LikenessPlot(self)
         self.points = self.plot.add_points(size=6)
-        self.ring = self.plot.add_points(size=20, pen=theme.pen(theme.ACCENT, 3), brush=None)
+        self.ring = self.plot.add_points(size=20, pen=theme.outline(theme.ACCENT, 3), brush=None)
         self._names: list[pg.TextItem] = []
         self.nearest = Gallery(workspace, "The most alike pictures")
         self.nearest.setFixedHeight(theme.px(66))

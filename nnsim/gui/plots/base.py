@@ -50,8 +50,14 @@ def _tick(value: float) -> str:
 
 
 class Curve(pg.PlotCurveItem):  # type: ignore[misc]
+    def setPen(self, pen: QPen) -> None:
+        self._width = pen.widthF()
+        super().setPen(pen)
+        self.opts["pen"].setCosmetic(True)  # or the axes would stretch it
+
     def paint(self, painter: QPainter, *options: object) -> None:
         """In an SVG it is drawn in pixels, since many programs would stretch its width along with the axes."""
+        self.opts["pen"].setWidthF(self._width * painter.paintEngine().paintDevice().devicePixelRatioF())
         if painter.paintEngine().type() != QPaintEngine.Type.SVG:
             super().paint(painter, *options)
         elif self.xData is not None and len(self.xData):

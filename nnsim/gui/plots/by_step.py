@@ -54,7 +54,7 @@ class Verdict(LiveView):
         self.plot = Plot("The output after each step")
         self._halfway = self.plot.add_line(theme.pen(theme.FAINT, 1, dashed=True))
         self.lines = [self.plot.add_line(theme.pen(theme.class_colour(n + 1), 2.5)) for n in range(_MOST_CURVES)]
-        self._points = self.plot.add_points(size=9, brush=pg.mkBrush(theme.POSITIVE), pen=theme.pen(theme.PAPER))
+        self._points = self.plot.add_points(size=9, brush=pg.mkBrush(theme.POSITIVE), pen=theme.outline(theme.PAPER))
         tip = "Train the same network with a running sum for its loop, which cannot know the words' order"
         self.count = button("Compare with counting words", comparisons.try_counting, tip)
         self.setLayout(column(self.answer, self.note, self.plot, row(self.count, None), spacing=3))

@@ -197,7 +197,7 @@ class Fit(OfPredictions):
         self.plot = Plot("Predicted against actual")
         self.plot.make_room_for_names()
         self._diagonal = self.plot.add_line(theme.pen(theme.FAINT, 1.5))
-        self.points = self.plot.add_points(size=7, brush=pg.mkBrush(theme.POSITIVE), pen=theme.pen(theme.PAPER))
+        self.points = self.plot.add_points(size=7, brush=pg.mkBrush(theme.POSITIVE), pen=theme.outline(theme.PAPER))
         self.setLayout(column(row(self.which, self.note), self.plot, spacing=2))
 
     def draw(self, document: Document, found: Outcomes | None, rows: Array) -> None:

@@ -36,7 +36,7 @@ class NeuronView(LiveView):
         self.curve = self.plot.add_line(theme.pen(theme.INK, 2.2))
         self.guides = self.plot.add_line(theme.pen(theme.FAINT, 1, dashed=True))
         self.tangent = self.plot.add_line(theme.pen(theme.ACCENT, 1.8))
-        self.point = self.plot.add_points(size=13, brush=pg.mkBrush(theme.ACCENT), pen=theme.pen(theme.PAPER, 2))
+        self.point = self.plot.add_points(size=13, brush=pg.mkBrush(theme.ACCENT), pen=theme.outline(theme.PAPER, 2))
         self.inputs: list[Slider] = []
         self.weights: list[Slider] = []
         self.bias = Slider("b", -_REACH, _REACH, partial(self._set_weight, -1))

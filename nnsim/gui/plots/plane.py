@@ -36,7 +36,7 @@ class Plane(Plot):
         self._points_of: object = None
         self.unit = UnitOverlay(workspace, self.to_scene, self.viewport())
         self.repaint_whole()
-        self.setMinimumSize(220, 200)
+        self.setMinimumSize(220, 140)
         workspace.changed.connect(self._show_points)
         workspace.working_changed.connect(self._show_all)
         workspace.probe_changed.connect(self.viewport().update)

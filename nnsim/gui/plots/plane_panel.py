@@ -35,7 +35,7 @@ def class_icon(label: int | None) -> QIcon:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.translate(16, 16)
         painter.scale(22, 22)
-        painter.setPen(theme.pen(theme.INK, 3) if label is None else theme.pen(theme.PAPER))
+        painter.setPen(theme.pen(theme.INK, 3 / 22) if label is None else theme.pen(theme.PAPER, 1 / 22))
         painter.setBrush(QColor(theme.PAPER if label is None else theme.class_colour(label)))
         painter.drawPath(pg.graphicsItems.ScatterPlotItem.Symbols["o" if label is None else theme.class_symbol(label)])
     return QIcon(picture)

@@ -133,7 +133,7 @@ def _brush(colour: str | int) -> QBrush:
 
 @theme.cached
 def _outline(test: bool) -> QPen:
-    return theme.pen(theme.INK, 1.3) if test else theme.pen(theme.PAPER, 1)
+    return theme.outline(theme.INK, 1.3) if test else theme.outline(theme.PAPER, 1)
 
 
 def point_styles(table: Table, rows: Array, answer: int) -> dict[str, list[Any]]:
@@ -147,6 +147,6 @@ def point_styles(table: Table, rows: Array, answer: int) -> dict[str, list[Any]]
         return {"pen": pens, "brush": [_brush(theme.PAPER if test else theme.MUTED) for test in table.test[rows]]}
     values = _shade(table, table.targets[rows, answer], answer)
     brushes = [_brush(pixel) for pixel in colours.signed_pixels(values, 1.0).tolist()]
-    pale = theme.pen(theme.FAINT)  # so that a point near the middle of the scale can be seen
+    pale = theme.outline(theme.FAINT)  # so that a point near the middle of the scale can be seen
     pens = [pen if test else pale for pen, test in zip(pens, table.test[rows], strict=True)]
     return {"pen": pens, "brush": brushes, "symbol": ["s" if value < 0 else "o" for value in values]}

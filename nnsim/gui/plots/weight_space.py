@@ -72,7 +72,7 @@ class WeightSpace(StudyView):
         self.surface = SurfaceLayer(workspace, self.plot)
         self.path = self.plot.add_line(theme.pen(theme.INK, 1.8))
         self.ends = self.plot.add_points(symbol="x", size=12, brush=pg.mkBrush(theme.NEGATIVE), pen=None)
-        self.dots = self.plot.add_points(pen=theme.pen(theme.PAPER))
+        self.dots = self.plot.add_points(pen=theme.outline(theme.PAPER))
         self.note, self.gradient = Line("", theme.SMALL, theme.MUTED), Line("", theme.SMALL, theme.ACCENT)
         self._shown: tuple[Document, tuple[Array, Array | None]] | None = None
         self.setLayout(column(self.axes, self.plot, self.gradient, self.note, spacing=1))

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QPushButton,
     QSizePolicy,
     QSplitter,
+    QStackedWidget,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -157,6 +158,13 @@ def split(orientation: Qt.Orientation, growing: QWidget, steady: QWidget, steady
     splitter.setStretchFactor(0, 1)
     splitter.setSizes([1, steady_size])
     return splitter
+
+
+def bring_to_top(stack: QStackedWidget, page: QWidget) -> None:
+    """If the page that goes has the keyboard, the canvas gets it, and not some control of the new page."""
+    if page is not stack.currentWidget() and (focus := stack.window().focusWidget()) and stack.isAncestorOf(focus):
+        stack.window().setFocus()
+    stack.setCurrentWidget(page)
 
 
 def swatch(colour: str) -> QIcon:

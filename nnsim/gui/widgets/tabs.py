@@ -8,7 +8,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QMenu, QStackedWidget, QTabBar, QWidget
 
 from nnsim.gui import theme
-from nnsim.gui.widgets.basic import column, row, tool_button
+from nnsim.gui.widgets.basic import bring_to_top, column, row, tool_button
 
 Tab = tuple[Callable[[], QWidget], Callable[[], str | None]]  # what makes a view, and its title or None to hide it
 
@@ -57,7 +57,7 @@ class Tabs(QWidget):
 
     def _show(self, name: str) -> None:
         self.current = name
-        self._stack.setCurrentWidget(self.view)
+        bring_to_top(self._stack, self.view)
 
     def titles(self) -> dict[str, str]:
         return {name: title for name, (_, title_of) in self._tabs.items() if (title := title_of())}
