@@ -24,12 +24,13 @@ _POOR = 0.2  # of the loss that a constant answer gets
 _PROBES = 12
 
 
-def diagnose(document: Document) -> Sliced[Problem | None]:
+def diagnose(document: Document, since: int = 0) -> Sliced[Problem | None]:
+    """The loss before the epoch `since`, when it was last edited, was that of another network."""
     if not (document.progress.updates and document.training.by_gradient and can_train(document)):
         return None
     if document.unfolds:
-        return next(Case(document).overfitting(), None)
-    case = Case(document)
+        return next(Case(document, since).overfitting(), None)
+    case = Case(document, since)
     yield
     for finding in (case.out_of_range, case.identical, case.overfitting):
         if problem := next(finding(), None):
@@ -46,19 +47,20 @@ def _advice(message: str, remedy: str, edit: Edit, keys: list[int] | None = None
 
 
 class Case:
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, since: int) -> None:
         self.document, train = document, Scorer(document).train
         most = _SAMPLE // (40 if document.unfolds else 10 if document.has_maps else 1)
         inputs, targets = train.take(slice(None, None, 1 + len(train) // most))
         self.activity = Network(document).forward(inputs)
         self.targets = train.targets if isinstance(train, Examples) else targets
         history = document.progress.history
-        self.epochs, self.losses, self.test_losses = history[np.isfinite(history[:, 1]), :3].T
+        self.epochs, self.losses, self.test_losses = history[
+            np.isfinite(history[:, 1]) & (history[:, 0] >= since), :3
+        ].T
+        self.since, self.age = since, document.progress.epoch - since
         self.hidden = [layer for layer in document.layers if layer.role == "hidden"]
         self.baseline = self._constant_loss()
-        self.is_poor = (
-            document.progress.epoch >= 10 and len(self.losses) > 4 and self.losses[-4:].mean() > _POOR * self.baseline
-        )
+        self.is_poor = self.age >= 10 and len(self.losses) > 4 and self.losses[-4:].mean() > _POOR * self.baseline
 
     def _constant_loss(self) -> float:
         """That of always answering with the mean target."""
@@ -69,9 +71,12 @@ class Case:
         softmax = np.array([neuron.activation.name == "softmax" for neuron in self.document.neurons("output")])
         return float(-(mean * np.log(mean) + ~softmax * (1 - mean) * np.log(1 - mean)).sum())
 
+    def _epoch_before(self, share: float) -> float:
+        return float(self.epochs[-1] - share * (self.epochs[-1] - self.since))
+
     def _gain(self, share: float) -> float:
         """By what part of itself the loss fell over that latest share of the run, smoothed over a few epochs."""
-        since = self.losses[self.epochs >= (1 - share) * self.epochs[-1]]
+        since = self.losses[self.epochs >= self._epoch_before(share)]
         few = max(1, len(since) // 4)
         return float(1 - since[-few:].mean() / max(since[:few].mean(), 1e-300))
 
@@ -165,9 +170,9 @@ class Case:
                 yield _advice(message, "Give them small weights", partial(_redraw, keys=keys), keys)
 
     def plateau(self) -> Iterator[Problem]:
-        if self.document.progress.epoch < 60 or abs(self._gain(0.5)) > 0.01:
+        if self.age < 60 or abs(self._gain(0.5)) > 0.01:
             return
-        message = f"The loss has stayed near {fixed(self.losses[-1])} since epoch {self.epochs[-1] // 2:,.0f}: "
+        message = f"The loss has stayed near {fixed(self.losses[-1])} since epoch {int(self._epoch_before(0.5)):,}: "
         if self.hidden:
             seed = (self.document.training.seed + 1) % (limits.SEED + 1)
             yield _advice(

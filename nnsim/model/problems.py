@@ -30,6 +30,7 @@ class Problem:
     neurons: tuple[int, ...] = ()
     fix: Fix | None = None
     blocks: bool = True  # false if training can go on regardless
+    waits: bool = False  # it is no fault in a network that is set by hand, so it is shown once training is tried
 
 
 NOT_TRAINED = "Spiking neurons run in time, and are not trained."
@@ -138,8 +139,10 @@ def _ends(document: Document) -> Iterator[Problem]:
 
 
 def _fitting(document: Document) -> Fix:
-    """Sequences need more than the right ends, unless the network has the rest already."""
+    """Typed rows follow the network. Sequences need more than the right ends, unless it has the rest already."""
     table = document.data.table
+    if data.is_worked_by_hand(document):
+        return Fix("Fit the data to the network", data.fit_rows_to_network)
     if table.sequences is None or (document.recurrent and document.has_maps == bool(table.image)):
         return FIT
     return Fix("Build a network that suits it", lambda d: network_for_sequences(d.data, "", d.training.seed))
@@ -235,7 +238,7 @@ def _gradient_rule(document: Document) -> Iterator[Problem]:
         fix = _use(steps, "logistic")
         if steps == _keys(document.neurons("output")) and not document.neurons("hidden"):
             fix = Fix("Use the perceptron rule", partial(conventions.use_rule, rule="perceptron"))
-        yield Problem(f"{message}, so gradient descent has no slope to follow.", steps, fix)
+        yield Problem(f"{message}, so gradient descent has no slope to follow.", steps, fix, waits=True)
         return
     outputs, table = document.neurons("output"), document.data.table
     if outputs and LOSSES[document.training.loss].needs_probabilities:

@@ -5,7 +5,7 @@ import nnsim
 from nnsim.engine.scores import finish
 from nnsim.engine.trainer import Trainer, updates_until
 from nnsim.explain.diagnosis import diagnose
-from nnsim.model.edits import weights
+from nnsim.model.edits import placing, weights
 from nnsim.model.selection import everything
 
 CIRCLE = {"data": {"name": "circle", "size": 100}, "loss": "cross_entropy", "batch": 10}
@@ -73,3 +73,9 @@ def test_nothing_is_said_of_a_document_that_trains_well(name):
     for epoch in [*range(1, 100), *range(100, doc.training.epochs + 1, 7)]:
         trainer.run(updates_until(trainer.document(), epoch))
         assert (epoch, finish(diagnose(trainer.document()))) == (epoch, None)
+
+
+def test_a_plateau_from_before_an_edit_is_not_held_against_the_new_network():
+    stuck = nnsim.train(layered([2, 1], data={"name": "xor"}, batch="all"), epochs=600).document
+    assert "stayed near" in finish(diagnose(stuck)).message
+    assert finish(diagnose(placing.place_layer(stuck), since=600)) is None

@@ -2,7 +2,7 @@ import contextlib
 
 import numpy as np
 import pytest
-from builders import key, keys, layered, values, wires
+from builders import key, keys, layered, mazur, values, wires
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -193,3 +193,12 @@ def test_a_loop_stays_whole_and_delayed_as_its_layer_grows_splits_and_is_pasted(
     for result, delayed in ((doc, 9), (split, 9), (pasted, 13)):
         assert sum(c.wired.sum() for c in result.connections if c.delay) == delayed
         assert sum(c.wired.sum() for c in result.connections if not c.delay) == 6
+
+
+def test_typed_rows_follow_the_network_when_an_output_goes_and_an_input_comes():
+    doc = mazur()
+    doc = neurons.delete(doc, Selection(frozenset([doc.neurons("output")[0].key])))
+    doc = neurons.resize(doc, doc.layers[0].keys, 3)
+    doc = find_problems(doc)[0].fix.edit(doc)
+    assert (doc.data.table.inputs.tolist(), doc.data.table.targets.tolist()) == ([[0.05, 0.1, 0]], [[0.99]])
+    assert not find_problems(decode(encode(doc)))

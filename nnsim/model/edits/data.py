@@ -3,9 +3,11 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+import numpy as np
+
 from nnsim.data.sets import NamedSet
 from nnsim.data.source import Data, features_for
-from nnsim.data.table import Table
+from nnsim.data.table import Table, plain_table
 from nnsim.maths.losses import is_probability
 from nnsim.model.document import Document, Role
 from nnsim.model.edits import conventions, layout, maps, neurons, placing, sequences, weights
@@ -117,6 +119,37 @@ def _fit_to_data(document: Document) -> Document:
         return document
     probabilities = is_probability(activation) and (table.targets >= 0).all()
     return weights.set_training(document, loss="cross_entropy" if probabilities else "half_squared")
+
+
+def is_worked_by_hand(document: Document) -> bool:
+    """A few typed rows of plain numbers, which are easier to change than the network."""
+    table = document.data.table
+    prepared = table.classes or table.categories or table.scaling or table.target_scaling or table.origin
+    plain = not (prepared or table.image or table.sequences or document.data.features or document.picture)
+    is_typed = document.data.source is table and table.ranges is None and (len(table) == 1 or not table.is_truth_table)
+    return plain and is_typed and document.step_by != "epoch"
+
+
+def fit_rows_to_network(document: Document) -> Document:
+    """The columns that no neuron stands for go, and a neuron that has none gets one of zeros."""
+    table, parts = document.data.table, []
+    roles: tuple[Role, Role] = "input", "output"
+    for role, values in zip(roles, (table.inputs, table.targets), strict=True):
+        ends = document.neurons(role)
+        with_zeros = np.pad(values, ((0, 0), (0, 1)))
+        parts.append(with_zeros[:, [min(neuron.column, values.shape[1]) for neuron in ends]] if ends else values)
+    fitted = replace(plain_table(parts[0], parts[1]), test=table.test, label=table.label)
+    renumbered = with_columns_in_order(document)
+    names = [tuple(neuron.name for neuron in renumbered.neurons(role)) for role in roles]
+    fitted = replace(fitted, input_names=names[0] or table.input_names, target_names=names[1] or table.target_names)
+    return _with_data(layout.set_view(renumbered, axes=(0, 1)), Data(fitted))
+
+
+def with_columns_in_order(document: Document) -> Document:
+    """The inputs, and the outputs, stand for the data's first columns."""
+    ends = document.neurons("input"), document.neurons("output")
+    rank = {neuron.key: place for members in ends for place, neuron in enumerate(members)}
+    return document.with_neurons(rank, lambda neuron: replace(neuron, column=rank[neuron.key]))
 
 
 def fit_ends(document: Document) -> Document:

@@ -51,9 +51,7 @@ def add_gate(document: Document, gate: str, point: Point) -> Document:
 
 def fit_truth_table(document: Document) -> Document:
     """Every row of 0s and 1s for the network's inputs. Targets that the data already has are kept."""
-    for role in ("input", "output"):
-        rank = {neuron.key: place for place, neuron in enumerate(document.neurons(role))}
-        document = document.with_neurons(rank, lambda neuron: replace(neuron, column=rank[neuron.key]))  # noqa: B023
+    document = data.with_columns_in_order(document)
     width, old = len(document.neurons("input")) or 2, document.data.table
     require(width <= MOST_TABLE_INPUTS, f"A truth table can have at most {MOST_TABLE_INPUTS} inputs.")
     inputs = np.array(list(product([0.0, 1.0], repeat=width)))
