@@ -11,7 +11,7 @@ from PySide6.QtCore import QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 from threadpoolctl import threadpool_limits
 
-from nnsim.gui import theme
+from nnsim.gui import style, theme
 from nnsim.gui.mishaps import Mishaps, start_log
 from nnsim.gui.window import Window
 from nnsim.model.document import Document
@@ -24,7 +24,7 @@ def start_qt() -> QApplication:
     app = existing if isinstance(existing, QApplication) else QApplication(["nnsim"])
     app.setApplicationName("nnsim")
     app.setOrganizationName("nnsim")
-    theme.apply_theme(app)
+    style.apply_theme(app)
     # Python's own collector could run on the worker, and destroy Qt objects there.
     app.setProperty("collector", GarbageCollector())
     threadpool_limits(1, "blas")  # a second thread gains little and changes the last bits
@@ -34,7 +34,7 @@ def start_qt() -> QApplication:
 def run(source: str | None, document: Document | None) -> NoReturn:
     app = start_qt()
     start_log()
-    theme.use(theme.remembered_look())
+    style.use(theme.remembered_look())
     window = Window(document or read_lesson(FIRST_LAUNCH), source)
     Mishaps(window)
     window.files.remember()

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from PySide6.QtCore import QBuffer
 
 from nnsim.data.importing.options import unwatched
-from nnsim.gui import theme
+from nnsim.gui import style, theme
 from nnsim.gui.app import settle, start_qt
 from nnsim.gui.exporting import film
 from nnsim.gui.exporting.worksheet import worksheet
@@ -22,7 +22,7 @@ _LARGEST_PICTURE = 8000
 @contextmanager
 def opened(document: Document, size: tuple[int, int], look: theme.Look) -> Iterator[Window]:
     start_qt()
-    theme.use(look)
+    style.use(look)
     window = Window(document)
     try:
         window.resize(*size)

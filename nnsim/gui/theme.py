@@ -11,13 +11,13 @@ from typing import Any, ParamSpec, TypeVar, cast
 
 import qtawesome
 from PySide6.QtCore import QSettings, Qt
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QFontMetricsF, QIcon, QPalette, QPen
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QIcon, QPen
 from PySide6.QtWidgets import QApplication
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
-# `use` sets these for the light or the dark theme, so they are read where they are needed, and never kept.
+# `set_look` sets these for the light or the dark theme, so they are read where they are needed, and never kept.
 NEGATIVE = POSITIVE = ZERO = ""
 ACCENT = ACCENT_WASH = ""  # look here now
 INK = MUTED = FAINT = LINE = PAPER = CANVAS = ""
@@ -86,7 +86,7 @@ def remember_look() -> None:
     QSettings().setValue("text_size", TEXT_SIZES[look.text_size])
 
 
-def _set_colours(new: Look) -> None:
+def set_look(new: Look) -> None:
     globals().update({name: both[new.dark] for name, both in COLOURS.items()}, look=new)
     globals().update(
         CLASS_COLOURS=(NEGATIVE, POSITIVE, *_OKABE_ITO, "#999999" if new.dark else "#555555", ACCENT, "#a86a1c"),
@@ -109,12 +109,12 @@ def cached(function: Callable[P, T]) -> Callable[P, T]:
 def on_paper() -> Iterator[None]:
     """For painting what will be printed, whatever the window looks like."""
     before = look
-    _set_colours(Look())
+    set_look(Look())
     globals().update(CANVAS=PAPER)
     try:
         yield
     finally:
-        _set_colours(before)
+        set_look(before)
 
 
 def px(length: float) -> int:
@@ -191,110 +191,4 @@ def icon(name: str, colour: str = "") -> QIcon:
     return result
 
 
-def apply_theme(app: QApplication) -> None:
-    for weight in ("Regular", "SemiBold"):
-        QFontDatabase.addApplicationFont(resource_path(f"fonts/Inter-{weight}.otf"))
-    app.setStyle("Fusion")
-    app.setWindowIcon(QIcon(resource_path("icon.svg")))
-    use(Look())
-
-
-def use(new: Look) -> None:
-    """Widgets that exist already keep their old fonts and colours, so the window builds its views again."""
-    app = QApplication.instance()
-    assert isinstance(app, QApplication)
-    if new == look and app.styleSheet():
-        return
-    _set_colours(new)
-    palette = QPalette(QColor(PAPER), QColor(PAPER))
-    for role, colour in (
-        (QPalette.ColorRole.WindowText, INK),
-        (QPalette.ColorRole.Text, INK),
-        (QPalette.ColorRole.Base, PAPER),
-        (QPalette.ColorRole.AlternateBase, CANVAS),
-        (QPalette.ColorRole.ButtonText, INK),
-        (QPalette.ColorRole.PlaceholderText, MUTED),
-        (QPalette.ColorRole.Highlight, ACCENT),
-        (QPalette.ColorRole.HighlightedText, PAPER),
-    ):
-        palette.setColor(role, QColor(colour))
-    app.setPalette(palette)
-    app.setFont(font())
-    app.setStyleSheet(_style_sheet())
-
-
-def _style_sheet() -> str:
-    return f"""
-    QMenuBar {{ background: {PAPER}; border-bottom: 1px solid {LINE}; }}
-    QMenuBar::item {{ padding: 4px 10px; }}
-    QMenu {{ background: {PAPER}; border: 1px solid {FAINT}; padding: 4px; }}
-    QMenu::item {{ padding: 5px 22px 5px 14px; }}
-    QMenu::item:selected, QMenuBar::item:selected {{ background: {ACCENT_WASH}; color: {INK}; }}
-    QMenu::item:disabled, QWidget:disabled {{ color: {FAINT}; }}
-    QMenu::separator {{ height: 1px; background: {LINE}; margin: 4px; }}
-    QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
-    QStatusBar {{ border-top: 1px solid {LINE}; }}
-    QStatusBar::item {{ border: none; }}
-    QToolTip {{ background: {INK}; color: {PAPER}; border: none; padding: 5px; }}
-    QSplitter::handle {{ background: {LINE}; }}
-    QSplitter::handle:hover {{ background: {ACCENT}; }}
-    #transport {{ background: {PAPER}; border-bottom: 1px solid {LINE}; }}
-    #palette {{ background: {PAPER}; border-right: 1px solid {LINE}; }}
-    #task {{ background: {ACCENT_WASH}; border-radius: 8px; }}
-    QCheckBox::indicator:unchecked {{ border: 1px solid {MUTED}; border-radius: 2px; width: 11px; height: 11px; }}
-    #popup {{ background: {PAPER}; border: 1px solid {FAINT}; }}
-    #banner {{ background: {PAPER}; border: 1px solid {FAINT}; border-radius: 8px; }}
-    #banner[blocks="true"] {{ background: {PROBLEM_WASH}; border-color: {PROBLEM}; }}
-    #bubble {{ background: {INK}; color: {PAPER}; border-radius: 6px; padding: 6px 9px; }}
-    QLineEdit, QComboBox, QPushButton, QPlainTextEdit {{
-        background: {PAPER}; border: 1px solid {LINE}; border-radius: 6px; padding: 4px 7px; }}
-    QLineEdit:focus, QComboBox:focus, QPushButton:focus, QPlainTextEdit:focus {{ border-color: {ACCENT}; }}
-    QPushButton {{ padding: 4px 11px; }}
-    QPushButton:hover, QToolButton:hover {{ background: {CANVAS}; }}
-    QPushButton:pressed, QToolButton:checked {{ background: {ACCENT_WASH}; }}
-    QPushButton#main {{ background: {INK}; color: {PAPER}; padding: 5px 16px; }}
-    QPushButton#main:disabled {{ background: {FAINT}; }}
-    QProgressBar {{ background: {LINE}; border: none; border-radius: 4px; min-width: 160px; }}
-    QProgressBar::chunk {{ background: {ACCENT}; border-radius: 4px; }}
-    QPushButton#chooser {{ text-align: left; padding: 4px 7px; }}
-    #chevron {{ image: url("{resource_path("chevron.svg")}"); }}
-    QPushButton#link {{ border-color: transparent; color: {MUTED}; }}
-    QPushButton#small_link {{ border-color: transparent; color: {MUTED}; padding: 1px 6px; font-size: {px(SMALL)}px; }}
-    QComboBox#small {{ padding: 1px 6px; border-color: transparent; color: {MUTED}; }}
-    QToolButton#phase {{ color: {MUTED}; padding: 1px 3px; }}
-    QToolButton#phase:checked {{ color: {ACCENT}; border-color: transparent; }}
-    QLineEdit#compact {{ padding: 1px 3px; }}
-    QSlider::handle:horizontal:disabled {{ background: {FAINT}; }}
-    QLineEdit#name {{ border-color: transparent; color: {ACCENT}; padding: 1px 2px; }}
-    QLineEdit#name:hover, QLineEdit#name:focus {{ border-color: {ACCENT}; }}
-    QComboBox {{ combobox-popup: 0; }}
-    QComboBox::drop-down {{ border: none; width: 20px; }}
-    QComboBox::down-arrow {{ image: url("{resource_path("chevron.svg")}"); width: 9px; height: 9px; }}
-    QComboBox QAbstractItemView {{ background: {PAPER}; border: 1px solid {FAINT}; outline: none;
-        selection-background-color: {ACCENT_WASH}; selection-color: {INK}; }}
-    QToolButton {{ border: 1px solid transparent; border-radius: 6px; padding: 2px; }}
-    QToolButton:checked, QToolButton:focus {{ border-color: {ACCENT}; }}
-    QToolButton#play {{ background: {INK}; border-radius: 21px; }}
-    QToolButton#play:hover {{ background: {ACCENT}; }}
-    QSlider::groove:horizontal {{ height: 4px; background: {LINE}; border-radius: 2px; }}
-    QSlider::handle:horizontal {{ background: {INK}; width: 14px; margin: -5px 0; border-radius: 7px; }}
-    QTabBar::tab {{ color: {MUTED}; padding: 4px 1px; margin-right: 9px; border-bottom: 2px solid transparent; }}
-    QTabBar::tab:selected:focus {{ color: {ACCENT}; border-color: {ACCENT}; }}
-    QSlider::handle:horizontal:focus {{ background: {ACCENT}; }}
-    QPushButton#link:focus, QPushButton#small_link:focus, QComboBox#small:focus {{ border-color: {ACCENT}; }}
-    QTabBar::tab:selected {{ color: {INK}; border-color: {INK}; }}
-    QTableView, QHeaderView {{ border: none; background: {PAPER}; outline: none; }}
-    QHeaderView::section, QTableCornerButton::section {{
-        background: {PAPER}; color: {MUTED}; border: none; padding: 0 3px; }}
-    QScrollBar {{ background: {CANVAS}; border: none; }}
-    QScrollBar:horizontal {{ height: 9px; }}
-    QScrollBar:vertical {{ width: 9px; }}
-    QScrollBar::handle {{ background: {FAINT}; border-radius: 4px; }}
-    QScrollBar::handle:horizontal {{ min-width: 24px; }}
-    QScrollBar::handle:vertical {{ min-height: 24px; }}
-    QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
-    QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
-    """
-
-
-_set_colours(look)
+set_look(look)

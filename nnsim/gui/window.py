@@ -7,7 +7,7 @@ from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QFocusEvent, QKeyEvent, QShortcut, QShowEvent
 from PySide6.QtWidgets import QMainWindow, QSizePolicy, QWidget
 
-from nnsim.gui import theme
+from nnsim.gui import style, theme
 from nnsim.gui.adviser import Adviser
 from nnsim.gui.canvas.view import Canvas
 from nnsim.gui.comparisons import Comparisons
@@ -123,7 +123,7 @@ class Window(QMainWindow):
             self._remember_layout()
             self._plots = self.body.saveState()
         self._tear_down()
-        theme.use(replace(before, **changes))
+        style.use(replace(before, **changes))
         theme.remember_look()
         self._build(self.comparisons)
         self.side.upper.show_first_of(tabs[0])

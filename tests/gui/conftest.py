@@ -4,7 +4,7 @@ from PySide6.QtCore import QEvent, QSettings
 from PySide6.QtWidgets import QApplication
 
 import nnsim
-from nnsim.gui import theme
+from nnsim.gui import style, theme
 from nnsim.gui.app import start_qt
 from nnsim.gui.window import Window
 
@@ -32,5 +32,5 @@ def launch(qtbot, tmp_path):
     yield open_window
     for window in windows:
         window.discard()
-    theme.use(theme.Look())
+    style.use(theme.Look())
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
