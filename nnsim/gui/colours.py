@@ -41,6 +41,11 @@ def by_largest(values: Array) -> Array:
     return values / max(float(np.abs(values).max()), 1e-30)
 
 
+def within_one(values: Array) -> Array:
+    """From −1 to 1, shrunk only if they reach further."""
+    return values / max(1.0, float(np.abs(values).max()))
+
+
 def class_pixels(labels: Array, certainty: Array, strength: float) -> Array:
     shades = np.array([_shades(colour, strength) for colour in theme.CLASS_COLOURS])
     pixels: Array = shades[labels % len(shades), _steps(certainty, 0)]

@@ -29,7 +29,7 @@ def paint_maps(painter: QPainter, scene: Scene, layer: Layer) -> None:
     if marks and layer.id in marks.deltas:
         maps = marks.deltas[layer.id]
     pixels = None if maps is None else colours.signed_pixels(colours.by_largest(maps), 1.0)
-    lit = scene.spotlight.ringed if scene.spotlight else scene.selection.neurons
+    lit = scene.ringed
     for index, key in enumerate(layer.keys):
         box = geometry.map_box(key)
         painter.setOpacity(max(scene.opacity(key), 0.6))

@@ -23,12 +23,11 @@ def levels(marks: Marks, layer: Layer) -> Array:
     if layer.words and marks.fired is not None and layer.keys[0] not in marks.fired:
         return np.zeros(len(values))
     if layer.role == "input" or layer.words:
-        shades: Array = values / max(1.0, np.abs(values).max())
-        return shades
+        return colours.within_one(values)
     bounds = np.array([neuron.activation.kind.levels or (np.nan, np.nan) for neuron in layer.neurons])
     with np.errstate(all="ignore"):
         between = (values - bounds.mean(axis=1)) / (np.ptp(bounds, axis=1) / 2)
-        scaled = np.where(np.isnan(bounds[:, 0]), values / max(1.0, np.abs(values).max()), between)
+        scaled = np.where(np.isnan(bounds[:, 0]), colours.within_one(values), between)
     known: Array = scaled if marks.fired is None else scaled * np.isin(layer.keys, list(marks.fired))
     return known
 

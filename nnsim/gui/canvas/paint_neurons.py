@@ -42,10 +42,9 @@ def caption(document: Document, card: Card) -> str:
     if card.role == "input":
         return f"{count:,} inputs" if card.strip else "Inputs" if count > 1 else "Input"
     members = [document.neuron(key) for key in card.keys]
-    if members[0].cell:
-        return ("LIF" if members[0].cell.model == "lif" else members[0].cell.kind.label) + (
-            f" × {count:,}" if count > 1 else ""
-        )
+    if cell := members[0].cell:
+        model = "LIF" if cell.model == "lif" else cell.kind.label
+        return f"{model} × {count:,}" if count > 1 else model
     labels = {neuron.activation.kind.label for neuron in members}
     kind = labels.pop() if len(labels) == 1 else "mixed"
     if card.role == "output":
@@ -149,7 +148,7 @@ def _paint_neuron(painter: QPainter, scene: Scene, key: int, role: Role) -> None
         # A texture repeats, so it overhangs by a pixel of its own to keep the far edge from showing.
         width, height = box.width() / (picture.width() - 1), box.height() / max(picture.height() - 1, 1)
         brush.setTransform(QTransform(width, 0, 0, height, box.left() - width / 2, box.top() - height / 2))
-    ringed = key in (scene.spotlight.ringed if scene.spotlight else scene.selection.neurons)
+    ringed = key in scene.ringed
     if scene.marks and (scene.link == (None, key) or key in scene.selection.neurons):
         painter.setOpacity(1)
         painter.setPen(theme.pen(theme.tint(theme.ACCENT, 0.35), 12))
@@ -215,7 +214,7 @@ def _paint_strip(painter: QPainter, scene: Scene, card: Card, layer: str) -> Non
     painter.setBrush(Qt.BrushStyle.NoBrush)
     painter.setPen(theme.pen(theme.INK))
     painter.drawRect(rect)
-    chosen = (scene.spotlight.ringed if scene.spotlight else scene.selection.neurons).intersection(card.keys)
+    chosen = scene.ringed.intersection(card.keys)
     pointed = {scene.pointer.neuron, *(scene.link or ())}.intersection(card.keys)
     painter.setPen(theme.pen(theme.ACCENT, 2))
     for key in pointed | (chosen if len(chosen) < len(card.keys) else set()):

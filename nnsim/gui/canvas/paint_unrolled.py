@@ -29,6 +29,7 @@ class UnrolledPainter:
         self._numbers: PassNumbers = scene.marks.numbers
         self._passage, self._document = scene.marks.numbers.passage, scene.marks.numbers.document
         self._working = working if working and working.step.phase != "Done" else None
+        self._step = self._working.step if self._working else None
         self._fired, self._returned = self._reached("Forward"), self._reached("Backward")
         self._names_outputs = outputs_fit(self._document) and gives_odds(self._document)
         self._tiles = {
@@ -72,7 +73,7 @@ class UnrolledPainter:
 
     def _paint_headings(self) -> None:
         painter, layout, small = self._painter, self._layout, theme.font(theme.SMALL)
-        now = self._working.step.time if self._working else None
+        now = self._step.time if self._step else None
         top = min(top for top, _ in layout.rows.values()) - HEADING
         painter.setOpacity(layout.spread**4)
         for time in layout.times:
@@ -123,7 +124,7 @@ class UnrolledPainter:
     def _wires(self, arrow: Arrow) -> list[Wire]:
         """Those of its connection that are selected, pointed at, or in the step being worked."""
         scene, ends, document = self._scene, (arrow.connection.source, arrow.connection.target), self._document
-        step = self._working.step if self._working else None
+        step = self._step
         worked = step.parameters if step and step.time is None else ()
         wires = [*sorted(scene.selection.wires)[:1], *filter(None, [scene.link]), *worked[:LISTED]]
         return [
@@ -133,7 +134,7 @@ class UnrolledPainter:
         ]
 
     def _is_lit(self, arrow: Arrow) -> bool:
-        step = self._working.step if self._working else None
+        step = self._step
         if not step or step.time is None or not step.neurons or self._wires(arrow):
             return bool(self._wires(arrow))
         layer, connection = self._document.layer_of(step.neurons[0]).id, arrow.connection
@@ -143,7 +144,7 @@ class UnrolledPainter:
 
     def _paint_arrow(self, arrow: Arrow) -> None:
         painter, lit, connection = self._painter, self._is_lit(arrow), arrow.connection
-        backwards = lit and self._working is not None and self._working.step.phase == "Backward"
+        backwards = lit and self._step is not None and self._step.phase == "Backward"
         path = arrow.path.toReversed() if backwards else arrow.path
         draw_curved_arrow(
             painter, path, theme.ERROR if backwards else theme.ACCENT if lit else theme.MUTED, 3 if lit else 1.5
@@ -188,9 +189,9 @@ class UnrolledPainter:
             self._paint_lines(box, layer, values, time)
         elif self._is_known(layer, 0, time):
             rows = max(1, round(math.sqrt(len(values) * box.height() / box.width())))
-            cells = np.pad(values / max(1.0, np.abs(values).max()), (0, -len(values) % rows)).reshape(rows, -1)
+            cells = np.pad(colours.within_one(values), (0, -len(values) % rows)).reshape(rows, -1)
             painter.drawImage(box, colours.to_image(colours.signed_pixels(cells)))
-        step = self._working.step if self._working else None
+        step = self._step
         worked = step and step.phase != "Pick" and step.neurons and step.time in (time, None)
         chosen = layer.keys[0] in self._scene.selection.neurons and (len(layer) > LISTED or len(layer) == 1)
         lit = chosen or (step and worked and self._document.layer_of(step.neurons[0]).id == layer.id)
@@ -238,8 +239,8 @@ class UnrolledPainter:
 
     def _paint_lines(self, box: QRectF, layer: Layer, values: Array, time: int) -> None:
         painter, numbers, height = self._painter, self._numbers.at(time), box.height() / len(values)
-        shades = colours.signed_pixels(values / max(1.0, np.abs(values).max()), 0.42)
-        step = self._working.step if self._working else None
+        shades = colours.signed_pixels(colours.within_one(values), 0.42)
+        step = self._step
         for index, key in enumerate(layer.keys):
             line = QRectF(box.left(), box.top() + index * height, box.width(), height)
             known = self._is_known(layer, index, time)
@@ -257,7 +258,7 @@ class UnrolledPainter:
 
     def _paint_deltas(self) -> None:
         numbers, layout = self._numbers, self._layout
-        if not isinstance(numbers, TraceNumbers) or not self._working or self._working.step.phase != "Backward":
+        if not isinstance(numbers, TraceNumbers) or not self._step or self._step.phase != "Backward":
             return
         for layer in layout.layers:
             last = layer.keys[0 if len(layer) > LISTED or numbers.reads_maps(layer.keys[0]) else -1]

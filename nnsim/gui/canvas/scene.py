@@ -32,6 +32,10 @@ class Scene:
     pixel: tuple[int, int, int] | None = None  # of a feature map, whose receptive field is outlined
     bare: bool = False  # without the handles for editing
 
+    @property
+    def ringed(self) -> frozenset[int]:
+        return self.spotlight.ringed if self.spotlight else self.selection.neurons
+
     def opacity(self, key: int) -> float:
         return 1.0 if self.spotlight is None or key in self.spotlight.neurons else FADED
 

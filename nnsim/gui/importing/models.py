@@ -4,13 +4,13 @@ from textwrap import shorten
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 
 from nnsim.data.importing.plan import Plan
 from nnsim.gui import theme
-from nnsim.gui.plots.tables import Columns, Index, Role
+from nnsim.gui.plots.tables import RIGHT, Columns, Role
 from nnsim.gui.widgets.basic import plain_tip
+from nnsim.gui.widgets.cell_editor import Index
 from nnsim.text import counted, precise
 
 USE, KIND, REMARKS = 1, 2, 3
@@ -46,12 +46,10 @@ class UsesModel(PlanModel):
             counted(gaps, "gap") * (gaps > 0 and not use.reason),
             counted(words, "stray word") * (words > 0),
         ]
-        text = [column.name, f"{use.role.title()}", f"{use.kind.title()}", ", ".join(filter(None, remarks))][
-            index.column()
-        ]
-        return (
-            text if role == Role.DisplayRole else plain_tip(text) if index.column() in (0, REMARKS) and text else None
-        )
+        text = [column.name, use.role.title(), use.kind.title(), ", ".join(filter(None, remarks))][index.column()]
+        if role == Role.DisplayRole:
+            return text
+        return plain_tip(text) if index.column() in (0, REMARKS) and text else None
 
 
 class RowsModel(PlanModel):
@@ -78,5 +76,5 @@ class RowsModel(PlanModel):
         ):
             return QColor(theme.PROBLEM)
         if role == Role.TextAlignmentRole:
-            return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+            return RIGHT
         return self._colour(self.plan, index.column(), role)

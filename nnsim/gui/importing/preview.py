@@ -17,10 +17,10 @@ from nnsim.data.table import Table
 from nnsim.gui import theme
 from nnsim.gui.importing.models import KIND, USE, RowsModel, UsesModel
 from nnsim.gui.job import JobBar
-from nnsim.gui.panels.data_picker import parse_share
-from nnsim.gui.plots.tables import Index, NumberTable
+from nnsim.gui.plots.tables import NumberTable
 from nnsim.gui.widgets.basic import Line, Text, button, captioned, column, row
-from nnsim.gui.widgets.fields import Choice, Field, check_box
+from nnsim.gui.widgets.cell_editor import Index
+from nnsim.gui.widgets.fields import Choice, Field, check_box, parse_share
 from nnsim.model.document import Document
 from nnsim.model.edits.fitting_network import network_for
 from nnsim.model.settings import require
@@ -136,7 +136,7 @@ class Preview(QDialog):
         for key, choice in self.reading.items():
             choice.show_value(getattr(options, key))
         self._show_plan(None)
-        self._say("")
+        self.message.show_text("")
         self.job.start(
             "Reading…", lambda progress: read_plan(content(), options, progress), self._on_read, self._on_error
         )
@@ -181,15 +181,11 @@ class Preview(QDialog):
         shape = "recurrent" if table.sequences else shape
         who = "Your network, once fitted to the data," if self.keep.isChecked() else f"A {shape} network"
         aim = f"{who} will predict {table.target_names[0]}, {task}, with {counts}."
-        self._say(f"{aim}\n{done[:1].upper()}{done[1:]}." if done else aim)
+        self.message.show_text(f"{aim}\n{done[:1].upper()}{done[1:]}." if done else aim)
         self.use.setEnabled(True)
 
     def _on_error(self, message: str) -> None:
-        self._say(f"{self._name}: {message}", theme.PROBLEM)
-
-    def _say(self, text: str, colour: str = "") -> None:
-        self.message.setText(text)
-        self.message.set_colour(colour)
+        self.message.show_text(f"{self._name}: {message}", theme.PROBLEM)
 
     def _show_plan(self, plan: Plan | None) -> None:
         self.plan, self.table, self.network = plan, None, None

@@ -79,16 +79,14 @@ class TextDialog(QDialog):
         self.use.setEnabled(False)
         if text := self._whole or self.editor.toPlainText():
             work = partial(_prepare, text, self.unit.value, self._name)
-            self.job.start("Preparing…", work, self._on_prepared, partial(self._say, colour=theme.PROBLEM))
+            self.job.start("Preparing…", work, self._on_prepared, partial(self.message.show_text, colour=theme.PROBLEM))
 
     def _on_prepared(self, result: tuple[Table, Document]) -> None:
         table, _ = self.table, self.network = result
         assert table.sequences
         train, test = (int(table.sequences.lengths[part].sum()) for part in (~table.test, table.test))
         held_out = f", and the last {test:,} to test" if test else ""
-        self._say(f"{counted(train, self.unit.value)} to train on{held_out}, with {preparation(table)[0]}.")
+        self.message.show_text(
+            f"{counted(train, self.unit.value)} to train on{held_out}, with {preparation(table)[0]}."
+        )
         self.use.setEnabled(True)
-
-    def _say(self, text: str, colour: str = "") -> None:
-        self.message.setText(text)
-        self.message.set_colour(colour)

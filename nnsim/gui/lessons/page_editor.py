@@ -12,9 +12,8 @@ from nnsim.errors import NnsimError
 from nnsim.gui import theme
 from nnsim.gui.files import tell
 from nnsim.gui.lessons.page_text import PageText
-from nnsim.gui.panels.data_picker import parse_share
 from nnsim.gui.widgets.basic import Text, button, captioned, column, row
-from nnsim.gui.widgets.fields import Choice, Field
+from nnsim.gui.widgets.fields import Choice, Field, parse_share
 from nnsim.model.document import Page
 from nnsim.model.edits.pages import check_text
 from nnsim.model.settings import Goal

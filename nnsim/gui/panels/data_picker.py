@@ -16,23 +16,17 @@ from nnsim.data.table import Table, plain_table
 from nnsim.gui import colours, theme
 from nnsim.gui.canvas.scene import square
 from nnsim.gui.widgets.basic import Popup, Text, button, captioned, column, literal, row, tool_button
-from nnsim.gui.widgets.fields import Field, check_box
+from nnsim.gui.widgets.fields import Field, check_box, parse_share
 from nnsim.gui.workspace import Workspace
 from nnsim.model.edits import data, logic, maps, weights
 from nnsim.model.edits.layout import set_view
 from nnsim.model.problems import Fix, Problem
-from nnsim.text import parse_number, parse_whole, precise
+from nnsim.text import parse_whole, precise
 
 OWN, TYPED, TRUTH = "own", "typed", "truth"
 _LABELS = {OWN: "Draw my own", TYPED: "Type rows", TRUTH: "Truth table"}
 _ICONS = {OWN: "draw", TYPED: "table-edit", TRUTH: "gate-xor"}
 _SIDE = 64
-
-
-def parse_share(text: str) -> float:
-    """30%, 30 and 0.3 are all the same share."""
-    value = parse_number(text.replace("%", ""))
-    return value / 100 if "%" in text or value >= 1 else value
 
 
 def _thumbnail(table: Table) -> QIcon:

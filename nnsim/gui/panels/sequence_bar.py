@@ -80,20 +80,12 @@ class SequenceBar(QFrame):
             self._error = ""
             if self.field.text() != (text := passage_text(table, passage)):
                 self.field.setText(text)
-        text, colour = self._error, theme.PROBLEM
-        if marks and passage and not text and can_score(document):
-            unknown = (
-                [f"“{word}”" for word in passage.unknown] if table.sequences and table.sequences.vocabulary else []
-            )
-            working = self._workspace.working
-            text = (
-                ""
-                if working and not working.is_last
-                else f"→ {describe_answer(document, passage, marks.numbers.activity)}"
-            )
-            text, colour = (
-                " · ".join(filter(None, [text, f"unknown: {listed(unknown, 3)}" * bool(unknown)])),
-                theme.ACCENT,
-            )
-        self.answer.setText(text)
-        self.answer.set_colour(colour)
+        if self._error or not (marks and passage and can_score(document)):
+            self.answer.show_text(self._error, theme.PROBLEM)
+            return
+        working, parts = self._workspace.working, []
+        if not working or working.is_last:
+            parts.append(f"→ {describe_answer(document, passage, marks.numbers.activity)}")
+        if table.sequences and table.sequences.vocabulary and passage.unknown:
+            parts.append(f"unknown: {listed([f'“{word}”' for word in passage.unknown], 3)}")
+        self.answer.show_text(" · ".join(parts), theme.ACCENT)

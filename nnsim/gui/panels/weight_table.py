@@ -4,7 +4,7 @@ from functools import partial
 from itertools import product
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QRect, Qt
+from PySide6.QtCore import QAbstractTableModel, QRect, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter
 from PySide6.QtWidgets import (
     QAbstractItemView,
@@ -15,17 +15,15 @@ from PySide6.QtWidgets import (
 
 from nnsim.explain.notation import Notation
 from nnsim.gui import theme
+from nnsim.gui.plots.tables import ROOT, Role
 from nnsim.gui.widgets.basic import plain_tip
-from nnsim.gui.widgets.cell_editor import CellEditor, TypedTable
+from nnsim.gui.widgets.cell_editor import CellEditor, Index, TypedTable
 from nnsim.gui.workspace import Workspace
 from nnsim.model import graph
 from nnsim.model.document import Document
 from nnsim.model.edits import weights
 from nnsim.text import fixed, parse_number, precise
 
-Index = QModelIndex | QPersistentModelIndex
-Role = Qt.ItemDataRole
-_ROOT = QModelIndex()
 _CELL_WIDTH, _CELL_HEIGHT, _LOCK_WIDTH = 92, 25, 18
 
 
@@ -72,10 +70,10 @@ class WeightModel(QAbstractTableModel):
     def record(self, index: Index) -> Any:
         return self._document.parameter(*self.ends(index)) if index.isValid() else None
 
-    def rowCount(self, parent: Index = _ROOT) -> int:
+    def rowCount(self, parent: Index = ROOT) -> int:
         return len(self._rows)
 
-    def columnCount(self, parent: Index = _ROOT) -> int:
+    def columnCount(self, parent: Index = ROOT) -> int:
         return len(self._columns)
 
     def flags(self, index: Index) -> Qt.ItemFlag:
@@ -90,20 +88,15 @@ class WeightModel(QAbstractTableModel):
         if orientation == Qt.Orientation.Vertical:
             return document.neuron(self._rows[section]).name
         key = self._columns[section]
-        if key is not None and not document.spiking:
+        if key is None:
+            return document.view.offset.title()
+        way = "to" if self._outgoing else "from"
+        if not document.spiking:
             ends = document.layer_of(key).id, document.layer_of(self._rows[0]).id
             connection = document.connection_by_ends.get((ends[1], ends[0]) if self._outgoing else ends)
             if connection and connection.delay:
-                return (
-                    f"to next {document.neuron(key).name}"
-                    if self._outgoing
-                    else f"from last {document.neuron(key).name}"
-                )
-        return (
-            document.view.offset.title()
-            if key is None
-            else f"{'to' if self._outgoing else 'from'} {document.neuron(key).name}"
-        )
+                way = "to next" if self._outgoing else "from last"
+        return f"{way} {document.neuron(key).name}"
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if role not in (Role.DisplayRole, Role.EditRole, Role.ToolTipRole) or (record := self.record(index)) is None:
@@ -205,13 +198,9 @@ class WeightTable(TypedTable):
         self.verticalHeader().viewport().update()
 
     def begin_typing(self) -> None:
-        first = (
-            self.weights.index(*cell)
-            for cell in product(range(self.weights.rowCount()), range(self.weights.columnCount()))
-        )
-        if self.isVisible() and (
-            index := next((each for each in first if self.weights.record(each) is not None), None)
-        ):
+        model = self.weights
+        cells = (model.index(*cell) for cell in product(range(model.rowCount()), range(model.columnCount())))
+        if self.isVisible() and (index := next((cell for cell in cells if model.record(cell) is not None), None)):
             self.setCurrentIndex(index)
             self.edit(index)
 

@@ -106,14 +106,10 @@ class WorkingPanel(QWidget):
         if working is None or working.asked is None or not typed.strip():
             return
         asked = working.step.equations[working.asked]
-        right = is_right(typed, asked, decimals)
+        right, result = is_right(typed, asked, decimals), written(asked.result, decimals)
         self._stepper.forward()
-        self.verdict.setText(
-            f"✓ Right: {written(asked.result, decimals)}"
-            if right
-            else f"✗ Not {typed.strip()}, but {written(asked.result, decimals)}"
-        )
-        self.verdict.set_colour(theme.TEST if right else theme.PROBLEM)
+        verdict = f"✓ Right: {result}" if right else f"✗ Not {typed.strip()}, but {result}"
+        self.verdict.show_text(verdict, theme.TEST if right else theme.PROBLEM)
 
     def _refresh(self) -> None:
         working, decimals = self._workspace.working, self._workspace.document.view.decimals

@@ -14,7 +14,8 @@ from nnsim.engine.scores import Outcomes, Sliced, outcomes
 from nnsim.engine.survey import can_score
 from nnsim.engine.timeline import Timeline
 from nnsim.gui import theme
-from nnsim.gui.plots.tables import RIGHT, Columns, Index, Role
+from nnsim.gui.plots.tables import RIGHT, Columns, Role
+from nnsim.gui.widgets.cell_editor import Index
 from nnsim.gui.workspace import Workspace
 from nnsim.maths import Array
 from nnsim.model.document import Document

@@ -12,11 +12,11 @@ from nnsim.data.table import Table
 from nnsim.engine.scores import Outcomes
 from nnsim.gui import theme
 from nnsim.gui.plots.data_model import DataModel, outcomes_study
-from nnsim.gui.plots.tables import Index, NumberTable
+from nnsim.gui.plots.tables import NumberTable
 from nnsim.gui.studies import Study
 from nnsim.gui.study_view import StudyView
 from nnsim.gui.widgets.basic import Line, button, column, row
-from nnsim.gui.widgets.cell_editor import CellEditor
+from nnsim.gui.widgets.cell_editor import CellEditor, Index
 from nnsim.gui.workspace import Workspace
 from nnsim.model.document import Document
 from nnsim.model.edits.data import change_points

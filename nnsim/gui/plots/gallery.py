@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QListView
 
 from nnsim.data.table import Table
 from nnsim.gui import colours, theme
-from nnsim.gui.plots.tables import ROOT, Index, Role
+from nnsim.gui.plots.tables import ROOT, Role
+from nnsim.gui.widgets.cell_editor import Index
 from nnsim.gui.workspace import Workspace
 from nnsim.maths import Array
 

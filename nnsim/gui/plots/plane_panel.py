@@ -153,11 +153,8 @@ class PlanePanel(QWidget):
         if basis:
             title = "Orange: each hidden neuron × its weight"
         if hover is not None:
-            title = (
-                f"{document.neuron(hover).name} × its weight"
-                if hover in basis
-                else f"Output of {document.neuron(hover).name}"
-            )
+            name = document.neuron(hover).name
+            title = f"{name} × its weight" if hover in basis else f"Output of {name}"
         elif table.task != "classes" and len(table.target_names) > 1:
             title = f"For {table.target_names[self.plane.tools.answer]}; select another output to see its own"
         if len(table.input_names) > 2:
@@ -165,5 +162,4 @@ class PlanePanel(QWidget):
             title = f"A slice {held}" if hover is None else f"{title}, a slice"
         if len(table) > MOST_POINTS:
             title += "; some points"
-        self.title.setText(title)
-        self.title.set_colour(theme.MUTED if hover is None else theme.ACCENT)
+        self.title.show_text(title, theme.MUTED if hover is None else theme.ACCENT)

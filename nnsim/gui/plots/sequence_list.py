@@ -13,10 +13,11 @@ from nnsim.engine.survey import can_score
 from nnsim.engine.timeline import Timeline
 from nnsim.explain.answers import Result, results
 from nnsim.gui import colours, theme
-from nnsim.gui.plots.tables import Columns, Index, NumberTable, Role
+from nnsim.gui.plots.tables import Columns, NumberTable, Role
 from nnsim.gui.studies import Study
 from nnsim.gui.study_view import StudyView
 from nnsim.gui.widgets.basic import Line, column, explain, plain_tip, row
+from nnsim.gui.widgets.cell_editor import Index
 from nnsim.gui.widgets.fields import Choice
 from nnsim.gui.workspace import Workspace
 from nnsim.model.document import Document

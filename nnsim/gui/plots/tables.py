@@ -1,14 +1,13 @@
-"""What the worked table and the data table share: a quiet look, and numbers aligned on the right."""
+"""What the tables of numbers share: a quiet look, and numbers aligned on the right."""
 
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView
 
 from nnsim.gui import theme
-from nnsim.gui.widgets.cell_editor import TypedTable
+from nnsim.gui.widgets.cell_editor import Index, TypedTable
 
-Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 ROOT = QModelIndex()
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -22,13 +21,11 @@ class Columns(QAbstractTableModel):
         self.titles: list[str] = []
         self._rows = 0
 
-    def reshape(self, titles: list[str], rows: int) -> bool:
-        changed = (titles, rows) != (self.titles, self._rows)
-        if changed:
+    def reshape(self, titles: list[str], rows: int) -> None:
+        if (titles, rows) != (self.titles, self._rows):
             self.beginResetModel()
             self.titles, self._rows = titles, rows
             self.endResetModel()
-        return changed
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return self._rows

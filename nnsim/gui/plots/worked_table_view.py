@@ -12,11 +12,12 @@ from nnsim.engine.scores import finish
 from nnsim.explain.equations import Number
 from nnsim.explain.worked_table import COUNTERS, Review, review, write_table
 from nnsim.gui import theme
-from nnsim.gui.plots.tables import RIGHT, Columns, Index, NumberTable, Role
+from nnsim.gui.plots.tables import RIGHT, Columns, NumberTable, Role
 from nnsim.gui.stepper import Stepper
 from nnsim.gui.studies import Study
 from nnsim.gui.study_view import StudyView
 from nnsim.gui.widgets.basic import Line, button, column, row
+from nnsim.gui.widgets.cell_editor import Index
 from nnsim.gui.workspace import Workspace
 from nnsim.model.document import Document
 from nnsim.text import counted

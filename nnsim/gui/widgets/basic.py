@@ -45,6 +45,10 @@ class Text(QLabel):
         self.setFont(theme.font(size, bold=bold, tabular=True))
         self.set_colour(colour)
 
+    def show_text(self, text: str, colour: str = "") -> None:
+        self.setText(text)
+        self.set_colour(colour)
+
     def set_colour(self, colour: str) -> None:
         palette = self.palette()
         palette.setColor(QPalette.ColorRole.WindowText, QColor(colour or theme.INK))

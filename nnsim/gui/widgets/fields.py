@@ -13,6 +13,12 @@ from nnsim.gui.widgets.basic import plain_tip
 from nnsim.text import parse_number
 
 
+def parse_share(text: str) -> float:
+    """30%, 30 and 0.3 are all the same share."""
+    value = parse_number(text.replace("%", ""))
+    return value / 100 if "%" in text or value >= 1 else value
+
+
 class Field(QLineEdit):
     """Selects its text on a click, commits on Enter or on leaving, and goes back on Esc."""
 
