@@ -51,7 +51,7 @@ class Draft:
 def abandoned_drafts() -> list[Draft]:
     """The newest first. Folders that were left with no work in them are cleared away."""
     found = {}
-    for draft in (Draft(lock.parent) for lock in own_folder().glob("drafts/*/origin")):
+    for draft in (Draft(origin.parent) for origin in own_folder().glob("drafts/*/origin")):
         if lock := draft.lock():
             try:
                 found[draft] = draft.file.stat().st_mtime

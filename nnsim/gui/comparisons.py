@@ -52,12 +52,8 @@ class Comparisons(QObject):
         self._variants: Variants = ()
         self._pinned = 0
         if earlier:
-            self._pins, self.trials, self._variants, self._pinned = (
-                earlier._pins,
-                earlier.trials,
-                earlier._variants,
-                earlier._pinned,
-            )
+            self._pins, self._pinned = earlier._pins, earlier._pinned
+            self.trials, self._variants = earlier.trials, earlier._variants
         workspace.opened.connect(self.clear)
         workspace.diverted.connect(self._abandon)
         workspace.found.connect(self._on_finding)
@@ -88,9 +84,8 @@ class Comparisons(QObject):
         momentum = f", μ {precise(settings.momentum)}" if settings.momentum and settings.optimizer == "sgd" else ""
         method = OPTIMISERS[settings.optimizer].label.removeprefix("Gradient ")
         label = f"{method}, {notation.rate_symbol} {precise(notation.rate)}{momentum}, seed {settings.seed}"
-        self._pins = [*self._pins, Ghost(label, theme.CURVE_COLOURS[self._pinned % _MOST_PINS], _curve(document))][
-            -_MOST_PINS:
-        ]
+        ghost = Ghost(label, theme.CURVE_COLOURS[self._pinned % _MOST_PINS], _curve(document))
+        self._pins = [*self._pins, ghost][-_MOST_PINS:]
         self._pinned += 1
         self.changed.emit()
 

@@ -35,14 +35,12 @@ class MapFocus(QObject):
     def pixel(self) -> Pixel | None:
         if self._pointed:
             return self._pointed
-        image = None if self.selected is None else self._workspace.document.layer_of(self.selected).image
-        if self.selected is None or image is None:
+        if (key := self.selected) is None or (image := self._workspace.document.layer_of(key).image) is None:
             return None
-        # It starts half way down, where pictures have something to show.
-        place = (image[1] // 2 * image[2] + image[2] // 4 if self._place is None else self._place) % (
-            image[1] * image[2]
-        )
-        return self.selected, *divmod(place, image[2])
+        _, height, width = image
+        if self._place is None:  # it starts half way down, where pictures have something to show
+            return key, height // 2, width // 4
+        return key, *divmod(self._place % (height * width), width)
 
     def working(self, key: int | None) -> MapWorking | None:
         """Of that map, for the picture on the canvas, if it can be computed."""

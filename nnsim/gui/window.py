@@ -59,11 +59,8 @@ class Window(QMainWindow):
         self._adviser = Adviser(workspace)
         self.canvas = Canvas(workspace, self.map_focus)
         self.importer = Importer(self, workspace, self.files, self._on_import)
-        self.editing, self.lessons, self.exports = (
-            Editing(workspace, self.canvas, self.importer),
-            Lessons(self),
-            Exports(self),
-        )
+        self.editing = Editing(workspace, self.canvas, self.importer)
+        self.lessons, self.exports = Lessons(self), Exports(self)
         self.walker = Walker(workspace, self.canvas)
         self.menus = Menus(self)
         self.transport = Transport(workspace, self.controller, self.menus.actions)
@@ -146,13 +143,8 @@ class Window(QMainWindow):
         self.controller.shut_down()
         self.menus.discard()
         self.statusBar().removeWidget(self.status)
-        for part in (
-            cast(QWidget, self.takeCentralWidget()),
-            self.status,
-            self.map_focus,
-            self.comparisons,
-            self._adviser,
-        ):
+        views = cast(QWidget, self.takeCentralWidget())
+        for part in (views, self.status, self.map_focus, self.comparisons, self._adviser):
             part.deleteLater()
         self.workspace.detach()
 
@@ -198,13 +190,9 @@ class Window(QMainWindow):
     def _panel_height(self) -> int:
         """With a page above, the network needs the room more than the overview does."""
         document = self.workspace.document
-        return theme.px(
-            theme.PAGE_PANEL_HEIGHT
-            if document.pages
-            else theme.PANEL_HEIGHT
-            if document.step_by == "epoch"
-            else theme.WORKING_HEIGHT
-        )
+        if document.pages:
+            return theme.px(theme.PAGE_PANEL_HEIGHT)
+        return theme.px(theme.PANEL_HEIGHT if document.step_by == "epoch" else theme.WORKING_HEIGHT)
 
     def _size_panel(self) -> None:
         self._give_panel(self._panel_height())

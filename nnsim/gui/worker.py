@@ -92,10 +92,8 @@ class Worker:
     def _use(self, lease: Lease) -> Snapshot:
         document, ending, started = lease.document, None, perf_counter()
         if document is not self._published:
-            self._trainer, self._tasks = (
-                None,
-                {name: task for name, task in self._tasks.items() if task.study.standalone},
-            )
+            self._trainer = None
+            self._tasks = {name: task for name, task in self._tasks.items() if task.study.standalone}
         has_studies = lease.begins_studies or self._tasks
         if lease.updates:
             self._trainer = self._trainer or runner_for(document)

@@ -62,12 +62,9 @@ class Card:
     @property
     def caption_rect(self) -> QRectF:
         half = theme.px(56)
-        # An output's caption is long, and keeps clear of the wires that arrive on its left.
-        left = (
-            max(self.rect.center().x() - half, self.rect.left() - 16)
-            if self.role == "output"
-            else self.rect.center().x() - half
-        )
+        left = self.rect.center().x() - half
+        if self.role == "output":  # its caption is long, and keeps clear of the wires that arrive on its left
+            left = max(left, self.rect.left() - 16)
         return QRectF(left, self.rect.top() - theme.px(21), 2 * half, theme.px(20))
 
 
@@ -122,12 +119,9 @@ class Matrix:
 
 def strip_shape(layer: Layer) -> tuple[int, int]:
     """The rows and columns of a strip's cells."""
-    if layer.window:
-        columns = math.ceil(math.sqrt(len(layer) / 6))
-        return math.ceil(len(layer) / columns), columns
-    if layer.image:  # three maps are the colours of one picture
+    if layer.image and not layer.window:  # three maps are the colours of one picture
         return (1 if layer.image[0] == 3 else layer.image[0]) * layer.image[1], layer.image[2]
-    columns = math.ceil(math.sqrt(len(layer) / 8))
+    columns = math.ceil(math.sqrt(len(layer) / (6 if layer.window else 8)))
     return math.ceil(len(layer) / columns), columns
 
 
@@ -217,11 +211,8 @@ class Geometry:
                 text = " ".join(self.document.neuron(key).name.split())
                 text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, theme.px(NAME_WIDTH * (0.4 + 0.6 * lines)))
                 size = metrics.boundingRect(QRect(0, 0, theme.px(NAME_WIDTH), 0), Qt.TextFlag.TextWordWrap, text)
-                width, gap = (
-                    max(size.width() + 2, self._target_width if card.role == "output" else 0),
-                    self.radius + self.padding + 6,
-                )
-                centre = self.centre(key)
+                width = max(size.width() + 2, self._target_width if card.role == "output" else 0)
+                centre, gap = self.centre(key), self.radius + self.padding + 6
                 left = centre.x() - gap - width if card.role == "input" else centre.x() + gap
                 found[key] = QRectF(left, centre.y() - size.height() / 2, width, size.height()), text
         return found
@@ -247,14 +238,9 @@ class Geometry:
         if layout.is_strip(layer):
             rows, columns = strip_shape(layer)
             if layer.window:
-                cell = (
-                    min(
-                        _SMALL_PICTURE * 0.8 if self._crowded else _LARGEST_MAP,
-                        1.2 * layout.strip_height(self.document) / rows,
-                        118 / columns if rows > 3 else math.inf,
-                    )
-                    * zoom
-                )
+                largest = _SMALL_PICTURE * 0.8 if self._crowded else _LARGEST_MAP
+                tallest = 1.2 * layout.strip_height(self.document) / rows
+                cell = zoom * min(largest, tallest, 118 / columns if rows > 3 else math.inf)
             elif layer.image:
                 alone = _SMALL_PICTURE if self.document.data.table.in_bytes else _PICTURE
                 side = _SMALL_PICTURE if self._crowded else _LARGEST_MAP if self.document.has_maps else alone

@@ -73,13 +73,10 @@ class Unroller:
         bar.setPageStep(round(layout.area.width()))
         bar.setSingleStep(round(layout.pitch))
         working, grew, self._steps = self._workspace.working, layout.steps > self._steps > 0, layout.steps
-        time = (
-            (0 if working.index == 0 else working.step.time)
-            if working
-            else layout.steps - 1
-            if grew and not layout.steady
-            else None
-        )
+        if working:
+            time = working.step.time if working.index else 0
+        else:
+            time = layout.steps - 1 if grew and not layout.steady else None
         if time is not None:  # the step being worked, or the word being typed, is kept in view
             left = layout.left + time * layout.pitch - layout.area.left()
             over = left + 1.6 * layout.pitch - layout.area.width()

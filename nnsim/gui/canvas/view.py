@@ -87,13 +87,8 @@ class Canvas(QWidget):
 
     def fit(self) -> None:
         self._steered = False
-        self._look_through(
-            fitted(
-                self.workspace.document,
-                self._free_area(),
-                _LARGEST_FIT * max(theme.look.scale, self.height() / 480) if self.shapes.cards else 1.0,
-            )
-        )
+        largest = _LARGEST_FIT * max(theme.look.scale, self.height() / 480) if self.shapes.cards else 1.0
+        self._look_through(fitted(self.workspace.document, self._free_area(), largest))
 
     def zoom(self, factor: float) -> None:
         self.steer(self.camera.zoomed(factor, QPointF(self.rect().center())))

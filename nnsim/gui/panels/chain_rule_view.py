@@ -28,9 +28,8 @@ def chain_rule_study(
     which = "being worked" if trace else "presented next"
     trace = trace or Trainer(document).traced_update()
     numbers = TraceNumbers(dressed_like(trace.before, document), trace, example)
-    return f"Chain rule for example {document.data.table.row_number(trace.rows[example])}, {which}", chain_rule(
-        numbers, wire
-    )
+    caption = f"Chain rule for example {document.data.table.row_number(trace.rows[example])}, {which}"
+    return caption, chain_rule(numbers, wire)
 
 
 class ChainRuleView(StudyView):

@@ -97,14 +97,8 @@ class DataPicker(Popup):
         result = tool_button(icon_size=_SIDE)
         result.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
         if name in SETS:
-            result.setIcon(
-                _thumbnail(
-                    replace(
-                        named_set(name),
-                        size=min(SETS[name].size, 7 if name in ("letters", "shapes", "reviews", "captions") else 400),
-                    ).table()
-                )
-            )
+            size = min(SETS[name].size, 7 if name in ("letters", "shapes", "reviews", "captions") else 400)
+            result.setIcon(_thumbnail(replace(named_set(name), size=size).table()))
         else:
             result.setIcon(theme.icon(_ICONS[name], theme.FAINT))
         result.setText(_LABELS.get(name) or SETS[name].label)

@@ -182,19 +182,12 @@ class Inspector(QWidget):
         if len(keys) == 1:
             neuron, role = document.neuron(keys[0]), document.layer_of(keys[0]).role
             heading = _ROLE_NAMES[role]
-            about = (
-                describe_input(document, neuron)
-                if role == "input"
-                else describe_output(document, neuron)
-                if role == "output"
-                else ""
-            )
-            if neuron.cell or neuron.gate:
-                about = (
-                    neuron.cell.kind.label
-                    if neuron.cell
-                    else f"{neuron.gate.upper()} gate: its weights follow its wires"
-                )
+            if neuron.cell:
+                about = neuron.cell.kind.label
+            elif neuron.gate:
+                about = f"{neuron.gate.upper()} gate: its weights follow its wires"
+            elif role != "hidden":
+                about = describe_input(document, neuron) if role == "input" else describe_output(document, neuron)
             self.name.show_value(neuron.name)
             self.name.setFixedWidth(max(60, min(170, self.name.fontMetrics().horizontalAdvance(neuron.name) + 16)))
         elif keys:
@@ -205,10 +198,8 @@ class Inspector(QWidget):
             heading = "Wire" if len(wires) == 1 else counted(len(wires), "wire")
             about = listed([" → ".join(document.names(wire)) for wire in sorted(wires)])
         if keys and (layer := document.layer_of(keys[0])).window:
-            heading, about = (
-                "Map" if len(keys) == 1 else "Layer" if whole_layer else "Maps",
-                describe_maps(document, layer),
-            )
+            heading = "Map" if len(keys) == 1 else "Layer" if whole_layer else "Maps"
+            about = describe_maps(document, layer)
         elif whole_layer and layer.image:
             heading, about, whole_layer = "Picture", f"{len(keys):,} inputs, shaped like the data's pictures", False
         elif not keys and any(whole_connection(document, wire) for wire in wires):

@@ -130,10 +130,8 @@ class Tiles(QWidget):
         painter.drawText(QRectF(first.left(), 0, 200, theme.px(_TITLE)), Qt.AlignmentFlag.AlignVCenter, title)
         shades = colours.signed_pixels(values / max(float(np.abs(values).max()), 1e-12), 0.55)
         for row, column in np.ndindex(size, size):
-            tile, text = (
-                self.tile(place, row, column, size).adjusted(0, 0, -1, -1),
-                trimmed(float(values[row, column]), decimals),
-            )
+            tile = self.tile(place, row, column, size).adjusted(0, 0, -1, -1)
+            text = trimmed(float(values[row, column]), decimals)
             painter.fillRect(tile, QColor(int(shades[row, column])))
             if tile.height() >= _SMALLEST_NUMBERED:
                 draw_text(

@@ -10,7 +10,7 @@ from nnsim.gui.widgets.basic import plain_tip
 from nnsim.gui.workspace import Workspace
 from nnsim.text import trimmed
 
-_INSET, _LABEL = 22, 190
+_INSET, _LABEL = 22, 150
 _SNAP = 4  # pixels within which the handle goes to an edit
 
 
@@ -36,7 +36,7 @@ class TimelineBar(QWidget):
         return QPointF(_INSET + share * self._length(), self.height() / 2)
 
     def _length(self) -> int:
-        return self.width() - _INSET - theme.px(_LABEL - 40)
+        return self.width() - _INSET - theme.px(_LABEL)
 
     def _edit_near(self, x: float) -> tuple[int, str] | None:
         edits = self._workspace.timeline.edits

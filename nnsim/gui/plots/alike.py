@@ -92,7 +92,8 @@ class Alike(StudyView):
 
     def follow_nearest(self, place: Array) -> None:
         table = self.workspace.document.data.table
-        if self.shown and (found := self.shown.rows[np.linalg.norm(self.shown.places - place, axis=1).argmin()]) < len(
-            table
-        ):
+        if self.shown is None:
+            return
+        found = self.shown.rows[np.linalg.norm(self.shown.places - place, axis=1).argmin()]
+        if found < len(table):
             self.workspace.follow_typed(table.inputs[found].astype(float))

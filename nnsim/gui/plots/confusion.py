@@ -43,10 +43,8 @@ class Matrix(QWidget):
 
     def cell(self, actual: int, predicted: int) -> QRectF:
         count = max(len(self.counts), 1)
-        width, height = (
-            min(110, (self.width() - _NAMES_WIDTH - 2) / count),
-            min(60, (self.height() - theme.px(_NAMES_HEIGHT) - 2) / count),
-        )
+        width = min(110, (self.width() - _NAMES_WIDTH - 2) / count)
+        height = min(60, (self.height() - theme.px(_NAMES_HEIGHT) - 2) / count)
         return QRectF(_NAMES_WIDTH + predicted * width, theme.px(_NAMES_HEIGHT) + actual * height, width, height)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

@@ -96,10 +96,8 @@ class Curves(ByEpoch):
         heights = np.concatenate([*curves, *(other[:3, 1] for other in self.beside)])
         if len(self.beside) >= STARTS:  # it is their ends that matter, so a few wild starts may run off the top
             heights = np.array([np.median(np.nan_to_num([other[:1, 1].sum() for other in self.beside]))])
-        finite, last = (
-            heights[np.isfinite(heights)],
-            max([epochs[-1], *(other[:, 0].max(initial=0) for other in self.beside)]),
-        )
+        finite = heights[np.isfinite(heights)]
+        last = max([epochs[-1], *(other[:, 0].max(initial=0) for other in self.beside)])
         top = 1.04 if measure == "accuracy" else round_up(float(finite.max(initial=0)) or 1, _FINE_STEPS)
         self.plot.show_ranges((0, round_up(max(last, 10))), (-0.02 * top, top))
         self._moment.setData([latest[0]] * 2, [0, top])

@@ -69,14 +69,9 @@ class Inside(QWidget):
                 else [("Source", sources), ("Kernel", kernels), ("Adds", working.contributions())]
             )
             for column, (title, maps) in enumerate(columns):
+                first = self.cell(0, column, count)
                 draw_text(
-                    painter,
-                    self.cell(0, column, count)
-                    .translated(0, -theme.px(_TITLE))
-                    .adjusted(0, 0, 0, theme.px(_TITLE) - self._side(count)),
-                    title,
-                    small,
-                    theme.MUTED,
+                    painter, QRectF(first.left(), 0, first.width(), theme.px(_TITLE) - 2), title, small, theme.MUTED
                 )
                 for source, values in enumerate(colours.by_largest(maps)):
                     _paint_map(

@@ -86,10 +86,8 @@ def draw(survey: Survey, answer: int) -> Drawing:
 
 def _weighted_basis(survey: Survey, output: int) -> dict[int, Array]:
     """What each last hidden neuron adds to the output's net input."""
-    x, weights = (
-        plane_samples(survey.document)[0],
-        {key: survey.document.parameter(key, output) for key in survey.basis},
-    )
+    x = plane_samples(survey.document)[0]
+    weights = {key: survey.document.parameter(key, output) for key in survey.basis}
     curves = {key: w["value"] * survey.basis[key] for key, w in weights.items() if w is not None}
     return {
         key: np.column_stack([x, survey.document.data.table.in_target_units(curve, 0)]) for key, curve in curves.items()

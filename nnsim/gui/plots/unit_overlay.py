@@ -100,13 +100,13 @@ class UnitOverlay(QObject):
     def paint(self, painter: QPainter) -> None:
         assert self.line
         values = self._shown(self.line)
-        base, tip = (self._to_pixel(self._base + self._scale * each) for each in (np.zeros(2), values[:2]))
+        vectors = np.zeros(2), values[:2], (values if self.ghost is None else self.ghost)[:2]
+        base, tip, old_tip = (self._to_pixel(self._base + self._scale * each) for each in vectors)
         if self.ghost is not None:
             if line := self._boundary(self.ghost):
                 painter.setPen(theme.pen(theme.MUTED, 1.4, dashed=True))
                 painter.drawLine(line)
                 self._label(painter, self._clear_spot(line, tip), "before", theme.MUTED)
-            old_tip = self._to_pixel(self._base + self._scale * self.ghost[:2])
             draw_arrow(painter, QLineF(base, old_tip), theme.MUTED, 1.4)
             document = self._workspace.document
             name = "Δw" if document.training.by_gradient or document.training.batch != 1 else "η e x"
@@ -122,23 +122,12 @@ class UnitOverlay(QObject):
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawEllipse(tip, 4, 4)
         if self.ghost is not None:
-            draw_arrow(
-                painter, QLineF(self._to_pixel(self._base + self._scale * self.ghost[:2]), tip), theme.POSITIVE, 2.2
-            )
-        scale = "w" if self._scale == 1 else f"{self._scale:g} w" if self._scale > 1 else f"w / {1 / self._scale:g}"
-        self._label(
-            painter,
-            _beside(
-                QLineF(base, tip),
-                1,
-                8 + 5 * len(scale),
-                self._to_pixel(self._base + self._scale * (values if self.ghost is None else self.ghost)[:2]),
-            )
-            if values[:2].any()
-            else tip + QPointF(30, 18),
-            scale if values[:2].any() else "w = 0",
-            theme.ACCENT,
-        )
+            draw_arrow(painter, QLineF(old_tip, tip), theme.POSITIVE, 2.2)
+        if values[:2].any():
+            name = "w" if self._scale == 1 else f"{self._scale:g} w" if self._scale > 1 else f"w / {1 / self._scale:g}"
+            self._label(painter, _beside(QLineF(base, tip), 1, 8 + 5 * len(name), old_tip), name, theme.ACCENT)
+        else:
+            self._label(painter, tip + QPointF(30, 18), "w = 0", theme.ACCENT)
 
     def _clear_spot(self, line: QLineF, tip: QPointF) -> QPointF:
         """Beside `line`, as far as can be from the points and the arrow."""

@@ -112,13 +112,8 @@ class WeightSpace(StudyView):
     def start_at(self, place: Array) -> None:
         """Training begins again from there, with the other weights as they are now."""
         if len(self.axes.chosen) == 2:
-            values = dict(
-                zip(
-                    self.axes.chosen,
-                    (place.round(2) * self._signs(self.workspace.document) + 0.0).tolist(),
-                    strict=True,
-                )
-            )
+            start = place.round(2) * self._signs(self.workspace.document) + 0.0
+            values = dict(zip(self.axes.chosen, start.tolist(), strict=True))
             self.workspace.apply(
                 "Start here", lambda document: weights.restart(weights.set_parameters(document, values))
             )
@@ -161,9 +156,8 @@ class WeightSpace(StudyView):
         trials = self._comparisons.trials if self._comparisons.of_starts else []
         alike = [trial.document for trial in trials if trial.document.places.keys() == document.places.keys()]
         records = [[each.parameter(*address) for address in self.axes.chosen] for each in alike]
-        return np.array([[record["value"] for record in pair if record] for pair in records if all(pair)]).reshape(
-            -1, 2
-        )
+        ends = [[record["value"] for record in pair if record] for pair in records if all(pair)]
+        return np.array(ends).reshape(-1, 2)
 
     def hideEvent(self, event: QHideEvent) -> None:
         super().hideEvent(event)

@@ -59,12 +59,8 @@ class EquationView(QWidget):
         self.update()
 
     def _piece(self, term: Term, size: int, *, quiet: bool, result: bool = False) -> Piece:
-        text, colour, font, about = (
-            written([term], self._decimals),
-            theme.INK,
-            theme.exact_font(size, bold=result),
-            None,
-        )
+        text, about = written([term], self._decimals), None
+        colour, font = theme.INK, theme.exact_font(size, bold=result)
         if isinstance(term, Aside):
             colour, font = theme.MUTED, theme.exact_font(max(9, size - 3))
         elif isinstance(term, Number):

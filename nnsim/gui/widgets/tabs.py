@@ -90,9 +90,9 @@ class Tabs(QWidget):
             name: self.bar.fontMetrics().horizontalAdvance(title) + _AROUND_TITLE for name, title in titles.items()
         }
         shown, room = list(titles), max(self.width(), 300) - _MARGINS[0] - _MARGINS[2]
-        while len(shown) > 1 and sum(widths[name] for name in shown) > room - theme.px(_MORE_WIDTH) * (
-            len(shown) < len(titles)
-        ):
+        if sum(widths.values()) > room:
+            room -= theme.px(_MORE_WIDTH)
+        while len(shown) > 1 and sum(widths[name] for name in shown) > room:
             shown.remove(next(name for name in reversed(shown) if name != current))
         return shown
 
