@@ -20,7 +20,7 @@ class ActivationCurve(QWidget):
     def show_activation(self, activation: Activation | None) -> None:
         self._activation = activation
         if activation:
-            self.setToolTip(f"Solid: h(a) = {in_symbols(activation.kind.formula)}\nDashed: its derivative h′(a)")
+            self.setToolTip(f"Solid: h(a) = {in_symbols(activation.kind.formula)}\nDotted: its derivative h′(a)")
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -44,7 +44,7 @@ class ConventionsBox(QWidget):
         for index, (name, (caption, options, tip)) in enumerate((_OF_UNITS | _OF_VIEW).items()):
             self.choices[name] = Choice(options, partial(self._set, name))
             grid.addWidget(captioned(caption, self.choices[name], tip), 1 + index // 3, index % 3)
-        self.distance = check_box("Distance to origin", partial(self._set, "distance"), "Of a single unit's boundary")
+        self.distance = check_box("Distance to origin", partial(self._set, "distance"), "Of a single neuron's boundary")
         grid.addWidget(self.distance, 2, 2)
         workspace.edited.connect(self._refresh)
         self._refresh()
@@ -63,7 +63,7 @@ class ConventionsBox(QWidget):
         for name in _OF_UNITS:
             values = {getattr(document.neuron(key).activation, name) for key in threshold_units(document)}
             self.choices[name].setEnabled(bool(values))
-            self.choices[name].setPlaceholderText("mixed" if values else "no step units")
+            self.choices[name].setPlaceholderText("mixed" if values else "no threshold units")
             self.choices[name].show_value(values.pop() if len(values) == 1 else None)
         for name in _OF_VIEW:
             self.choices[name].show_value(getattr(document.view, name))

@@ -74,10 +74,10 @@ class DataPicker(Popup):
             "seed": Field(partial(self._set, "seed"), parse_whole),
         }
         settings = row(
-            captioned("Points", self.fields["size"], "How many examples are made"),
-            captioned("Noise", self.fields["noise"], "The standard deviation of the scatter added to each point"),
+            captioned("Examples", self.fields["size"], "How many examples are made"),
+            captioned("Noise", self.fields["noise"], "The standard deviation of the scatter added to each example"),
             captioned("Test share", self.fields["test_share"], "Held out of training, to test on"),
-            captioned("Data seed", self.fields["seed"], "Another seed draws other points"),
+            captioned("Data seed", self.fields["seed"], "Another seed draws other examples"),
             None,
             column(16, own_file := button("Your own file…", self.close, "Or drop it on the window, or paste cells")),
         )

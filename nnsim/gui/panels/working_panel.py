@@ -80,7 +80,7 @@ class WorkingPanel(QWidget):
         )
         self.predict_first.setFont(theme.font(theme.SMALL))
         self.guess = GuessField(self._mark, str, 120)
-        explain(self.guess, "Your prediction", "Type the result, and press Enter")
+        explain(self.guess, "Your answer", "Type the result, and press Enter")
         self.guess.setPlaceholderText("Your answer")
         self.guess.setObjectName("compact")
         self.reveal = button("Reveal", stepper.forward, "Or press →", "small_link")

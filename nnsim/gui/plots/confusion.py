@@ -117,12 +117,12 @@ class Matrix(QWidget):
 
 
 class OfPredictions(StudyView):
-    """For the test rows or the training rows, as the user chooses."""
+    """For the test examples or the training ones, as the user chooses."""
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
-        self.which = Choice({True: "Test rows", False: "Training rows"}, self._redraw)
-        explain(self.which, "Which rows", "The examples that are counted")
+        self.which = Choice({True: "Test examples", False: "Training examples"}, self._redraw)
+        explain(self.which, "Which examples", "The examples that are counted")
         self.note = Line("", theme.SMALL, theme.MUTED)
         self._shown: tuple[Document, Outcomes | None] | None = None
 
@@ -176,7 +176,7 @@ class Confusion(OfPredictions):
             actual, predicted = matrix.chosen
             rows = rows[(table.labels()[rows] == actual) & (found.labels[rows] == predicted)]
             self.note.setText(
-                f"{counted(len(rows), 'row')} of {table.class_names[actual]} called {table.class_names[predicted]}"
+                f"{counted(len(rows), 'example')} of {table.class_names[actual]} called {table.class_names[predicted]}"
             )
         elif found and found.labels is not None:
             rows = rows[table.labels()[rows] != found.labels[rows]]

@@ -70,7 +70,7 @@ class HiddenView(StudyView):
             self.note.setText("Thin: the input grid, bent. Thick: the output's straight boundary.")
         else:
             self.note.setText(
-                "Grey: the input grid, bent." + (f" Two of {size:,} neurons are shown." if size > 2 else "")
+                "Thin: the input grid, bent." + (f" Two of {size:,} neurons are shown." if size > 2 else "")
             )
 
 

@@ -37,7 +37,7 @@ def reading(document: Document, picture: Array) -> str:
         return "It has learned nothing yet: press Play"
     if firing == [best]:
         return f"It reads {best}"
-    return f"Its best guess is {best}: {listed(firing) + ' fire' if firing else 'no unit fires'}"
+    return f"Its best guess is {best}: {listed(firing) + ' fire' if firing else 'no neuron fires'}"
 
 
 class Pad(QWidget):
