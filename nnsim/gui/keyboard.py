@@ -95,7 +95,7 @@ class OwnKeys(QObject):
     def eventFilter(self, control: QObject, event: QEvent) -> bool:
         if isinstance(event, QFocusEvent) and event.lostFocus() and event.reason() != Qt.FocusReason.PopupFocusReason:
             control.removeEventFilter(self)
-        if not isinstance(event, QKeyEvent) or event.modifiers():
+        if not isinstance(event, QKeyEvent) or event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier:
             return False
         presses = event.type() == QEvent.Type.KeyPress and event.key() in (Key.Key_Return, Key.Key_Enter)
         if presses and isinstance(control, QAbstractButton):

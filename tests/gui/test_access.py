@@ -7,6 +7,7 @@ import pytest
 from builders import key, wires
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QKeySequence
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractItemView,
@@ -81,6 +82,13 @@ def test_a_control_reached_with_tab_has_its_own_keys_and_esc_gives_them_back(lau
     tab_to(app, app.window.transport.speed)
     app.press("Esc", "Space")
     assert app.window.controller.playing
+
+
+def test_the_keypad_presses_a_button_reached_with_tab(launch):
+    app = launch("circle")
+    tab_to(app, layer := app.window.parts.items["Layer"])
+    QTest.keyClick(layer, Qt.Key.Key_Enter, Qt.KeyboardModifier.KeypadModifier)
+    assert len(app.document.layers) == 5
 
 
 def test_help_lists_every_key_and_no_two_commands_share_one(launch):
