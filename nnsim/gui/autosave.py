@@ -68,7 +68,7 @@ class Autosave(QObject):
         self._draft = Draft(own_folder() / "drafts" / secrets.token_hex(8))
         self._lock: QLockFile | None = None
         self._run: Run | None = None
-        self._written: Document | None = None
+        self._written: Document | None = None  # what the draft holds; a blank one if that is not known
         self._rests_until = 0.0
         self._has_failed = False
         self._timer = QTimer(self, interval=round(1000 * SOON))
@@ -88,8 +88,8 @@ class Autosave(QObject):
         """The open work came from that draft, which is now this window's to keep."""
         with suppress(OSError):  # it then stays where it is, to be offered again
             self._make_folder()
-            for theirs, ours in ((draft.origin_file, self._draft.origin_file), (draft.file, self._draft.file)):
-                theirs.replace(ours)
+            shutil.copyfile(draft.origin_file, self._draft.origin_file)  # a draft is found by it
+            draft.file.replace(self._draft.file)
             self._written = Document()
             draft.remove()
 

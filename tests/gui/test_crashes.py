@@ -85,6 +85,16 @@ def test_two_windows_keep_their_drafts_apart(launch, doomed):
     assert abandoned_drafts() == []
 
 
+def test_a_recovered_draft_that_cannot_be_moved_is_still_on_offer(launch, doomed):
+    process = doomed("work.nnsim", "editing")
+    assert process.stdout.readline() == b"ready\n"
+    kill(process)
+    app = launch("spirals")
+    app.window.files.autosave._draft.file.mkdir(parents=True)
+    assert "work.nnsim" in offer(app, Button.Open)
+    assert "work.nnsim" in offer(app, Button.Cancel)
+
+
 def test_closing_waits_for_no_thread_and_leaves_no_draft(doomed, tmp_path):
     process = doomed("work.nnsim", "closing")
     assert (process.wait(60), b"Traceback" in process.stdout.read()) == (0, False)
