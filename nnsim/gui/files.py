@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QWidget
 from nnsim.errors import NnsimError
 from nnsim.gui.autosave import Autosave, Draft, abandoned_drafts
 from nnsim.gui.job import JobBar
+from nnsim.gui.widgets.basic import commit_typing
 from nnsim.gui.workspace import Workspace
 from nnsim.model.document import Document
 from nnsim.model.file.reading import read_file
@@ -142,12 +143,14 @@ class Files:
         try:
             if path := self.ask_where(title, name, _FILTER):
                 write_file(document, path)
+                if path == self.path:  # so the file may no longer hold the open work
+                    self._workspace.mark_saved(document)
                 self._workspace.said.emit(f"Saved {path.name}.")
         except NnsimError as error:
             tell(self._window, str(error))
 
     def ask_where(self, title: str, name: str, kinds: str) -> Path | None:
-        self._commit_typing()
+        commit_typing(self._window)
         dialog = QFileDialog(self._window, title, str(self.folder), kinds)
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
 
@@ -163,7 +166,7 @@ class Files:
         return Path(chosen[0]) if chosen else None
 
     def may_discard(self) -> bool:
-        self._commit_typing()
+        commit_typing(self._window)
         self._workspace.interrupted.emit()
         if not self._workspace.modified:
             return True
@@ -173,11 +176,6 @@ class Files:
             Button.Save | Button.Discard | Button.Cancel,
         )
         return self.save() if answer == Button.Save else answer == Button.Discard
-
-    def _commit_typing(self) -> None:
-        """A field commits when it loses the focus."""
-        if QApplication.focusWidget():
-            self._window.setFocus()
 
     @property
     def folder(self) -> Path:
@@ -194,7 +192,7 @@ class Files:
         self._workspace.open(document)
 
     def _save_to(self, path: Path) -> bool:
-        self._commit_typing()
+        commit_typing(self._window)
         document = self._workspace.document
         try:
             with _waiting():

@@ -97,6 +97,27 @@ def test_a_teacher_writes_reorders_and_hands_out_a_lesson(launch, tmp_path):
     assert found == [("# Second $x^2$", "hidden", 1, 0.9), ("# First $x^2$", "data", 0, 0.9)]
 
 
+def test_a_note_still_being_typed_stays_on_its_own_page(launch):
+    app = launch(pages.add_page(pages.add_page(layered([2, 1]), ()), ()))
+    app.press("T")
+    QTest.keyClicks(app.canvas.editor, "Mine")
+    app.click(app.window.page.previous)
+    assert not app.canvas.editor.isVisible()
+    assert (app.document.page, app.document.notes) == (0, ())
+    app.click(app.window.page.next)
+    assert [note.text for note in app.document.notes] == ["Mine"]
+
+
+def test_handing_out_over_the_open_file_leaves_the_work_unsaved(launch, tmp_path):
+    nnsim.save(pages.add_page(layered([2, 1]), ()), path := tmp_path / "lesson.nnsim")
+    app = launch(path)
+    app.press("L", "Ctrl+S")
+    assert not app.window.isWindowModified()
+    command(app, "hand_out", path)
+    assert len(nnsim.load(path).layers) < len(app.document.layers)
+    assert app.window.isWindowModified()
+
+
 def test_page_text_loads_nothing_and_a_link_waits_for_a_click(launch, tmp_path, monkeypatch):
     red = QImage(300, 40, QImage.Format.Format_RGB32)
     red.fill(QColor("#ff0000"))

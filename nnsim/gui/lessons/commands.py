@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 from nnsim.data.passage import passage_text
 from nnsim.gui.lessons.gallery import LessonGallery
 from nnsim.gui.lessons.page_editor import PageEditor
-from nnsim.model.document import Document
+from nnsim.gui.widgets.basic import commit_typing
+from nnsim.model.document import Document, Edit
 from nnsim.model.edits import layout, pages
 
 if TYPE_CHECKING:
@@ -30,11 +31,15 @@ class Lessons:
     def show_gallery(self) -> None:
         self.gallery.open_under(self._window.transport.lessons)
 
+    def _turn(self, text: str, edit: Edit, *, edits: bool = False) -> bool:
+        commit_typing(self._window)  # or it would land on the other page
+        return self._workspace.turn(text, edit, edits=edits)
+
     def turn(self, by: int) -> None:
-        self._workspace.turn("Turn the page", lambda document: pages.turn_to(document, document.page + by))
+        self._turn("Turn the page", lambda document: pages.turn_to(document, document.page + by))
 
     def reset(self) -> None:
-        self._workspace.turn("Reset page", pages.reset_page)
+        self._turn("Reset page", pages.reset_page)
 
     def toggle_text(self) -> None:
         self._window.page.wanted = not self._window.page.wanted
@@ -49,20 +54,18 @@ class Lessons:
 
     def add(self) -> None:
         self._window.page.wanted = True
-        if self._workspace.turn("Add a page", lambda document: pages.add_page(*self._as_seen(document)), edits=True):
+        if self._turn("Add a page", lambda document: pages.add_page(*self._as_seen(document)), edits=True):
             self.write()
 
     def store(self) -> None:
-        self._workspace.turn(
-            "Store in the page", lambda document: pages.store_in_page(*self._as_seen(document)), edits=True
-        )
+        self._turn("Store in the page", lambda document: pages.store_in_page(*self._as_seen(document)), edits=True)
         self._workspace.said.emit("This page now begins like this.")
 
     def move(self, by: int) -> None:
-        self._workspace.turn("Move the page", partial(pages.move_page, by=by), edits=True)
+        self._turn("Move the page", partial(pages.move_page, by=by), edits=True)
 
     def delete(self) -> None:
-        self._workspace.turn("Delete the page", pages.delete_page, edits=True)
+        self._turn("Delete the page", pages.delete_page, edits=True)
 
     def write(self) -> None:
         document = self._workspace.document

@@ -11,6 +11,8 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QLineEdit,
+    QPlainTextEdit,
     QPushButton,
     QSizePolicy,
     QSplitter,
@@ -169,6 +171,12 @@ def bring_to_top(stack: QStackedWidget, page: QWidget) -> None:
     if page is not stack.currentWidget() and (focus := stack.window().focusWidget()) and stack.isAncestorOf(focus):
         stack.window().setFocus()
     stack.setCurrentWidget(page)
+
+
+def commit_typing(window: QWidget) -> None:
+    """A field commits when it loses the keyboard, which menus and buttons do not take from it."""
+    if isinstance(window.focusWidget(), QLineEdit | QPlainTextEdit):
+        window.setFocus()
 
 
 def swatch(colour: str) -> QIcon:
