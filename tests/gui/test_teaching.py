@@ -1,6 +1,7 @@
 """Lessons, exercises, presenter mode and exports, from the window."""
 
 import xml.etree.ElementTree as ElementTree
+from dataclasses import replace
 
 import numpy as np
 import onnxruntime
@@ -98,7 +99,8 @@ def test_a_teacher_writes_reorders_and_hands_out_a_lesson(launch, tmp_path):
 
 
 def test_a_note_still_being_typed_stays_on_its_own_page(launch):
-    app = launch(pages.add_page(pages.add_page(layered([2, 1]), ()), ()))
+    first = pages.add_page(layered([2, 1]), ())
+    app = launch(pages.add_page(replace(layered([2, 2, 1]), pages=first.pages), ()))
     app.press("T")
     QTest.keyClicks(app.canvas.editor, "Mine")
     app.click(app.window.page.previous)
