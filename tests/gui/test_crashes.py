@@ -92,6 +92,7 @@ def test_a_recovered_draft_that_cannot_be_moved_is_still_on_offer(launch, doomed
     app = launch("spirals")
     app.window.files.autosave._draft.file.mkdir(parents=True)
     assert "work.nnsim" in offer(app, Button.Open)
+    assert len(abandoned_drafts()) == 1
     assert "work.nnsim" in offer(app, Button.Cancel)
 
 
