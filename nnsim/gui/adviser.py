@@ -26,4 +26,7 @@ class Adviser(QObject):
 
     def _ask(self) -> None:
         self._asked = perf_counter()
-        self._workspace.ask("diagnosis", Study(diagnose, (self._workspace.document,), standalone=True))
+        document = self._workspace.document
+        edits = self._workspace.timeline.until(document.progress.updates).edits
+        since = edits[-1].document.progress.epoch if edits else 0
+        self._workspace.ask("diagnosis", Study(diagnose, (document, since), standalone=True))

@@ -54,6 +54,7 @@ class Controller(QObject):
         workspace.interrupted.connect(self.pause)
         self.stepper.moved.connect(self._on_step)
         self.stepper.blocked.connect(self.blocked)
+        self.blocked.connect(workspace.try_training)
         self.stepper.said.connect(self.said)
         self._wake()
 
@@ -77,6 +78,7 @@ class Controller(QObject):
             self.pause()
         elif self._workspace.can_train:
             self.stepper.cancel()
+            self._workspace.try_training()
             self._owed = 1.0
             self._set_state(playing=True)
         else:

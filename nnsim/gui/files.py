@@ -55,7 +55,7 @@ class Files:
         self.path = None if source is None or is_lesson(source) else Path(source).absolute()
         self._last_chosen: Path | None = None
         self._shipped = _texts(workspace.document) if source and is_lesson(source) else None
-        self._suggested = "network.nnsim"
+        self._recovered_from: Path | None = None
         self.job, self.autosave = JobBar(), Autosave(workspace)
 
     @property
@@ -90,9 +90,9 @@ class Files:
         """A bad file is refused before any question is asked."""
 
         def switch(document: Document) -> None:
-            asked_about = self._workspace.present if self._workspace.modified else None
+            saved = self._workspace.saved
             if self.may_discard():
-                if asked_about and not self._workspace.modified:  # the answer may have saved over it
+                if self._workspace.saved is not saved:  # the answer may have saved over it
                     self.open(path)
                 else:
                     self._show(document, path.absolute())
@@ -128,7 +128,7 @@ class Files:
             self._show(document, None)
             self._shipped = None
             if origin.name:
-                self._last_chosen, self._suggested = origin, origin.name
+                self._last_chosen = self._recovered_from = origin
             self._workspace.mark_saved(Document())
             self.autosave.take_over(draft)
 
@@ -136,7 +136,7 @@ class Files:
         return self._save_to(self.path) if self.path else self.save_as()
 
     def save_as(self) -> bool:
-        path = self.ask_where("Save as", self.path.name if self.path else self._suggested, _FILTER)
+        path = self.ask_where("Save as", (self.path or self._recovered_from or Path("network.nnsim")).name, _FILTER)
         return path is not None and self._save_to(path)
 
     def save_copy(self, title: str, name: str, document: Document) -> None:
@@ -186,7 +186,7 @@ class Files:
             self._show(document, None)
 
     def _show(self, document: Document, path: Path | None) -> None:
-        self._last_chosen, self._suggested = path or self._last_chosen, "network.nnsim"
+        self._last_chosen, self._recovered_from = path or self._last_chosen, None
         self.path, self._shipped = path, None if path else _texts(document)
         self.remember()
         self._workspace.open(document)
@@ -203,6 +203,9 @@ class Files:
         self.path = path
         self.remember()
         self._workspace.mark_saved(document)
+        if self._workspace.modified:
+            updates = document.progress.updates
+            self._workspace.said.emit(f"Saved as it was at update {updates:,}. The later training is not in the file.")
         return True
 
     def show_title(self) -> None:
@@ -210,4 +213,4 @@ class Files:
         name = " ".join(f"{self.name}{file}".split()).replace("[*]", "[*][*]")
         self._window.setWindowTitle(f"{name}[*] – nnsim")
         self._window.setWindowModified(self._workspace.modified)
-        self.autosave.origin = str(self.path or "")
+        self.autosave.origin = str(self.path or self._recovered_from or "")

@@ -27,7 +27,7 @@ _WITHOUT_MENU: dict[str, Lines] = {
         ("Back to the canvas, then select nothing", "Esc"),
     ],
 }
-_COLUMNS = (("Mouse", "Anywhere", "Train"), ("File", "Edit", "Data"), ("Network", "Lessons", "View"))
+_COLUMNS = (("Mouse", "Anywhere", "Data", "Train"), ("File", "Edit"), ("Network", "Lessons", "View"))
 
 
 def _commands(holder: QAction) -> Iterator[QAction]:
@@ -43,9 +43,10 @@ def _keys(action: QAction) -> str:
 
 
 def sections(window: QMainWindow) -> dict[str, Lines]:
+    homes = {action: menu.iconText() for menu in window.menuBar().actions() for action in _commands(menu)}
     return _WITHOUT_MENU | {
-        menu.iconText(): [(action.data(), _keys(action)) for action in _commands(menu) if action.shortcuts()]
-        for menu in window.menuBar().actions()
+        title: [(action.data(), _keys(action)) for action in homes if homes[action] == title and action.shortcuts()]
+        for title in homes.values()
     }
 
 

@@ -44,7 +44,7 @@ class Workspace(QObject):
         super().__init__()
         self.history = History(self, self._restore)
         self._now = self._landed = Moment.starting_at(document)
-        self._saved = document
+        self.saved = document
         self.selection = page_selection(document)
         self.hover: int | None = None  # the neuron under the pointer
         self.link: Address | None = None  # the wire or neuron under the pointer, on the canvas or in an equation
@@ -58,6 +58,7 @@ class Workspace(QObject):
         self.given_up: set[str] = set()  # studies that failed, which wait for the next edit
         self.problems = find_problems(document)
         self._reported: list[Problem] = []
+        self.was_tried = False  # whether training was asked for
         self.holds_drags = False
         self._held: list[tuple[str, Edit, object]] = []
 
@@ -91,18 +92,15 @@ class Workspace(QObject):
         verdict, diagnosis = self.verdict, self.finding("diagnosis")
         standing = [Problem(verdict.message, fix=verdict.fix, blocks=False)] if verdict and verdict.message else []
         standing += [diagnosis] if diagnosis and self.document.places.keys() >= set(diagnosis.neurons) else []
-        blocking = [problem for problem in self.problems if problem.blocks]
-        return blocking + (self._reported if blocking else self._reported + standing) + self.problems[len(blocking) :]
+        problems = [problem for problem in self.problems if self.was_tried or not problem.waits]
+        blocking = [problem for problem in problems if problem.blocks]
+        return blocking + self._reported + (standing if self.can_train else []) + problems[len(blocking) :]
 
     @property
     def modified(self) -> bool:
-        saved = self._saved
-        return not any(
-            is_same_work(saved, each)
-            and (each.title, each.pages, set_view(each, unrolled=saved.view.unrolled).view)
-            == (saved.title, saved.pages, saved.view)
-            for each in (self.document, self.present)
-        )
+        saved, now = self.saved, self.present
+        seen = now.title, now.pages, set_view(now, unrolled=saved.view.unrolled).view
+        return not (is_same_work(saved, now) and seen == (saved.title, saved.pages, saved.view))
 
     @property
     def can_train(self) -> bool:
@@ -125,11 +123,11 @@ class Workspace(QObject):
         self.history.close_gesture()
         self.history.clear()
         self._now = self._landed = Moment.starting_at(document)
-        self._saved = document
+        self.saved = document
         self._begin()
 
     def _begin(self) -> None:
-        self.selection, self.findings = Selection(), {}
+        self.selection, self.findings, self.was_tried = Selection(), {}, False
         self.working = self.typed_input = self.pointed_input = self.passage = None
         self.opened.emit()
         self._announce(diverted=True)
@@ -148,7 +146,7 @@ class Workspace(QObject):
             signal.emit()
 
     def mark_saved(self, document: Document) -> None:
-        self._saved = document
+        self.saved = document
         self.changed.emit()
 
     def apply(self, text: str, edit: Edit, gesture: object = None, *, on_page: bool = True) -> bool:
@@ -184,7 +182,7 @@ class Workspace(QObject):
         except NnsimError as error:
             self.said.emit(str(error))
             return False
-        self._saved = self._saved if edits or self.modified else document
+        self.saved = self.saved if edits or self.modified else document
         goes_on = self.document is self.present and computes_the_same(self.document, document)
         self._now = Moment(document, document, self.timeline) if goes_on else Moment.starting_at(document)
         self._land(text, None)
@@ -332,6 +330,10 @@ class Workspace(QObject):
         self.found.emit(name)
         if name == "survey":
             self.surveyed.emit()
+
+    def try_training(self) -> None:
+        self.was_tried = True
+        self.problems_changed.emit()
 
     def report(self, problem: Problem) -> None:
         """Shows something that the document alone does not tell, until the next edit or training."""

@@ -104,3 +104,10 @@ def test_the_layout_is_remembered(launch):
     again.window.restore_layout()
     again.wait_until(lambda: again.window.size().toTuple() == (1100, 660))
     assert again.window.side.widget.width() == width
+
+
+def test_saving_an_earlier_state_leaves_the_later_training_unsaved(launch, path):
+    app = launch(path)
+    app.step("Right", "Right", "Left", "Ctrl+S")
+    assert (nnsim.load(path).progress.epoch, app.window.isWindowModified()) == (1, True)
+    assert "later training is not in the file" in app.canvas.bubble.text()

@@ -46,6 +46,7 @@ def test_activation_and_its_settings(app):
     activation = app.document.neuron(key(app.document, "h₁")).activation
     assert (activation.name, activation.beta) == ("swish", 2)
     app.choose(inspector.activation, "step")
+    app.press("Space")
     assert "no slope" in app.canvas.banner.message.text()
     app.choose(inspector.activation, "softmax")
     assert ("only output" in app.canvas.bubble.text(), inspector.activation.currentText()) == (True, "step")

@@ -115,12 +115,7 @@ class Monkey:
         self.app.workspace.interrupted.emit()
         self.app.settle()
         self.app.press("Ctrl+S")
-        assert encode(nnsim.load(self.path)) == encode(self.app.document), (
-            QApplication.activePopupWidget(),
-            QApplication.activeWindow(),
-            QApplication.focusWidget(),
-            self.app.workspace.modified,
-        )
+        assert encode(nnsim.load(self.path)) == encode(self.app.document)
 
     def restyle(self):
         if self.random.random() < 0.2:
@@ -128,11 +123,19 @@ class Monkey:
             self.app.press("Ctrl+D")
             QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
+    def come_back(self):
+        """With no window manager, nothing gives the keyboard back after a popup."""
+        while popup := QApplication.activePopupWidget():
+            popup.close()
+        self.app.window.activateWindow()
+        self.app.wait_until(lambda: QApplication.activeWindow() is self.app.window)
+
     def act(self):
         often = [self.key] * 5 + [self.click_canvas, self.fix, self.open_tab, self.poke_a_view] * 3
         seldom = [self.drop, self.press_a_button, self.choose, self.type, self.change_data, self.scrub, self.save]
         self.any_of([*often, *seldom, self.wire, self.wire, self.restyle])()
         QApplication.processEvents()
+        self.come_back()
         if not self.app.window.controller.playing and self.random.random() < 0.3:
             check_views(self.app) if self.random.random() < 0.4 else self.app.settle()
 

@@ -157,3 +157,12 @@ def test_points_are_added_painted_moved_relabelled_and_erased(launch, playing):
     if not playing:
         app.press("Ctrl+Z", "Ctrl+Z")
         assert len(table()) == 5
+
+
+def test_a_step_unit_set_by_hand_is_no_fault_until_training_is_tried(launch):
+    app = launch(layered([2, 1], output="step", data={"name": "and"}))
+    assert app.canvas.banner.isHidden()
+    app.press("Space")
+    assert (app.canvas.banner.fix_button.isVisible(), app.window.controller.playing) == (True, False)
+    app.click(app.canvas.banner.fix_button)
+    assert app.document.training.rule == "perceptron"

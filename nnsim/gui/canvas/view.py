@@ -132,11 +132,11 @@ class Canvas(QWidget):
     def _on_problems(self) -> None:
         self.banner.refresh()
         self._keep_in_view()
+        self.update()
 
     def _on_finding(self, name: str) -> None:
         if name in ("verdict", "diagnosis"):
             self._on_problems()
-            self.update()
 
     def _on_step(self) -> None:
         """Values travel along the wires, and errors travel back."""

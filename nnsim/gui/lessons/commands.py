@@ -7,6 +7,7 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from nnsim.data.passage import passage_text
+from nnsim.gui import theme
 from nnsim.gui.lessons.gallery import LessonGallery
 from nnsim.gui.lessons.page_editor import PageEditor
 from nnsim.gui.widgets.basic import commit_typing
@@ -36,7 +37,11 @@ class Lessons:
         return self._workspace.turn(text, edit, edits=edits)
 
     def turn(self, by: int) -> None:
+        left = self._workspace.document.page
         self._turn("Turn the page", lambda document: pages.turn_to(document, document.page + by))
+        lesson = self._workspace.document.pages
+        if lesson and lesson[pages.owner(lesson, left)].work and not theme.look.presenting:
+            self._workspace.said.emit(f"This page has its own network. What you did stays on page {left + 1}.")
 
     def reset(self) -> None:
         self._turn("Reset page", pages.reset_page)
@@ -70,6 +75,7 @@ class Lessons:
     def write(self) -> None:
         document = self._workspace.document
         self._workspace.interrupted.emit()
+        self._window.files.job.cancel()  # or another document could arrive under the editor
         self.editor = PageEditor(self._window, document.pages[document.page], document.title)
         self.editor.finished.connect(self._keep_writing)
         self.editor.open()

@@ -36,7 +36,7 @@ def describe_accuracy(table: Table, train: Score, test: Score) -> str:
     if score.accuracy is None:
         return ""
     if score.answers <= _COUNTED:
-        return f"{score.right} of {score.answers} {kind} right"
+        return f"{score.right} of {counted(score.answers, kind.removesuffix('s'))} right"
     return f"{percent(score.accuracy)} of {kind} right"
 
 
@@ -124,7 +124,13 @@ class Losses(Curves):
         self.clear.hide()
         self.over_plot.insertLayout(0, row(None, self.key, column(self.clear, None), 12))
         comparisons.changed.connect(self._show_ghosts)
+        workspace.problems_changed.connect(self._offer_tools)
         self._show_ghosts()
+        self._offer_tools()
+
+    def _offer_tools(self) -> None:
+        for tool in (self.pin, self.starts):
+            tool.setVisible(self.workspace.can_train)
 
     def _show_ghosts(self) -> None:
         ghosts, under_way = self._comparisons.ghosts, self._comparisons.under_way

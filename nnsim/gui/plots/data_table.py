@@ -71,7 +71,7 @@ class DataTable(StudyView):
         if self.table.state() != QAbstractItemView.State.EditingState:
             self.table.fit_columns(self.model.sample(max(0, self.table.rowAt(0))), 24)
         self.delete_button.setEnabled(len(table) > 0)
-        self.build_button.setVisible(table.is_truth_table)
+        self.build_button.setVisible(self._flips)
         self.note.setText("Click a target to flip it." if self._flips else "Click a value to change it.")
         self.table.viewport().update()
 
