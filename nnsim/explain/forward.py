@@ -7,6 +7,7 @@ from nnsim.explain.equations import Equation, Number, Terms, equation, fill, fol
 from nnsim.explain.numbers import PassNumbers, TraceNumbers
 from nnsim.explain.steps import MOST_ROWS, Step
 from nnsim.maths.activations import in_symbols
+from nnsim.model.shapes import source_of
 from nnsim.text import counted
 
 
@@ -56,7 +57,7 @@ def forward_steps(numbers: PassNumbers, groups: list[list[int]]) -> list[Step]:
     steps = []
     for group in groups:
         if (layer := numbers.document.layer_of(group[0])).window:
-            steps.append(map_steps.forward_step(numbers, layer))
+            steps += [map_steps.forward_step(numbers, layer)] if source_of(numbers.document, layer) else []
             continue
         key = numbers.strongest(group, numbers.activity.outputs)
         name, label = numbers.name(key), numbers.document.neuron(key).activation.kind.label

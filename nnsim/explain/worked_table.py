@@ -184,10 +184,8 @@ def review(document: Document, timeline: Timeline, most_rows: int, widest: int |
 def _same_columns(one: Document, other: Document) -> bool:
     def outline(document: Document) -> object:
         wiring = [(c.source, c.target, c.wired.tobytes()) for c in document.connections]
-        return (
-            document.training.by_gradient,
-            [(layer.id, layer.keys, layer.window) for layer in document.layers],
-            wiring,
-        )
+        layers = [(each.id, each.role, each.window, each.image) for each in document.layers]
+        neurons = [[(neuron.key, neuron.column) for neuron in each.neurons] for each in document.layers]
+        return document.training.by_gradient, document.unfolds, layers, neurons, wiring
 
     return outline(one) == outline(other)

@@ -1,4 +1,5 @@
 import io
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -19,15 +20,21 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import nnsim
+from nnsim.data.sets import named_set
+from nnsim.engine.scores import finish
+from nnsim.engine.survey import follow
+from nnsim.engine.timeline import Timeline
 from nnsim.engine.trainer import Trainer
 from nnsim.explain.chain_rule import chain_rule
 from nnsim.explain.equations import Number, written
+from nnsim.explain.numbers import PassNumbers
 from nnsim.explain.steps import MOST_ROWS
-from nnsim.explain.worked_table import write_table
+from nnsim.explain.worked_table import review, write_table
 from nnsim.explain.working import Working
 from nnsim.maths.activations import ACTIVATIONS
 from nnsim.model.edits import neurons
 from nnsim.model.edits.conventions import PRESETS
+from nnsim.model.edits.data import choose_data
 from nnsim.model.edits.layout import set_view
 
 HIDDEN = [name for name, kind in ACTIVATIONS.items() if not kind.threshold and name != "softmax"]
@@ -209,3 +216,18 @@ def test_the_worked_table_has_a_row_for_each_sequence():
     header, *rows = nnsim.trace(doc, updates=1)
     assert [row[header.index("sequence")].count(",") + 1 for row in rows] == doc.data.table.sequences.lengths.tolist()
     assert np.mean([row[header.index("E")] for row in rows]) == pytest.approx(nnsim.train(doc, updates=0).train_loss)
+
+
+def test_the_worked_table_leaves_out_updates_from_before_the_data_became_sequences():
+    rows = layered([1, 2, 1], data={"name": "sine"}, batch=20)
+    trained = nnsim.train(rows, updates=1).document
+    series = choose_data(trained, named_set("waves"))
+    timeline = Timeline.starting_at(rows).trained(trained).edited(series, "Choose data")
+    found = finish(review(nnsim.train(series, updates=1).document, timeline, 100, None))
+    assert {(row[0], len(row)) for row in found.rows} == {(2, len(found.header))}
+
+
+def test_the_working_of_a_typed_input_passes_over_maps_that_are_not_wired():
+    doc = nnsim.load(Path(__file__).parents[1] / "fixtures" / "format-1" / "unfinished.nnsim")
+    steps = Working.of_pass(PassNumbers(doc, follow(doc, np.zeros(2)))).steps
+    assert {name for step in steps[1:] for name in doc.names(step.neurons)} == {"h₁", "h₂"}

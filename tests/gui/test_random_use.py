@@ -124,8 +124,8 @@ class Monkey:
             QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
     def come_back(self):
-        """With no window manager, nothing gives the keyboard back after a popup."""
-        while popup := QApplication.activePopupWidget():
+        """With no window manager, nothing gives the keyboard back after a popup, or a pasted table's preview."""
+        while popup := QApplication.activePopupWidget() or QApplication.activeModalWidget():
             popup.close()
         self.app.window.activateWindow()
         self.app.wait_until(lambda: QApplication.activeWindow() is self.app.window)

@@ -1,11 +1,11 @@
 """Pictures of the data. A click on one follows it through the network."""
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from PySide6.QtCore import QAbstractListModel, QSize, Qt
 from PySide6.QtGui import QColor, QPixmap
-from PySide6.QtWidgets import QListView
+from PySide6.QtWidgets import QListView, QStyledItemDelegate, QStyleOptionViewItem
 
 from nnsim.data.table import Table
 from nnsim.gui import colours, theme
@@ -44,6 +44,13 @@ class PicturesModel(QAbstractListModel):
         return QColor(theme.PROBLEM) if role == Role.ForegroundRole and mistaken else None
 
 
+class CellSized(QStyledItemDelegate):
+    """Left to itself, the view would make every picture just to measure it."""
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return cast(QListView, self.parent()).gridSize()
+
+
 class Gallery(QListView):
     def __init__(self, workspace: Workspace, name: str) -> None:
         super().__init__()
@@ -51,6 +58,8 @@ class Gallery(QListView):
         self.setModel(self.pictures)
         self.setAccessibleName(name)
         self.setViewMode(QListView.ViewMode.IconMode)
+        self.setItemDelegate(CellSized(self))
+        self.setUniformItemSizes(True)
         self.setMovement(QListView.Movement.Static)
         self.setResizeMode(QListView.ResizeMode.Adjust)
         self.setSelectionMode(QListView.SelectionMode.NoSelection)
