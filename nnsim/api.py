@@ -157,7 +157,7 @@ def trace(source: Source, *, updates: int | None = None) -> Iterator[list[Cell]]
 
 def table_rows(document: Document, updates: int | None) -> list[list[Cell]]:
     """The worked table, if it is of a size to print."""
-    weights = sum(int(block["present"].sum()) for block in document.blocks)
+    weights = document.present_count
     require(
         weights <= _WIDEST_EXPORT,
         f"The worked table has a column for each of {weights:,} parameters. An export can have {_WIDEST_EXPORT:,}.",

@@ -40,6 +40,10 @@ def trimmed(value: float, decimals: int = 3) -> str:
     return text.rstrip("0").rstrip(".") if "." in text and "e" not in text else text
 
 
+def significant(value: float, digits: int) -> float:
+    return float(f"{value:.{digits}g}")
+
+
 def precise(value: float) -> str:
     """Every digit that is not float noise."""
     return f"{value + 0.0:.12g}".replace("-", MINUS)

@@ -14,7 +14,7 @@ from nnsim.data.table import Table
 from nnsim.data.words import START, as_text, tokens
 from nnsim.errors import NnsimError
 from nnsim.maths import Array
-from nnsim.text import counted, precise
+from nnsim.text import counted, precise, significant
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +59,7 @@ def passage_batch(table: Table, passage: Passage) -> SequenceBatch:
 
 
 def _labels(values: Array) -> tuple[str, ...]:
-    return tuple(" ".join(precise(float(f"{value:.6g}")) for value in step) for step in values)
+    return tuple(" ".join(precise(significant(value, 6)) for value in step) for step in values)
 
 
 def row_passage(table: Table, row: int) -> Passage:

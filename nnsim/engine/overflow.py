@@ -6,7 +6,7 @@ from nnsim.engine.examples import Examples, split_examples
 from nnsim.model.document import Document
 from nnsim.model.edits import weights
 from nnsim.model.problems import Fix, Problem
-from nnsim.text import precise, trimmed
+from nnsim.text import precise, significant, trimmed
 
 _LARGE = 100.0
 _KEPT = "The numbers overflowed, and the last finite weights were kept."
@@ -31,7 +31,7 @@ def explain_overflow(document: Document) -> Problem:
 
 def gentler_start(document: Document) -> Fix:
     """Weights that a wild rate has thrown about are no place to go on from."""
-    lower = min(0.1, float(f"{document.training.learning_rate / 10:.12g}"))
+    lower = min(0.1, significant(document.training.learning_rate / 10, 12))
     return Fix(
         f"Back to the start, at {precise(lower)}",
         lambda d: weights.replay(weights.set_training(d, learning_rate=lower)),

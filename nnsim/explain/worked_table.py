@@ -61,7 +61,7 @@ class WorkedTable:
         ]
         self._lone = len(outputs) == 1 and not document.neurons("hidden")
         self._outputs_fit = self._fits(len(outputs))
-        places = addresses(document) if self._fits(sum(block["present"].sum() for block in document.blocks)) else []
+        places = addresses(document) if self._fits(document.present_count) else []
         self._kept = listed_order(document)[[index for index, address in enumerate(places) if address]]
         self._signs = np.array([self._notation.sign_of(address) for address in places if address])
 

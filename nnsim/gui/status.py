@@ -40,7 +40,7 @@ class Status(Line):
             state = "Training waits for the network" if playing else "Not ready to train"
         else:
             state = "Training" if playing else _ENDINGS.get(self._controller.ending, "Paused")
-        count = sum(int(block["present"].sum()) for block in document.blocks)
+        count = document.present_count
         fixed = f" ({count - document.parameter_count:,} not learned)" if count > document.parameter_count else ""
         facts = counted(count, "parameter") + fixed, f"seed {document.training.seed}"
         usual = _USUAL_HINT if document.step_by == "epoch" else _STEPPING_HINT

@@ -257,7 +257,13 @@ class Document:
         ]
 
     @property
+    def present_count(self) -> int:
+        """Weights and biases, learned or not."""
+        return sum(int(block["present"].sum()) for block in self.blocks)
+
+    @property
     def parameter_count(self) -> int:
+        """Those that are learned."""
         return sum(int(mask.sum()) for mask in self.trained)
 
     @property

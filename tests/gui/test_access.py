@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 from builders import key, wires
@@ -176,6 +177,15 @@ def test_every_control_has_a_name_and_a_tooltip_and_names_stay_text(launch, path
             about = widget.accessibleName() or widget.property("text") or ""
             found |= {f"{type(widget).__name__} “{about[:30]}”: {fault}" for fault in faults_of(widget)}
     assert not found, "\n".join(sorted(found))
+
+
+def test_names_stay_text_in_a_drawing(launch):
+    app = launch(with_hostile_names(KINDS[0].with_name("imported-classes.nnsim")))
+    for what in ("network", "upper"):
+        drawing = ElementTree.fromstring(app.window.exports.drawing(what).encoded(".svg"))
+        assert "<b>x</b>" in "".join(drawing.itertext())
+        assert not [element for element in drawing.iter() if element.tag.endswith("}b")]
+    assert '<b>x</b> =1+1 %s "q" 神经元' in app.window.windowTitle()
 
 
 def luminance(colour):

@@ -100,7 +100,7 @@ def table_lines(document: Document, *, answers: bool) -> list[list[str]]:
 
 def worksheet(document: Document, *, answers: bool) -> bytes:
     require_trainable(document)
-    count = sum(int(block["present"].sum()) for block in document.blocks)
+    count = document.present_count
     require(
         count <= _MOST_PARAMETERS and not document.has_maps,
         f"A worksheet is for up to {_MOST_PARAMETERS} weights and biases, with no feature maps. "

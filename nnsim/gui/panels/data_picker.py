@@ -79,7 +79,7 @@ class DataPicker(Popup):
             captioned("Test share", self.fields["test_share"], "Held out of training, to test on"),
             captioned("Data seed", self.fields["seed"], "Another seed draws other examples"),
             None,
-            column(16, own_file := button("Your own file…", self.close, "Or drop it on the window, or paste cells")),
+            column(16, own_file := button("Import data…", self.close, "Or drop it on the window, or paste cells")),
         )
         own_file.clicked.connect(lambda: on_import())
         self.features = {

@@ -20,7 +20,7 @@ from nnsim.maths.activations import ACTIVATIONS
 from nnsim.model.document import Document, Neuron, Role
 from nnsim.model.edits import neurons, sequences, weights
 from nnsim.model.selection import whole_connection
-from nnsim.text import counted, listed, parse_whole, precise
+from nnsim.text import counted, listed, parse_whole, precise, significant
 
 _ROLE_NAMES = {"input": "Input", "hidden": "Neuron", "output": "Output"}
 
@@ -54,7 +54,7 @@ def describe_output(document: Document, neuron: Neuron) -> str:
 
 
 def _standardised(name: str, scaling: Scaling, column: int) -> str:
-    centre, spread = (float(f"{part[column]:.6g}") for part in (scaling.centre, scaling.spread))
+    centre, spread = (significant(part[column], 6) for part in (scaling.centre, scaling.spread))
     return f"({name} {'−' if centre >= 0 else '+'} {precise(abs(centre))}) / {precise(spread)}"
 
 

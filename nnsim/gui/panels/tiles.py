@@ -15,7 +15,7 @@ from nnsim.gui.widgets.fields import Field
 from nnsim.gui.workspace import Workspace
 from nnsim.maths import Array
 from nnsim.model.edits.maps import set_kernel_weight
-from nnsim.text import fixed, precise, trimmed
+from nnsim.text import fixed, precise, significant, trimmed
 
 _TITLE, _GAP, _SUMS = 15, 14, 122
 _WIDEST_TILE, _SMALLEST_NUMBERED = 46, 13
@@ -151,7 +151,7 @@ class Tiles(QWidget):
         for row, column in np.ndindex(size, size):
             if (tile := self.tile(1, row, column, size)).contains(event.position()):
                 self._editing = subject[0].key, (subject[3], row, column)
-                self.editor.show_value(precise(float(f"{kernels[subject[3], row, column]:.6g}")))
+                self.editor.show_value(precise(significant(kernels[subject[3], row, column], 6)))
                 self.editor.move(int(tile.center().x()) - 32, int(tile.center().y()) - 11)
                 self.editor.show()
                 self.editor.setFocus()

@@ -23,7 +23,7 @@ from nnsim.model.edits.layout import set_view
 from nnsim.model.edits.weights import set_training
 from nnsim.model.problems import NOT_TRAINED
 from nnsim.model.settings import StepSize
-from nnsim.text import precise
+from nnsim.text import precise, significant
 
 _PERCEPTRON_RULES = {"perceptron": "Perceptron", "perceptron_margin": "Perceptron, t a ≤ 0"}
 
@@ -184,7 +184,7 @@ class Transport(QFrame):
         document = self._workspace.document
         self.epoch.setText(f"{int(document.progress.clock.time) if document.spiking else document.progress.epoch:,}")
         notation, falls = Notation(document), document.training.schedule != "constant"
-        now = precise(float(f"{document.training.rate_in(document.progress.epoch) * notation.rate_scale:.2g}"))
+        now = precise(significant(document.training.rate_in(document.progress.epoch) * notation.rate_scale, 2))
         self._rate_caption.setText(
             f"{notation.rate_symbol}, now {now}" if falls else f"Learning rate {notation.rate_symbol}"
         )

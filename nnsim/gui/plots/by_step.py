@@ -23,7 +23,7 @@ from nnsim.gui.workspace import Workspace
 from nnsim.maths import Array
 from nnsim.model.document import Document
 from nnsim.model.problems import can_train
-from nnsim.text import MINUS, precise
+from nnsim.text import MINUS, precise, significant
 
 _LETTER = 7  # pixels, about
 _MOST_CURVES = 6
@@ -129,7 +129,7 @@ class GradientSize(StudyView):
         elif found and found.value:
             self._show(found.document, row_passage(found.document.data.table, found.value[0]).labels, found.value[1])
             with np.errstate(all="ignore"):
-                ratio = float(f"{self.sizes[0] / self.sizes[-1]:.2g}")
+                ratio = significant(self.sizes[0] / self.sizes[-1], 2)
             arrives = f" arrives × {precise(ratio)} at the first" if math.isfinite(ratio) else ", sent back in time"
             self.note.setText(f"The last step's δ{arrives} (example {found.value[0] + 1})")
 

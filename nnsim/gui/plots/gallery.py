@@ -48,7 +48,7 @@ class CellSized(QStyledItemDelegate):
     """Left to itself, the view would make every picture just to measure it."""
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return cast(QListView, self.parent()).gridSize()
+        return cast(QListView, self.parent()).gridSize() - QSize(0, 5)
 
 
 class Gallery(QListView):

@@ -18,12 +18,12 @@ from nnsim.gui.workspace import Workspace
 from nnsim.maths import Array
 from nnsim.maths.losses import is_probability
 from nnsim.model.document import Document
-from nnsim.text import percent, precise, trimmed
+from nnsim.text import percent, precise, significant, trimmed
 
 
 def usual_case(table: Table) -> Array:
     """The typical inputs, to as many digits as someone would type."""
-    return np.array([float(f"{value:.4g}") for value in table.typical_input])
+    return np.array([significant(value, 4) for value in table.typical_input])
 
 
 def describe_prediction(document: Document, point: Array) -> tuple[str, str]:

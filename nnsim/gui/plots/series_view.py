@@ -13,7 +13,7 @@ from nnsim.gui.study_view import StudyView
 from nnsim.gui.widgets.basic import Line, Text, column, row
 from nnsim.gui.workspace import Workspace
 from nnsim.model.document import Document
-from nnsim.text import precise
+from nnsim.text import precise, significant
 
 _SHOWN = 160  # values, around the start of the test part
 
@@ -50,7 +50,7 @@ class SeriesView(StudyView):
             return
         with np.errstate(all="ignore"):
             ours, repeated = (
-                precise(float(f"{np.sqrt(np.mean((guess - actual)[table.test] ** 2)):.3g}"))
+                precise(significant(np.sqrt(np.mean((guess - actual)[table.test] ** 2)), 3))
                 for guess in (value.y[:, 0], table.sequences.values[window - 1 : -1, 0])
             )
         self.note.setText(f"Test error (RMS) {ours}; repeating the last value gets {repeated}")

@@ -33,8 +33,8 @@ def plain_tip(text: str) -> str:
 
 
 def literal(text: str) -> str:
-    """For menus and buttons, which take & as the mark of a shortcut."""
-    return text.replace("&", "&&")
+    """For menus and buttons, which have one line, and take & as the mark of a shortcut."""
+    return text.replace("&", "&&").replace("\n", " ")
 
 
 class Text(QLabel):

@@ -91,7 +91,7 @@ class Choice(QComboBox):
         if list(options.items()) != list(self._options.items()):
             self._options = dict(options)
             self.clear()
-            self.addItems(list(options.values()))
+            self.addItems([text.replace("\n", " ") for text in options.values()])
 
     @property
     def value(self) -> Any:

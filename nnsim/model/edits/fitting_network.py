@@ -11,6 +11,7 @@ from nnsim.data.table import Table
 from nnsim.model.document import Document
 from nnsim.model.edits import data, layout, maps, neurons, placing, sequences, weights, wires
 from nnsim.model.settings import Training, View
+from nnsim.text import significant
 
 FOR_PICTURES: dict[str, Any] = {
     "loss": "cross_entropy",
@@ -32,7 +33,7 @@ def first_axes(table: Table) -> tuple[int, int]:
 
 
 def _to_one_digit(value: float) -> float:
-    return float(f"{value:.1g}")
+    return significant(value, 1)
 
 
 def _epochs(rows: int, batch: int) -> int:
