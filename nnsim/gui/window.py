@@ -241,8 +241,8 @@ class Window(QMainWindow):
         QTimer.singleShot(0, self, self.importer.receive(event.mimeData()))  # the source waits until this returns
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        event.ignore()  # first, so that an error while saving leaves the window open
         if self.files.may_discard():
             self._remember_layout()
             self._stop()
-        else:
-            event.ignore()
+            event.accept()
