@@ -29,6 +29,13 @@ def _settings(cells: Sequence[Cell]) -> dict[str, Array]:
     return {name: np.array([getattr(cell, name) for cell in cells]) for name in Cell.__struct_fields__}
 
 
+def _only_cells(document: Document) -> Document:
+    """Whatever else is on the canvas is not run, and need not be able to."""
+    layers = tuple(layer for layer in document.layers if layer.model)
+    connections = tuple(c for c in document.connections if document.layer_by_id[c.target].model)
+    return replace(document, layers=layers, connections=connections)
+
+
 class Simulation:
     """Like a `Trainer`, it carries a document on. Here an update is one step of time, and nothing is learned."""
 
@@ -57,7 +64,7 @@ class Simulation:
         self.updates, self._steps = document.progress.updates, clock.steps
         self._fired_before = np.zeros((1, len(cells)), document.training.precision)
         previous = {name: self._fired_before[:, where] for name, (where, _, _) in self._layers.items()}
-        self._step = Pass(Network(document), 1, previous, self._fire).forward
+        self._step = Pass(Network(_only_cells(document)), 1, previous, self._fire).forward
         self._current, self._when = np.zeros(len(cells)), np.zeros(len(cells))
         self._drawn: tuple[int, Array] = -1, np.zeros(0)
 

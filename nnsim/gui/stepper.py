@@ -61,7 +61,8 @@ class Stepper(QObject):
         """To where the row with that number was presented, in that update."""
 
         def place(working: Working, trace: Trace) -> Working:
-            self._example = [trace.before.data.table.row_number(each) for each in trace.rows].index(row)
+            rows = [trace.before.data.table.row_number(each) for each in trace.rows]
+            self._example = rows.index(row) if row in rows else 0  # a table may be clicked before it has caught up
             return working.rewritten(self._workspace.document, self._example).at(-1)
 
         self.cancel()

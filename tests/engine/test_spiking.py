@@ -96,3 +96,13 @@ def test_they_wire_only_to_each_other_in_loops_too_and_are_not_trained():
     with pytest.raises(NnsimError, match="not trained"):
         nnsim.train(doc)
     assert nnsim.train(neurons.delete(doc, Selection(frozenset(both))), updates=1).updates == 4
+
+
+def test_cells_run_beside_a_convolution_that_cannot():
+    cells = [{"id": "n", "shape": [1], "cell": {"model": "lif", "current": 2}}]
+    pool = [{"id": "x", "shape": [2], "role": "input"}, {"id": "c", "shape": [1, 1, 1]}]
+    wire = {"from": "x", "to": "c", "kind": "convolution", "size": 3}
+    alone, beside = Simulation(document(layers=cells)), Simulation(document(layers=cells + pool, connections=[wire]))
+    for simulation in (alone, beside):
+        simulation.run(200)
+    assert alone.document().progress.clock.spikes.tolist() == beside.document().progress.clock.spikes.tolist() != []

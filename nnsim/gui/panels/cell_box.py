@@ -40,7 +40,7 @@ class CellBox(QWidget):
         self._workspace = workspace
         self.cell_type = Choice(
             {name: name for name in CELL_TYPES},
-            lambda name: self._set(**dict(zip("abcd", CELL_TYPES[name], strict=True))),
+            lambda name: self._set(**dict(zip("abcd", map(float, CELL_TYPES[name]), strict=True))),
         )
         self.cell_type.setPlaceholderText("Own settings")
         self.injection = Choice({kind: kind.title() for kind in _USED_BY}, lambda kind: self._set(injection=kind))
