@@ -5,12 +5,14 @@ Here an array is (neurons, examples). Under each layer's outputs lies a row of 1
 
 from collections.abc import Callable, Mapping
 from functools import partial
+from itertools import accumulate
 
 import numpy as np
 
 from nnsim.engine.stages import Activity, Link, Stage
 from nnsim.engine.wiring import Wiring
-from nnsim.maths import Array, Calls, assign, run, windows
+from nnsim.maths import Array, Calls, assign, in_one_line, run, windows
+from nnsim.maths.activations import SLOPE_CALLS
 from nnsim.maths.losses import Loss
 
 Fire = Callable[[str, Array], Array]  # from a layer and what arrives at it, to its spikes
@@ -31,6 +33,7 @@ class Pass:
         self.inputs, self.targets = self._given[:, :-1], self._array(wiring.output_count).T
         self._net_inputs: dict[str, Array] = {}
         self._with_ones: dict[str, Array] = {}
+        self._alike = {name: self._end_to_end(stages) for name, stages in wiring.alike.items()}
         self._slides: dict[str, windows.Convolution | windows.Pool] = {}
         self.deltas: dict[str, Array] = {}  # δ = ∂E/∂a by layer, as (examples, neurons)
         self.forward: Calls = []
@@ -40,6 +43,12 @@ class Pass:
 
     def _array(self, neurons: int) -> Array:
         return np.empty((neurons, self.examples), self._given.dtype)
+
+    def _end_to_end(self, stages: list[Stage]) -> Array:
+        """One array for those layers' outputs, so that their slopes are all found at once."""
+        outputs = np.ones((sum(stage.size + 1 for stage in stages), self.examples), self._given.dtype)
+        self._with_ones |= _by_layer(outputs, stages)
+        return outputs
 
     def _output(self, stage: Stage) -> Array:
         if stage.id not in self._with_ones:
@@ -108,6 +117,11 @@ class Pass:
         """
         wiring, from_loss = self._wiring, self._array(self._wiring.output_count)
         calls = wiring.output_deltas(loss, self.activity, self.targets, from_loss.T)
+        slopes: dict[str, Array] = {}
+        for name, outputs in self._alike.items():
+            together = np.empty_like(outputs)
+            calls += SLOPE_CALLS[name](outputs.ravel(), together.ravel())
+            slopes |= _by_layer(together, wiring.alike[name])
         errors: dict[str, Array] = {}  # Σₗ wⱼₗ δₗ, gathered from the layers after. Each is turned into δ in place.
         for stage in (stage for stage in reversed(wiring.stages) if stage.role != "input"):
             delta = errors.get(stage.id)
@@ -118,6 +132,8 @@ class Pass:
                 calls.append(assign(delta, from_loss.__getitem__, stage.columns))
             elif delta is None:  # it feeds nothing
                 delta = np.zeros_like(self._output(stage))
+            elif stage.id in slopes:
+                calls.append(partial(np.multiply, *in_one_line(delta, slopes[stage.id][:-1], delta)))
             else:
                 calls += stage.activations.back_calls(delta.T, self._net_inputs[stage.id].T, self._output(stage).T)
                 if stage.role == "output":
@@ -157,3 +173,8 @@ class Pass:
         with np.errstate(over="ignore"):  # a logistic's exponential may be infinite, which gives the right 0
             run(self.forward)
         return self.activity
+
+
+def _by_layer(rows: Array, stages: list[Stage]) -> dict[str, Array]:
+    ends = accumulate(stage.size + 1 for stage in stages)
+    return {stage.id: rows[end - stage.size - 1 : end] for stage, end in zip(stages, ends, strict=True)}

@@ -28,10 +28,11 @@ class GradientRule:
         self._parameters, self._gradient, self._settings = network.parameters, network.gradient, document.training
         settings, memory, precision = document.training, document.progress.memory, network.parameters.dtype
         self._step = OPTIMISERS[settings.optimizer].step
-        remembers = settings.optimizer != "sgd" or settings.momentum
+        self._plain = settings.optimizer == "sgd" and not settings.momentum  # Δw = −ηg, with nothing to remember
         blank = [np.zeros_like(network.parameters)] * OPTIMISERS[settings.optimizer].moments
-        self._moments = tuple(moment.astype(precision) for moment in memory.moments or blank) if remembers else ()
+        self._moments = () if self._plain else tuple(moment.astype(precision) for moment in memory.moments or blank)
         self._steps, self._fall = memory.steps, np.empty_like(network.parameters)
+        self._move = partial(np.subtract, self._parameters, self._fall, self._parameters)
         self._adjustments = self._penalties(document) + self._freezing(document)
         self.unclipped: float | None = None  # the length of the last gradient, if it had to be shortened
 
@@ -61,25 +62,33 @@ class GradientRule:
 
     def set_rate(self, rate: float) -> None:
         self._rate = np.array(min(rate, _LONGEST_STEP[self._settings.precision]), self._gradient.dtype)
+        self._scale = partial(np.multiply, self._gradient, self._rate, self._fall)
         self._longest = _LONGEST_STEP[self._settings.precision] / (1 + rate) - 1
 
     def descend(self) -> bool:
         """False, with nothing changed, if the numbers have overflowed."""
-        gradient, settings, parameters = self._gradient, self._settings, self._parameters
+        gradient = self._gradient
         length = math.sqrt(gradient.dot(gradient))
-        if settings.clip:
-            if length == math.inf:  # an exploding gradient's square overflows 32 bits, just when its length is needed
-                length = math.sqrt(np.einsum("i,i", gradient, gradient, dtype=float))
-            self.unclipped = length if settings.clip < length < math.inf else None
-            if self.unclipped:
-                gradient *= settings.clip / length
-                length = settings.clip
+        if self._settings.clip:
+            length = self._clip(length, self._settings.clip)
         if not length < self._longest:
             return False
-        self._steps += 1
-        self._step(gradient, self._fall, self._moments, self._steps, self._rate, settings.momentum)
-        parameters -= self._fall
+        if self._plain:
+            self._scale()
+        else:
+            self._steps += 1
+            self._step(gradient, self._fall, self._moments, self._steps, self._rate, self._settings.momentum)
+        self._move()
         return True
+
+    def _clip(self, length: float, most: float) -> float:
+        if length == math.inf:  # an exploding gradient's square overflows 32 bits, just when its length is needed
+            length = math.sqrt(np.einsum("i,i", self._gradient, self._gradient, dtype=float))
+        self.unclipped = length if most < length < math.inf else None
+        if not self.unclipped:
+            return length
+        self._gradient *= most / length
+        return most
 
     @property
     def memory(self) -> Memory:

@@ -78,7 +78,7 @@ class Scorer:
             verdicts = self.answers.right(activity.y, targets)
             if activity.batch and self._as_wholes:
                 verdicts = activity.batch.by_example(~verdicts) == 0
-            right, answers = right + int(verdicts.sum()), answers + len(verdicts)
+            right, answers = right + int(np.count_nonzero(verdicts)), answers + len(verdicts)
             yield
         mean = loss / len(examples) if self._has_loss else None
         return Score(len(examples), mean, right if self.answers.classifies else None, answers)

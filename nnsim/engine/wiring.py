@@ -6,7 +6,7 @@ import numpy as np
 
 from nnsim.engine.stages import Activity, Link, Stage
 from nnsim.maths import Array, Calls, assign, in_one_line
-from nnsim.maths.activations import Activation, ActivationRow
+from nnsim.maths.activations import SLOPE_CALLS, Activation, ActivationRow
 from nnsim.maths.losses import LOSSES, Loss
 from nnsim.model import flat
 from nnsim.model.document import Document
@@ -37,6 +37,10 @@ class Wiring:
                     self.gradient[both].reshape(-1, stage.size),
                 )
         self.stages = [self.by_id[layer.id] for layer in layers_in_order(document)]
+        self.alike: dict[str, list[Stage]] = {}  # hidden layers, by the activation that they share
+        for stage in self.stages:
+            if stage.role == "hidden" and not stage.window and stage.activations.name in SLOPE_CALLS:
+                self.alike.setdefault(stage.activations.name, []).append(stage)
         self.final_stages = [stage for stage in self.stages if stage.role == "output"]
         in_order = len(self.final_stages) == 1 and isinstance(self.final_stages[0].columns, slice)
         self.only_output = self.final_stages[0] if in_order else None
@@ -59,7 +63,7 @@ class Wiring:
 
     def delta_is_the_miss(self, loss: Loss) -> bool:
         """Whether δ = y − t at every output, as it is for the usual pairs of loss and activation."""
-        name = self.final_activations.only.name if self.final_activations.only else ""
+        name = self.final_activations.name
         if loss is LOSSES["cross_entropy"]:
             return name == "logistic" or (name == "softmax" and self._one_class_each)
         return loss is LOSSES["half_squared"] and name == "linear"

@@ -210,14 +210,12 @@ def _softmax_calls(a: Array, z: Array) -> Calls:
     ]
 
 
-def _tanh_back(error: Array, z: Array) -> Calls:
-    error, z = in_one_line(error, z)
-    slope, one = np.empty_like(z), _constant(1, z)
-    return [
-        partial(np.square, z, slope),
-        partial(np.subtract, one, slope, slope),
-        partial(np.multiply, error, slope, error),
-    ]
+def _logistic_slopes(z: Array, slopes: Array) -> Calls:
+    return [partial(np.subtract, _constant(1, z), z, slopes), partial(np.multiply, z, slopes, slopes)]
+
+
+def _tanh_slopes(z: Array, slopes: Array) -> Calls:
+    return [partial(np.square, z, slopes), partial(np.subtract, _constant(1, z), slopes, slopes)]
 
 
 def _relu_back(error: Array, z: Array) -> Calls:
@@ -225,13 +223,14 @@ def _relu_back(error: Array, z: Array) -> Calls:
     return [partial(np.greater, z, _constant(0, z), is_on), partial(np.multiply, error, is_on, error)]
 
 
-# The commonest of the formulas above, forwards and backwards, in a form that asks for no memory.
-_IN_PLACE: dict[str, tuple[Callable[[Array, Array], Calls], Callable[[Array, Array], Calls] | None]] = {
-    "tanh": (_tanh_calls, _tanh_back),
-    "relu": (lambda a, z: [partial(a.clip, _constant(0, z), _constant(np.inf, z), z)], _relu_back),
-    "logistic": (_logistic_calls, None),
-    "softmax": (_softmax_calls, None),
+# The commonest of the formulas above, in a form that asks for no memory: z from a, and h′ from z.
+_IN_PLACE: dict[str, Callable[[Array, Array], Calls]] = {
+    "tanh": _tanh_calls,
+    "relu": lambda a, z: [partial(a.clip, _constant(0, z), _constant(np.inf, z), z)],
+    "logistic": _logistic_calls,
+    "softmax": _softmax_calls,
 }
+SLOPE_CALLS: dict[str, Callable[[Array, Array], Calls]] = {"tanh": _tanh_slopes, "logistic": _logistic_slopes}
 
 
 class ActivationRow:
@@ -248,22 +247,20 @@ class ActivationRow:
             for activation, where in columns.items()
         ]
         self.only = self._groups[0][0] if len(self._groups) == 1 else None
-        self._in_place = _IN_PLACE.get(self.only.name) if self.only else None
-        self.is_linear = self.only is not None and self.only.name == "linear"
+        self.name = self.only.name if self.only else ""
+        self.is_linear = self.name == "linear"
 
     def calls(self, net_input: Array, output: Array) -> Calls:
         """That set z = h(a). Both are (examples, neurons), and a linear layer's may be one array."""
         if output is net_input or (self.is_linear and np.may_share_memory(net_input, output)):
             return []
-        return (
-            self._in_place[0](net_input, output)
-            if self._in_place
-            else [assign(output, self.map, Activation.__call__, net_input)]
-        )
+        if self.name in _IN_PLACE:
+            return _IN_PLACE[self.name](net_input, output)
+        return [assign(output, self.map, Activation.__call__, net_input)]
 
     def apply(self, net_input: Array, output: Array) -> None:
         """Those calls, made at once."""
-        if self.only and self.only.name == "tanh":
+        if self.name == "tanh":
             np.tanh(net_input, output)
         else:
             run(self.calls(net_input, output))
@@ -272,8 +269,12 @@ class ActivationRow:
         """That turn ∂E/∂z into δ = ∂E/∂a, in place."""
         if self.is_linear:
             return []
-        if self._in_place and self._in_place[1]:
-            return self._in_place[1](error, output)
+        if self.name == "relu":
+            return _relu_back(error, output)
+        if self.name in SLOPE_CALLS:
+            error, output = in_one_line(error, output)
+            slopes = np.empty_like(output)
+            return [*SLOPE_CALLS[self.name](output, slopes), partial(np.multiply, error, slopes, error)]
         return [assign(error, self.map, Activation.backward, error, net_input, output)]
 
     def map(self, function: Callable[..., Array], *arrays: Array) -> Array:

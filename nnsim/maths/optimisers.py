@@ -35,12 +35,10 @@ def _descent(
     gradient: Array, fall: Array, moments: tuple[Array, ...], steps: int, rate: Array, momentum: float
 ) -> None:
     """Δw = −ηg + momentum · (the previous Δw)."""
-    np.multiply(gradient, rate, fall)
-    if momentum:
-        (previous,) = moments
-        previous *= momentum
-        previous -= fall
-        np.negative(previous, fall)
+    (previous,) = moments
+    previous *= momentum
+    previous -= np.multiply(gradient, rate, fall)
+    np.negative(previous, fall)
 
 
 def _adam(gradient: Array, fall: Array, moments: tuple[Array, ...], steps: int, rate: Array, momentum: float) -> None:
