@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain
 
 import numpy as np
 
@@ -22,6 +23,7 @@ from nnsim.text import fixed, listed, trimmed
 _SAMPLE = 1000  # examples on which neurons are watched
 _POOR = 0.2  # of the loss that a constant answer gets
 _PROBES = 12
+_WIDE = 16  # neurons in a layer
 
 
 def diagnose(document: Document, since: int = 0) -> Sliced[Problem | None]:
@@ -39,7 +41,7 @@ def diagnose(document: Document, since: int = 0) -> Sliced[Problem | None]:
         return None
     if problem := next(case.linear(), None) or (yield from case.oscillating()):
         return problem
-    return next(case.dead(), None) or next(case.saturated(), None) or next(case.plateau(), None)
+    return next(chain(case.dead(), case.saturated(), case.too_small(), case.plateau()), None)
 
 
 def _advice(message: str, remedy: str, edit: Edit, keys: list[int] | None = None) -> Problem:
@@ -169,6 +171,15 @@ class Case:
                 message = f"Saturated: for nine examples in ten, the slope of {self._names(keys)} is under 0.005."
                 yield _advice(message, "Give them small weights", partial(_redraw, keys=keys), keys)
 
+    def too_small(self) -> Iterator[Problem]:
+        narrow = [layer.id for layer in self.hidden if len(layer) < _WIDE]
+        has_few_weights = 4 * self.document.present_count < len(self.targets) and not self.document.has_maps
+        is_far_off = self.losses[-4:].min() > 2 * _POOR * self.baseline
+        if narrow and has_few_weights and is_far_off and self.age >= 400 and self._gain(0.5) < 0.15:
+            message = f"After {self.age:,} epochs the loss is still {fixed(self.losses[-1])}: "
+            message += "the network may be too small for this data."
+            yield _advice(message, f"Widen to {_WIDE} neurons", partial(_widen, layers=narrow))
+
     def plateau(self) -> Iterator[Problem]:
         if self.age < 60 or abs(self._gain(0.5)) > 0.01:
             return
@@ -188,3 +199,10 @@ def _redraw(document: Document, keys: list[int]) -> Document:
 
 def _revive(document: Document, keys: list[int]) -> Document:
     return _redraw(neurons.set_activation(document, keys, name="leaky_relu"), keys)
+
+
+def _widen(document: Document, layers: list[str]) -> Document:
+    """With new weights throughout, since those that had settled would hold the new neurons back."""
+    for name in (name for name in layers if name in document.layer_by_id):
+        document = neurons.resize(document, document.layer_by_id[name].keys, _WIDE)
+    return weights.reseed(document, document.training.seed)

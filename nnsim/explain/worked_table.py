@@ -76,7 +76,10 @@ class WorkedTable:
             *(neuron.name for neuron in inputs if self._fits(len(inputs))),
             *(of("t", name) for name in answers),
             *(title for name in worked for title in (of("a", name), name)),
-            *(of("t − y" if self._by_gradient else "e", name) for name in answers),
+            *(
+                f"{of('t', name)} − {'y' if self._lone else name}" if self._by_gradient else of("e", name)
+                for name in answers
+            ),
             *(["E", *(of("δ", name) for name in worked)] if self._by_gradient else []),
             *(self._weight_name(document, address) for address in places if address),
         ]

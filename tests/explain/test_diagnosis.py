@@ -5,7 +5,7 @@ import nnsim
 from nnsim.engine.scores import finish
 from nnsim.engine.trainer import Trainer, updates_until
 from nnsim.explain.diagnosis import diagnose
-from nnsim.model.edits import placing, weights
+from nnsim.model.edits import data, placing, weights
 from nnsim.model.selection import everything
 
 CIRCLE = {"data": {"name": "circle", "size": 100}, "loss": "cross_entropy", "batch": 10}
@@ -79,3 +79,11 @@ def test_a_plateau_from_before_an_edit_is_not_held_against_the_new_network():
     stuck = nnsim.train(layered([2, 1], data={"name": "xor"}, batch="all"), epochs=600).document
     assert "stayed near" in finish(diagnose(stuck)).message
     assert finish(diagnose(placing.place_layer(stuck), since=600)) is None
+
+
+def test_a_network_too_small_for_the_spirals_is_widened_until_it_learns_them():
+    small = data.choose_data(nnsim.load("circle"), nnsim.load("spirals").data.source)
+    stuck = nnsim.train(small, epochs=600).document
+    advice = finish(diagnose(stuck))
+    assert "too small" in advice.message
+    assert nnsim.train(advice.fix.edit(stuck), epochs=600).test_accuracy > 0.95

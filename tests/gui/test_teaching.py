@@ -7,6 +7,7 @@ import numpy as np
 import onnxruntime
 import pytest
 from builders import key, layered, values
+from driver import Button, answer
 from PIL import Image
 from PySide6.QtCore import QPoint, QUrl
 from PySide6.QtGui import QColor, QDesktopServices, QImage, QTextDocument
@@ -96,6 +97,19 @@ def test_a_teacher_writes_reorders_and_hands_out_a_lesson(launch, tmp_path):
         for doc in opened
     ]
     assert found == [("# Second $x^2$", "hidden", 1, 0.9), ("# First $x^2$", "data", 0, 0.9)]
+
+
+def test_a_hint_with_no_goal_is_not_dropped_unseen(launch):
+    app = launch(layered([2, 1]))
+    command(app, "add_page")
+    editor = app.window.lessons.editor
+    QTest.keyClicks(editor.hint, "Mind the bias")
+    seen = answer(Button.Ok)
+    app.click(editor.done_button)
+    assert "Give the goal a limit" in seen[0] and editor.isVisible()
+    QTest.keyClicks(editor.fields["accuracy"], "100%")
+    app.click(editor.done_button)
+    assert app.document.pages[0].goal.hint == "Mind the bias"
 
 
 def test_a_note_still_being_typed_stays_on_its_own_page(launch):

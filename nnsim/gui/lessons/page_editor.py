@@ -16,7 +16,7 @@ from nnsim.gui.widgets.basic import Text, button, captioned, column, row
 from nnsim.gui.widgets.fields import Choice, Field, parse_share
 from nnsim.model.document import Page
 from nnsim.model.edits.pages import check_text
-from nnsim.model.settings import Goal
+from nnsim.model.settings import Goal, require
 from nnsim.text import parse_number, parse_whole, percent, precise
 
 _HELP = "Markdown: # starts the title, $x^2$ is a formula, and a line that starts with > is what the reader is to do."
@@ -40,6 +40,7 @@ class PageEditor(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Write the page – nnsim")
         self._goal, self.title = page.goal or Goal(), title
+        self._first_hint = self._goal.hint
         self.title_field = Field(partial(setattr, self, "title"), str, 420)
         self.title_field.show_value(title)
         self.editor, self.preview = QPlainTextEdit(tabChangesFocus=True), PageText("Preview")
@@ -100,6 +101,10 @@ class PageEditor(QDialog):
             field.commit()
         try:
             check_text(self.editor.toPlainText())
+            require(
+                self.goal is not None or self._goal.hint in ("", self._first_hint),
+                "A hint belongs to a goal. Give the goal a limit, or empty the hint.",
+            )
         except NnsimError as error:
             tell(self, str(error))
         else:
