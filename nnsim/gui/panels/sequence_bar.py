@@ -18,6 +18,8 @@ from nnsim.gui.workspace import Workspace
 from nnsim.model.edits.layout import set_view
 from nnsim.text import listed
 
+_NARROWEST, _WIDEST, _ROOM = 28, 42, 66  # roughly in characters: the field, and the field and answer together
+
 
 def toggle_unrolled(workspace: Workspace) -> None:
     if not workspace.document.unfolds:
@@ -49,12 +51,18 @@ class SequenceBar(QFrame):
         self.unroll = button("Unroll", partial(toggle_unrolled, workspace), "A copy for each step, or the loop (U)")
         self.unroll.setFixedWidth(theme.px(68))
         self.work = button("Show the working", stepper.follow_typed_input, "Step through this. Nothing is learned.")
-        layout = row(self.field, self.answer, self.work, self.unroll, margins=(10, 4, 10, 4))
-        layout.setStretch(0, 4)
-        layout.setStretch(1, 5)
-        self.setLayout(layout)
+        self._row = row(self.field, self.answer, self.work, self.unroll, margins=(10, 4, 10, 4))
+        self.setLayout(self._row)
+        self.field.textChanged.connect(self._share_width)
+        self._share_width("")
         for signal in (workspace.changed, workspace.probe_changed, workspace.working_changed):
             signal.connect(self.refresh)
+
+    def _share_width(self, text: str) -> None:
+        """A longer sentence takes room from the answer."""
+        share = min(max(len(text) + 2, _NARROWEST), _WIDEST)
+        self._row.setStretch(0, share)
+        self._row.setStretch(1, _ROOM - share)
 
     def _follow(self, text: str) -> None:
         try:
@@ -87,5 +95,6 @@ class SequenceBar(QFrame):
         if not working or working.is_last:
             parts.append(f"→ {describe_answer(document, passage, marks.numbers.activity)}")
         if table.sequences and table.sequences.vocabulary and passage.unknown:
-            parts.append(f"unknown: {listed([f'“{word}”' for word in passage.unknown], 3)}")
+            place = 0 if len(self.field.text()) > _NARROWEST else 1  # where the line's end may be cut off, it leads
+            parts.insert(place, f"unknown: {listed([f'“{word}”' for word in passage.unknown], 3)}")
         self.answer.show_text(" · ".join(parts), theme.ACCENT)
