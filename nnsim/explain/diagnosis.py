@@ -14,7 +14,7 @@ from nnsim.engine.scores import Scorer, Sliced, finish
 from nnsim.engine.trainer import Trainer, updates_per_epoch
 from nnsim.maths import Array
 from nnsim.model.document import Document, Edit, Layer
-from nnsim.model.edits import neurons, placing, weights
+from nnsim.model.edits import layout, neurons, placing, weights
 from nnsim.model.edits.collapse import linear_neurons
 from nnsim.model.problems import Fix, Problem, can_train
 from nnsim.model.selection import Selection
@@ -173,12 +173,12 @@ class Case:
 
     def too_small(self) -> Iterator[Problem]:
         narrow = [layer.id for layer in self.hidden if len(layer) < _WIDE]
-        has_few_weights = 4 * self.document.present_count < len(self.targets) and not self.document.has_maps
+        has_few_weights = 8 * self.document.present_count < len(self.targets) and not self.document.has_maps
         is_far_off = self.losses[-4:].min() > 2 * _POOR * self.baseline
         if narrow and has_few_weights and is_far_off and self.age >= 400 and self._gain(0.5) < 0.15:
             message = f"After {self.age:,} epochs the loss is still {fixed(self.losses[-1])}: "
             message += "the network may be too small for this data."
-            yield _advice(message, f"Widen to {_WIDE} neurons", partial(_widen, layers=narrow))
+            yield _advice(message, "Make it wider", partial(_widen, layers=narrow))
 
     def plateau(self) -> Iterator[Problem]:
         if self.age < 60 or abs(self._gain(0.5)) > 0.01:
@@ -204,5 +204,6 @@ def _revive(document: Document, keys: list[int]) -> Document:
 def _widen(document: Document, layers: list[str]) -> Document:
     """With new weights throughout, since those that had settled would hold the new neurons back."""
     for name in (name for name in layers if name in document.layer_by_id):
-        document = neurons.resize(document, document.layer_by_id[name].keys, _WIDE)
-    return weights.reseed(document, document.training.seed)
+        keys = document.layer_by_id[name].keys
+        document = neurons.resize(document, keys, min(3 * len(keys), _WIDE))
+    return weights.reseed(layout.tidy(document), document.training.seed)

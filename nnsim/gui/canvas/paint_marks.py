@@ -47,13 +47,7 @@ def paint_numbers(painter: QPainter, scene: Scene, marks: Marks) -> None:
             box = scene.geometry.box(key)
             summed = card.role != "input" and (marks.summed is None or key in marks.summed) and radius >= _ROOM_FOR_TWO
             if summed:
-                text = f"a={marks.text(marks.numbers.net_input(key))}"
-                draw_text(
-                    painter,
-                    box.translated(0, -0.3 * radius),
-                    text,
-                    _within(text, radius, theme.BODY, 0.5),
-                )
+                _paint_net_input(painter, box, marks.text(marks.numbers.net_input(key)))
             if marks.fired is None or key in marks.fired:
                 value = marks.numbers.output(key)
                 # A small neuron has no room for a power of ten.
@@ -70,6 +64,14 @@ def paint_numbers(painter: QPainter, scene: Scene, marks: Marks) -> None:
 def _paint_name(painter: QPainter, box: QRectF, name: str) -> None:
     corner = box.topLeft() + QPointF(0.05, 0.05) * box.width()
     draw_text(painter, QRectF(corner - QPointF(14, 8), corner), name[:5], theme.font(theme.SMALL), theme.MUTED)
+
+
+def _paint_net_input(painter: QPainter, box: QRectF, number: str) -> None:
+    """A long number keeps its digits, and loses its label."""
+    radius, text = box.width() / 2, f"a={number}"
+    if QFontMetricsF(_within(text, radius, theme.BODY, 0.5)).horizontalAdvance(text) > 1.8 * radius:
+        text = number
+    draw_text(painter, box.translated(0, -0.3 * radius), text, _within(text, radius, theme.BODY, 0.5))
 
 
 def _within(text: str, radius: float, largest: int, height: float, *, bold: bool = False) -> QFont:
