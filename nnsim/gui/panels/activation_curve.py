@@ -31,7 +31,7 @@ class ActivationCurve(QWidget):
         z = self._activation(np.column_stack([a, np.zeros_like(a)]))[:, 0]
         slope = self._activation.slope(a, z)
         low, high = min(z.min(), slope.min(), 0), max(z.max(), slope.max(), 1)
-        area = QRectF(self.rect()).adjusted(2, 4, -18, -4)
+        area = QRectF(self.rect()).adjusted(2, theme.px(7), -theme.px(18), -theme.px(5))
         across = area.center().x() + a / _REACH * area.width() / 2
         scale = area.height() / (high - low)
         zero = area.bottom() + low * scale

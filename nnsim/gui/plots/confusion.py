@@ -180,7 +180,7 @@ class Confusion(OfPredictions):
             )
         elif found and found.labels is not None:
             rows = rows[table.labels()[rows] != found.labels[rows]]
-            self.note.setText(f"{counted(len(rows), 'mistake')}. Click a cell to list its examples.")
+            self.note.setText(f"{counted(len(rows), 'mistake')}. Click a cell.")
         if found and table.image:
             self.gallery.show_rows(table, rows, found.labels)
         elif matrix.chosen:
