@@ -152,7 +152,8 @@ def check_views(app):
     assert app.workspace.survey.document is document
     if can_train(document):
         result, losses = nnsim.train(document, updates=0), window.side["loss"]
-        assert app.workspace.survey.train.finite_loss == pytest.approx(result.train_loss, rel=1e-4)
+        expected = None if result.train_loss is None else pytest.approx(result.train_loss, rel=1e-4)
+        assert app.workspace.survey.train.finite_loss == expected
         if losses.isVisible() and result.train_loss is not None:
             assert losses.train_value.text() == f"train {fixed(app.workspace.survey.train.loss)}"
     table = window.panel.inspector.table
