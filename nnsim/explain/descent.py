@@ -15,7 +15,6 @@ from nnsim.explain.equations import (
     equation,
     fill,
     folded,
-    folded_sum,
     largest,
 )
 from nnsim.explain.numbers import Parameter, TraceNumbers
@@ -85,8 +84,8 @@ def _is_combined(numbers: TraceNumbers) -> bool:
 
 def _combine(numbers: TraceNumbers, parameter: Parameter) -> list[Equation]:
     settings, weight = numbers.document.training, numbers.weight(parameter)
-    shares = [numbers.example_gradient(parameter, example) for example in range(numbers.batch)]
-    terms = folded_sum([(share.value, [share]) for share in shares])
+    shares = numbers.example_gradients(parameter)
+    terms = folded(shares, lambda example: [Number(float(shares[example]), "error", parameter.address)])
     symbols = "Σ ∂E/∂w" if numbers.batch > 1 else "∂E/∂w"
     if numbers.batch > 1 and settings.reduction == "mean":
         symbols, terms = f"{symbols} / n", ["(", *terms, f") / {numbers.batch}"]

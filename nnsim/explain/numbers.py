@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from nnsim.data.passage import Passage, row_passage
+from nnsim.data.sequences import Packing
 from nnsim.engine.reading import one_example, steps_of
 from nnsim.engine.stages import Activity
 from nnsim.engine.trainer import Trace
@@ -216,10 +217,10 @@ class TraceNumbers(PassNumbers):
         total: Array = deltas[reading].sum(axis=0, dtype=float) * self.notation.delta_scale
         return total
 
-    def factors(self, which: Address | Parameter, example: int | None = None) -> tuple[Array, Array]:
+    def factors(self, which: Address | Parameter) -> tuple[Array, Array]:
         """∂E/∂a, and the input z, at each position and step where a weight acts. A delayed one reads 0 at first."""
         parameter, document, activity = self.parameter(which), self.document, self.trace.activity
-        example, layer = self.example if example is None else example, document.layer_of(parameter.target)
+        example, layer = self.example, document.layer_of(parameter.target)
         rows = activity.batch.packing.rows_of(example) if activity.batch else np.array([example])
         connection = None if parameter.source is None else document.connections[parameter.block]
         rows = rows[:1] if layer.id in self.steady or (connection and connection.first_step) else rows
@@ -232,11 +233,28 @@ class TraceNumbers(PassNumbers):
         signals = np.vstack([np.zeros((connection.delay, len(reads))), np.broadcast_to(signals, deltas.shape)])
         return deltas.ravel().astype(float), signals[: len(rows)].ravel()
 
-    def example_gradient(self, which: Address | Parameter, example: int | None = None) -> Number:
+    def example_gradient(self, which: Address | Parameter) -> Number:
         """One example's share of what the engine sums: δ·z."""
         parameter = self.parameter(which)
-        deltas, signals = self.factors(parameter, example)
+        deltas, signals = self.factors(parameter)
         return Number(float(deltas @ signals), "error", parameter.address)
+
+    def example_gradients(self, parameter: Parameter) -> Array:
+        """The same for every example at once, since a batch may hold thousands."""
+        activity, layer = self.trace.activity, self.document.layer_of(parameter.target)
+        packing = activity.batch.packing if activity.batch else Packing(np.ones(self.batch, int))
+        connection = None if parameter.source is None else self.document.connections[parameter.block]
+        once = layer.id in self.steady or (connection and connection.first_step)
+        rows = np.arange(self.batch * (connection.delay if connection else 0), self.batch if once else len(packing))
+        products = self.trace.deltas[layer.id][np.ix_(rows, parameter.feeds)].astype(float)
+        if connection is None:
+            products *= parameter.sign
+        else:
+            values, reads = activity.outputs[connection.source], parameter.reads
+            read = packing.earlier[: len(rows)] if connection.delay else rows
+            read = packing.ranks[read] if connection.source in self.steady else read
+            products *= values[read, None] == reads if values.ndim == 1 else values[np.ix_(read, reads)]
+        return np.bincount(packing.owners[rows], products.sum(axis=1), self.batch)
 
     def gradient(self, which: Address | Parameter) -> Number:
         """What the rule acted on."""

@@ -65,6 +65,8 @@ class Layer:
             object.__setattr__(self, "image", (len(self.neurons), *self.image[1:]))
         elif self.image and math.prod(self.image) != len(self.neurons):
             object.__setattr__(self, "image", None)  # with pixels added or taken it is a picture no longer
+        if self.role == "hidden" or self.image:
+            object.__setattr__(self, "words", False)
 
     def __len__(self) -> int:
         return len(self.neurons)

@@ -9,7 +9,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 import nnsim
+from nnsim.maths.windows import Window
 from nnsim.model.document import Document
+from nnsim.model.edits import maps
 
 
 def say(app, text):
@@ -164,3 +166,10 @@ def test_a_connection_is_set_to_the_first_step_only(launch):
     app.choose(app.window.panel.inspector.timing, "first step only")
     assert app.document.connection_by_ends["x", "h1"].first_step
     assert app.workspace.selection.wires == {(key(app.document, "x"), key(app.document, "h₁"))}
+
+
+def test_maps_that_no_picture_feeds_can_be_unrolled(launch):
+    doc = maps.add_maps(nnsim.load("next-word"), maps.CONVOLUTION, (0, 400))
+    app = launch(maps.insert_maps(doc, Window("convolution", 1), doc.layers[-1].id))
+    assert any(arrow.connection.weights.ndim > 2 for arrow in unroll(app).arrows())
+    assert not app.canvas.grab().isNull()

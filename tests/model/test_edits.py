@@ -202,3 +202,10 @@ def test_typed_rows_follow_the_network_when_an_output_goes_and_an_input_comes():
     doc = find_problems(doc)[0].fix.edit(doc)
     assert (doc.data.table.inputs.tolist(), doc.data.table.targets.tolist()) == ([[0.05, 0.1, 0]], [[0.99]])
     assert not find_problems(decode(encode(doc)))
+
+
+def test_a_word_that_is_made_a_hidden_neuron_is_saved_and_opens_again():
+    doc = nnsim.load("next-word")
+    word = doc.neurons("output")[5]
+    opened = decode(encode(neurons.set_role(doc, word.key, "hidden")))
+    assert word.name in [neuron.name for neuron in opened.neurons("hidden")]

@@ -274,4 +274,6 @@ class UnrolledPainter:
 
 
 def _thinned(weights: Array) -> Array:
+    """A few rows and columns. Kernels are laid in rows, and a pool, which has no weights, is blank."""
+    weights = weights.reshape(len(weights), -1) if weights.size else np.zeros((1, 1))
     return weights[:: 1 + len(weights) // 9, :: 1 + weights.shape[1] // 9]
