@@ -244,5 +244,6 @@ def test_the_presenters_bar_hides_only_what_does_not_fit(launch, lesson):
     app.settle()
     bar = app.window.transport
     assert bar.rule.isVisible()
+    assert app.canvas.rect().contains(app.canvas.bubble.geometry())
     for control in (bar.rule.parentWidget(), bar.more, bar.present):
         assert control.isHidden() or control.width() >= control.minimumSizeHint().width()

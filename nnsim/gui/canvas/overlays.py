@@ -14,7 +14,7 @@ MARGIN = 8
 
 
 class Bubble(Text):
-    """A few words beside the pointer."""
+    """A few words beside the pointer or, without one, in the bottom corner."""
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__()
@@ -22,20 +22,28 @@ class Bubble(Text):
         self.setObjectName("bubble")
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self._area = parent
+        self._near: QPointF | None = None
         self._timer = QTimer(self, singleShot=True, interval=5000)
         self._timer.timeout.connect(self.hide)
         self.hide()
 
-    def say(self, text: str, near: QPointF) -> None:
+    def say(self, text: str, near: QPointF | None) -> None:
+        self._near = near
         self.setText(text)
         self.setVisible(bool(text))
-        self.setWordWrap(self.fontMetrics().horizontalAdvance(text) > 440)
-        self.adjustSize()
-        x = min(int(near.x()) + 14, self._area.width() - self.width() - MARGIN)
-        y = int(near.y()) + 18
-        self.move(max(MARGIN, x), y if y + self.height() < self._area.height() else y - 36 - self.height())
+        self.place()
         self.raise_()
         self._timer.start()
+
+    def place(self) -> None:
+        area = self._area
+        self.setWordWrap(self.fontMetrics().horizontalAdvance(self.text()) > min(theme.px(560), area.width() - 60))
+        self.adjustSize()
+        x, y = 0, area.height() - self.height() - MARGIN
+        if self._near is not None:
+            x, below = min(int(self._near.x()) + 14, area.width() - self.width() - MARGIN), int(self._near.y()) + 18
+            y = min(y, below if below < y else below - 36 - self.height())
+        self.move(max(MARGIN, x), y)
 
 
 class Banner(QFrame):

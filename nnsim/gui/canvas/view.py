@@ -83,7 +83,7 @@ class Canvas(QWidget):
         self._signals.finished.connect(self.update)
 
     def say(self, text: str) -> None:
-        self.bubble.say(text, self._point if self.underMouse() else QPointF(0, self.height() - 56))
+        self.bubble.say(text, self._point if self.underMouse() else None)
 
     def fit(self) -> None:
         self._steered = False
@@ -342,6 +342,7 @@ class Canvas(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.banner.refresh()
+        self.bubble.place()
         if not self._steered:
             self.fit()
         self.unroller.refresh()
