@@ -6,17 +6,7 @@ import numpy as np
 
 from nnsim.engine.network import Network
 from nnsim.explain import map_steps
-from nnsim.explain.equations import (
-    MOST_TERMS,
-    Equation,
-    Number,
-    Terms,
-    coefficient,
-    equation,
-    fill,
-    folded,
-    largest,
-)
+from nnsim.explain.equations import MOST_TERMS, Equation, Number, Terms, coefficient, equation, fill, folded, largest
 from nnsim.explain.numbers import Parameter, TraceNumbers
 from nnsim.explain.steps import MOST_ROWS, Phase, Step
 from nnsim.maths.optimisers import ADAM_EPSILON, ADAM_MEAN_DECAY, ADAM_SQUARE_DECAY, adam_corrected

@@ -73,12 +73,12 @@ class Case:
         softmax = np.array([neuron.activation.name == "softmax" for neuron in self.document.neurons("output")])
         return float(-(mean * np.log(mean) + ~softmax * (1 - mean) * np.log(1 - mean)).sum())
 
-    def _epoch_before(self, share: float) -> float:
-        return float(self.epochs[-1] - share * (self.epochs[-1] - self.since))
+    def _halfway(self) -> float:
+        return float(self.since + self.epochs[-1]) / 2
 
-    def _gain(self, share: float) -> float:
-        """By what part of itself the loss fell over that latest share of the run, smoothed over a few epochs."""
-        since = self.losses[self.epochs >= self._epoch_before(share)]
+    def _gain(self) -> float:
+        """By what part of itself the loss fell over the latter half of the run, smoothed over a few epochs."""
+        since = self.losses[self.epochs >= self._halfway()]
         few = max(1, len(since) // 4)
         return float(1 - since[-few:].mean() / max(since[:few].mean(), 1e-300))
 
@@ -125,13 +125,13 @@ class Case:
 
     def linear(self) -> Iterator[Problem]:
         keys = linear_neurons(self.document)
-        if keys and len(keys) == sum(map(len, self.hidden)) and self._gain(0.5) < 0.05:
+        if keys and len(keys) == sum(map(len, self.hidden)) and self._gain() < 0.05:
             message = f"The loss stays at {fixed(self.losses[-1])}: linear hidden neurons act as just one layer."
             yield _advice(message, "Use tanh", partial(neurons.set_activation, keys=keys, name="tanh"), keys)
 
     def oscillating(self) -> Sliced[Problem | None]:
         """The record may skip epochs, and so miss a swing. A copy is trained a little further to see."""
-        if self._gain(0.5) > 0.1:
+        if self._gain() > 0.1:
             return None
         trainer, losses = Trainer(self.document), []
         for _ in range(_PROBES + 1):
@@ -156,7 +156,7 @@ class Case:
         ]
 
     def dead(self) -> Iterator[Problem]:
-        for layer in (layer for layer in self.document.layers if layer.role != "input" and self._gain(0.5) < 0.05):
+        for layer in (layer for layer in self.document.layers if layer.role != "input" and self._gain() < 0.05):
             keys = self._flat(layer, np.array([neuron.activation.name == "relu" for neuron in layer.neurons]), 1)
             if len(keys) >= len(layer) / 3:
                 message = f"Dead ReLU: for every example, the output and slope of {self._names(keys)} are 0."
@@ -165,7 +165,7 @@ class Case:
     def saturated(self) -> Iterator[Problem]:
         # Cross-entropy cancels an output's slope, so only under the others does its saturation matter.
         roles = ("hidden",) if self.document.training.loss == "cross_entropy" else ("hidden", "output")
-        for layer in (layer for layer in self.document.layers if layer.role in roles and self._gain(0.5) < 0.05):
+        for layer in (layer for layer in self.document.layers if layer.role in roles and self._gain() < 0.05):
             keys = self._flat(layer, np.array([bool(neuron.activation.kind.levels) for neuron in layer.neurons]), 0.9)
             if len(keys) >= len(layer) / 2:
                 message = f"Saturated: for nine examples in ten, the slope of {self._names(keys)} is under 0.005."
@@ -175,15 +175,15 @@ class Case:
         narrow = [layer.id for layer in self.hidden if len(layer) < _WIDE]
         has_few_weights = 8 * self.document.present_count < len(self.targets) and not self.document.has_maps
         is_far_off = self.losses[-4:].min() > 2 * _POOR * self.baseline
-        if narrow and has_few_weights and is_far_off and self.age >= 400 and self._gain(0.5) < 0.15:
+        if narrow and has_few_weights and is_far_off and self.age >= 400 and self._gain() < 0.15:
             message = f"After {self.age:,} epochs the loss is still {fixed(self.losses[-1])}: "
             message += "the network may be too small for this data."
             yield _advice(message, "Make it wider", partial(_widen, layers=narrow))
 
     def plateau(self) -> Iterator[Problem]:
-        if self.age < 60 or abs(self._gain(0.5)) > 0.01:
+        if self.age < 60 or abs(self._gain()) > 0.01:
             return
-        message = f"The loss has stayed near {fixed(self.losses[-1])} since epoch {int(self._epoch_before(0.5)):,}: "
+        message = f"The loss has stayed near {fixed(self.losses[-1])} since epoch {int(self._halfway()):,}: "
         if self.hidden:
             seed = (self.document.training.seed + 1) % (limits.SEED + 1)
             yield _advice(

@@ -38,9 +38,8 @@ def favourite_patches(document: Document, timeline: Timeline, layer_id: str) -> 
     found = []
     for index in range(len(layer)):
         best = np.argsort(-strengths[:, index], kind="stable")[:PATCHES]
-        pictures = document.data.encode(document.data.table.inputs[rows[best]])[:, : document.picture.size].reshape(
-            -1, *document.picture.image
-        )
+        inputs = network_inputs(document, document.data.table.inputs[rows[best]])
+        pictures = inputs[:, : document.picture.size].reshape(-1, *document.picture.image)  # a captioner has words too
         fields = (
             receptive_fields(document, layer, *divmod(int(place), layer.image[2])) for place in places[best, index]
         )

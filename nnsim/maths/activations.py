@@ -246,8 +246,7 @@ class ActivationRow:
             (activation, (pixels * np.array(where)[:, None] + np.arange(pixels)).ravel())
             for activation, where in columns.items()
         ]
-        self.only = self._groups[0][0] if len(self._groups) == 1 else None
-        self.name = self.only.name if self.only else ""
+        self.name = self._groups[0][0].name if len(self._groups) == 1 else ""  # if they all have the same
         self.is_linear = self.name == "linear"
 
     def calls(self, net_input: Array, output: Array) -> Calls:

@@ -36,6 +36,8 @@ class Bubble(Text):
         self._timer.start()
 
     def place(self) -> None:
+        if self.isHidden():
+            return
         area = self._area
         self.setWordWrap(self.fontMetrics().horizontalAdvance(self.text()) > min(theme.px(560), area.width() - 60))
         self.adjustSize()

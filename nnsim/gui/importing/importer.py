@@ -36,7 +36,6 @@ class Importer:
     def __init__(self, window: QWidget, workspace: Workspace, files: Files, on_import: Callable[[], object]) -> None:
         self._window, self._workspace, self._files, self._on_import = window, workspace, files, on_import
         self.preview: Preview | TextDialog | None = None
-        self.job = files.job
 
     def choose(self) -> None:
         name, _ = QFileDialog.getOpenFileName(self._window, "Import data", str(self._files.folder), _TABLES)
@@ -61,7 +60,7 @@ class Importer:
             self._files.open(path)
         elif holds_pictures(path):
             self._workspace.interrupted.emit()
-            self.job.start(
+            self._files.job.start(
                 "Reading…",
                 lambda progress: read_pictures(path, 0, progress),
                 partial(self._use_pictures, path),
@@ -71,7 +70,7 @@ class Importer:
             self._follow_image(path)
         else:
             as_table = partial(self._show, path.name, partial(read_content, path))
-            self.job.start(
+            self._files.job.start(
                 "Reading…",
                 lambda _: prose_in(path),
                 lambda text: as_table() if text is None else self._show_text(path.name, text, as_table),
