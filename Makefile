@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 SCREEN := $(if $(filter Linux,$(shell uname)),xvfb-run --auto-servernum --server-args="-screen 0 1280x720x24")
 
-.PHONY: run test lint wheel-test test-torch benchmark benchmark-memory trained-lessons pictures run-packages test-packages
+.PHONY: run test lint wheel-test benchmark benchmark-memory trained-lessons pictures run-packages test-packages
 
 run: .venv/run.stamp
 	$(BIN)/nnsim
@@ -18,10 +18,6 @@ lint: .venv/test.stamp
 
 wheel-test: .venv/test.stamp
 	sh scripts/try-wheel.sh
-
-test-torch: .venv/test.stamp
-	$(BIN)/pip install --quiet torch
-	$(BIN)/pytest tests/export
 
 benchmark: .venv/run.stamp
 	$(BIN)/pip install --quiet --editable '.[benchmark]'

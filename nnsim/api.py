@@ -4,6 +4,7 @@ import csv
 import io
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from itertools import islice
 from pathlib import Path
@@ -34,6 +35,7 @@ from nnsim.model.edits import pages
 from nnsim.model.edits.data import inputs_fit, outputs_fit
 from nnsim.model.edits.weights import reseed
 from nnsim.model.file.checks import at
+from nnsim.model.file.reading import read_file
 from nnsim.model.file.writing import write_file
 from nnsim.model.lessons import read_source
 from nnsim.model.problems import require_computable
@@ -51,7 +53,7 @@ class Result:
     """A finished run. Losses are per example; every score is on the final weights."""
 
     document: Document = field(repr=False)
-    status: Ending | Literal["limit", "not_separable"]
+    status: Ending | Literal["limit", "not_separable", "interrupted"]
     epochs: int
     updates: int
     parameters: int
@@ -80,10 +82,14 @@ def load(source: Source, page: int | None = None) -> Document:
 
 def _subject(source: Source) -> Document:
     """A document as it stands, or a file's first page."""
-    return pages.plain(source if isinstance(source, Document) else load(source, 1))
+    return pages.lifted(source if isinstance(source, Document) else load(source, 1))
 
 
 def save(document: Document, path: str | Path) -> None:
+    """A page that was trained by itself goes back into its lesson, if that is the file."""
+    if document.lifted_from is not None and Path(path).is_file():
+        with suppress(NnsimError):  # what cannot be read is no lesson
+            document = pages.put_back(document, read_file(Path(path)))
     write_file(document, Path(path))
 
 
@@ -94,10 +100,12 @@ def train(
     updates: int | None = None,
     seed: int | None = None,
     on_progress: Callable[[int, int], None] | None = None,
+    should_stop: Callable[[], bool] = lambda: False,
 ) -> Result:
     """Trains that many more epochs or updates, or else up to the document's `epochs`.
 
     A `seed` starts again with new weights. `on_progress` is told the updates done, and those to do in all.
+    Once `should_stop` says so, the run ends with what it has learned.
     """
     require(epochs is None or updates is None, "Give epochs or updates, not both.")
     require((epochs or updates or 0) >= 0, "The number of epochs or updates cannot be negative.")
@@ -109,15 +117,16 @@ def train(
     # A second thread gains little and changes the last bits.
     with threadpool_limits(1, "blas"), np.errstate(all="ignore"):
         started = time.perf_counter()
-        while not ending and trainer.updates < first + updates:
+        while not (ending or should_stop()) and trainer.updates < first + updates:
             ending = trainer.run(first + updates - trainer.updates, time.perf_counter() + _REPORT_INTERVAL)
             if on_progress:
                 on_progress(trainer.updates - first, updates)
         seconds = time.perf_counter() - started
         on_train, on_test = finish(trainer.scorer.scores(trainer.network))
+    cut_short = trainer.updates < first + updates
     return Result(
         trainer.document(),
-        ending or ("not_separable" if finish(find_conflict(document)) else "limit"),
+        ending or ("interrupted" if cut_short else "not_separable" if finish(find_conflict(document)) else "limit"),
         trainer.epoch,
         trainer.updates,
         document.parameter_count,
@@ -147,8 +156,9 @@ def trace(source: Source, *, updates: int | None = None) -> Iterator[list[Cell]]
             with threads.limit(limits=1, user_api="blas"):
                 record = trainer.traced_update()
             if record.ending == "diverged":
-                raise DivergedError(explain_overflow(record.before).message)
-            yield from table.rows(record)
+                raise DivergedError(finish(explain_overflow(record.before)).message)
+            for part in record.slices():
+                yield from table.rows(part)
             if record.ending:
                 return
 

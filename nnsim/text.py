@@ -1,16 +1,30 @@
 """Numbers as people read and type them."""
 
 import math
+import re
 from decimal import ROUND_HALF_UP, Decimal
 
 from nnsim.errors import NnsimError
 
 MINUS = "−"
+_BACKWARDS = "\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U0001e800-\U0001efff"  # right to left
+_PHRASE = re.compile(
+    rf"[{_BACKWARDS}](?:[{_BACKWARDS}\u200c\u200d]|(?:[.!?]? | \d+ |[_'-])(?=[{_BACKWARDS}]))*(?:[ _]?\d+\b(?![.,]\d))?"
+)
+_OVERRIDES = re.compile("[\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 def subscript(number: int) -> str:
     return str(number).translate(_SUBSCRIPTS)
+
+
+def in_order(text: str) -> str:
+    """For drawing. A name in Arabic or Hebrew is fenced off, so that it cannot turn round the formula about it."""
+    if text.isascii():
+        return text
+    text, names = _PHRASE.subn("\u2067\\g<0>\u2069", _OVERRIDES.sub("", text))
+    return "\u200e" + text.replace("\n", "\n\u200e") if names else text
 
 
 def counted(count: int, noun: str) -> str:

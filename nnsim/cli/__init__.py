@@ -14,15 +14,18 @@ import click
 from nnsim import api, limits
 from nnsim.cli import reports
 from nnsim.cli.importing import any_given, network_for_file, plan_for, reading_options
+from nnsim.cli.keeping import save_run, stopping_gently
 from nnsim.data.importing.prepare import summary
 from nnsim.data.words import Unit
 from nnsim.engine.overflow import explain_overflow
+from nnsim.engine.scores import finish
 from nnsim.errors import DivergedError, NnsimError
+from nnsim.explain.contents import in_export
 from nnsim.explain.worked_table import write_table
 from nnsim.model.document import Document
 from nnsim.model.edits.layout import dressed_like
 from nnsim.model.file.checks import at
-from nnsim.model.file.writing import replace_file
+from nnsim.model.file.replacing import replace_file, require_writable, stamp_of
 from nnsim.model.lessons import lesson_names, lesson_title
 from nnsim.model.settings import require
 
@@ -46,10 +49,21 @@ class Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            result = super().invoke(ctx)
+            sys.stdout.flush()  # now, while a failure can still be told
         except NnsimError as error:
             click.echo(f"nnsim: {error}", err=True)
             ctx.exit(1 if isinstance(error, DivergedError) else 2)
+        except BrokenPipeError:
+            raise  # which click takes for the end of `| head`
+        except OSError as error:
+            sys.stdout = io.StringIO()  # or Python would try the rest again on its way out
+            click.echo(f"nnsim: {error.filename or 'Cannot write the output'}: {error.strerror}.", err=True)
+            ctx.exit(2)
+        except MemoryError:
+            click.echo("nnsim: There is not enough memory for that.", err=True)
+            ctx.exit(2)
+        return result
 
 
 @click.group(cls=Commands, subcommand_metavar="[SOURCE | COMMAND ...]")
@@ -117,30 +131,36 @@ def train(
     require((source is None) != (file is None), "Give either a document or --data FILE.")
     require(file or not (unit or any_given(reading)), "Options for reading a table need --data.")
     require((seed or 0) <= limits.SEED, f"The seed must be from 0 to {limits.SEED}.")
-    _require_folder(output)
+    if output:
+        require_writable(output)
     require(not (file and output and output.resolve() == file.resolve()), f"{output}: That would overwrite the data.")
     from tqdm import tqdm
 
-    source = source or str(file)
+    source, stamp = source or str(file), stamp_of(output) if output else None
     if file:
         with at(source):
             document, found = network_for_file(file, seed or 0, unit, reading)
         click.echo(found, err=True)
     else:
         document = api.load(source, page)
-    with at(source), tqdm(unit=" updates", leave=False, delay=0.2, file=sys.stderr) as bar:
+    with stopping_gently() as should_stop:
+        with at(source), tqdm(unit=" updates", leave=False, delay=0.2, file=sys.stderr) as bar:
 
-        def show(done: int, total: int) -> None:
-            bar.total = total
-            bar.update(done - bar.n)
+            def show(done: int, total: int) -> None:
+                bar.total = total
+                bar.update(done - bar.n)
 
-        result = api.train(document, epochs=epochs, updates=updates, seed=seed, on_progress=show)
-    if output:
-        api.save(result.document, output)
+            result = api.train(
+                document, epochs=epochs, updates=updates, seed=seed, on_progress=show, should_stop=should_stop
+            )
+        if output:
+            save_run(result.document, output, stamp)
     click.echo(json.dumps(result.report()) if as_json else "\n".join(reports.of_run(result)))
     if result.status == "diverged":
-        click.echo(f"nnsim: {source}: {explain_overflow(result.document).message}", err=True)
+        click.echo(f"nnsim: {source}: {finish(explain_overflow(result.document)).message}", err=True)
         sys.exit(1)
+    if result.status == "interrupted":
+        sys.exit(130)
 
 
 @main.command()
@@ -153,12 +173,6 @@ def data(file: Path, as_json: bool, **reading: Any) -> None:
         plan = plan_for(file, **reading)
         found = summary(plan)
     click.echo(json.dumps(found) if as_json else "\n".join(reports.of_table(plan, found)))
-
-
-def _require_folder(output: Path | None) -> None:
-    """Finds a mistyped folder before the work, not after it."""
-    if output:
-        require(output.parent.is_dir(), f"{output}: Cannot save it: there is no folder {output.parent}.")
 
 
 @main.command()
@@ -200,7 +214,7 @@ def render(source: str, output: Path, size: str, epochs: int, steps: int, presen
     if not match:
         raise NnsimError(f"--size: “{size}” should be a width and a height, such as 1366x768.")
     require(output.suffix.lower() == ".png", f"{output}: The picture's name should end in .png.")
-    _require_folder(output)
+    require_writable(output)
     document = api.load(source, page)
     from nnsim.gui.display import use_no_display
 
@@ -219,7 +233,7 @@ def _trained(document: Document, epochs: int) -> Document:
         return document
     result = api.train(document, epochs=epochs)
     if result.status == "diverged":
-        raise DivergedError(explain_overflow(result.document).message)
+        raise DivergedError(finish(explain_overflow(result.document)).message)
     return dressed_like(result.document, document)
 
 
@@ -239,7 +253,7 @@ def export(
     require(suffix in _EXPORTS, f"{output}: The name should end in one of {', '.join(_EXPORTS)}.")
     only = _EXPORTS[suffix]
     require(not only or what in (None, only), f"--what: A {suffix} file holds the {only}, not “{what}”.")
-    _require_folder(output)
+    require_writable(output)
     document = api.load(source, page)
     with at(source):
         document = _trained(document, epochs)
@@ -256,3 +270,5 @@ def export(
 
             content = export_picture(document, what or "network", suffix, Look(dark=theme == "dark"))
     replace_file(output, content)
+    if (only or what not in (None, "network") or suffix == ".gif") and (contents := in_export(document, suffix)):
+        click.echo(f"Saved {output}. {contents}", err=True)

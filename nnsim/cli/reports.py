@@ -12,6 +12,7 @@ _ENDINGS = {
     "limit": "Stopped at the limit",
     "converged": "Converged",
     "diverged": "Diverged",
+    "interrupted": "Interrupted",
     "not_separable": "No weights can get every example right. Stopped",
 }
 _LIKELIEST_WORDS = 5

@@ -34,7 +34,11 @@ def preparation(table: Table) -> list[str]:
 
 
 def choose_label(text: str, labels: tuple[str, ...], what: str) -> int:
-    keys = [label_key(label) for label in labels]
+    if text.strip() in labels:
+        return labels.index(text.strip())
+    keys, numbers = [label_key(label) for label in labels], [readings(label).get("point") for label in labels]
+    if (number := readings(text.strip()).get("point")) is not None and number in numbers:  # 2.0 is the label 2
+        return numbers.index(number)
     if label_key(text) not in keys:
         raise NnsimError(f"“{text.strip()}” is not a known {what}. There are: {listed(list(labels), 12)}.")
     return keys.index(label_key(text))

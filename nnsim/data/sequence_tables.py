@@ -7,6 +7,7 @@ import numpy as np
 
 from nnsim import limits
 from nnsim.data.sequences import SequenceKind, Sequences
+from nnsim.data.splitting import later_part, split_as
 from nnsim.data.table import Scaling, Table, numbered, plain_table
 from nnsim.data.words import END, START, Unit, Vocabulary, sentences_in, tokens
 from nnsim.errors import NnsimError
@@ -27,11 +28,6 @@ def _table(sequences: Sequences, targets: Array, classes: tuple[str, ...] = ()) 
 def _end_to_end(runs: Sequence[Sequence[object]]) -> tuple[Array, Array]:
     lengths = np.array([len(run) for run in runs], int)
     return lengths.cumsum() - lengths, lengths
-
-
-def later_part(rows: int, share: float) -> Array:
-    """The last `share` of the rows, leaving at least one to train on."""
-    return np.arange(rows) >= max(1, rows - round(share * rows))
 
 
 def number_table(runs: Sequence[Array], targets: Array, *, every_step: bool) -> Table:
@@ -74,7 +70,7 @@ def text_table(text: str, unit: Unit, test_share: float = 0.0, vocabulary: Vocab
     if sum(map(len, runs)) < 2:
         raise NnsimError(f"The text needs at least two {unit}s.")
     held_out = later_part(len(runs), test_share * (len(runs) >= 50))  # a short text needs all its sentences
-    vocabulary = vocabulary or Vocabulary.of(runs[: int((~held_out).sum())], unit, END)
+    vocabulary = vocabulary or Vocabulary.of(runs[: int((~held_out).sum())], unit, END, sort=test_share > 0)
     whole, most = _word_runs("text", [[*run, END] for run in runs], vocabulary), _LONGEST_PIECE[unit]
     pieces = [
         (start + first, min(most, len(run) - first), held)
@@ -82,7 +78,8 @@ def text_table(text: str, unit: Unit, test_share: float = 0.0, vocabulary: Vocab
         for first in range(0, len(run), most)
     ]
     starts, lengths, test = np.array(pieces).T
-    return replace(_of_next_words(replace(whole, starts=starts, lengths=lengths, texts=(text,))), test=test > 0)
+    table = _of_next_words(replace(whole, starts=starts, lengths=lengths, texts=(text,)))
+    return split_as(table, test > 0) if test.any() else table
 
 
 def sentence_table(

@@ -10,7 +10,7 @@ from numpy.random import RandomState
 
 from nnsim import limits
 from nnsim.data import generators, language, letters, pictures, scenes
-from nnsim.data.sequence_tables import later_part
+from nnsim.data.splitting import held_out, later_part
 from nnsim.data.table import Scaling, Table
 from nnsim.errors import NnsimError
 from nnsim.maths import Array
@@ -74,15 +74,6 @@ def named_set(name: str) -> NamedSet:
         raise NnsimError(f"There is no data set “{name}”. There are: {', '.join(SETS)}.")
     kind = SETS[name]
     return NamedSet(name, kind.size, kind.noise, kind.test_share)
-
-
-def held_out(groups: Array, share: float, random: RandomState) -> Array:
-    """A random `share` of each group, leaving it at least one training row."""
-    test = np.zeros(len(groups), bool)
-    for group in np.unique(groups):
-        rows = random.permutation(np.flatnonzero(groups == group))
-        test[rows[: min(round(share * len(rows)), len(rows) - 1)]] = True
-    return test
 
 
 def _measured(label: str, file_name: str, size: int) -> SetKind:

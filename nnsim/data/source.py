@@ -1,14 +1,17 @@
 """A document's data: where its rows come from, and the features made from them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
+from nnsim.data.as_trained import in_terms_of
+from nnsim.data.fingerprints import fingerprints, told_apart
 from nnsim.data.principal import Principal, principal_plane
 from nnsim.data.sets import NamedSet
-from nnsim.data.table import Table, plain_table
+from nnsim.data.splitting import repeats_by_nature
+from nnsim.data.table import Scaling, Table, plain_table
 from nnsim.maths import Array
 
 
@@ -48,13 +51,51 @@ def one_row(inputs: int, outputs: int) -> Table:
 
 
 @dataclass(frozen=True, eq=False)
+class Past:
+    """What the weights have learned from, before the data was as it is."""
+
+    rows: Array  # their fingerprints. None of them can be a test row.
+    scaling: Scaling | None = None  # that a set by name has in place of its own
+    lasting: bool = False  # the weights that a replay returns to have learned from them too
+
+
+@dataclass(frozen=True, eq=False)
 class Data:
     source: NamedSet | Table
     features: tuple[str, ...] = ()
+    past: Past | None = None
 
     @cached_property
     def table(self) -> Table:
-        return self.source if isinstance(self.source, Table) else self.source.table()
+        table = self.source if isinstance(self.source, Table) else self.source.table()
+        if self.past is None:
+            return table
+        table = replace(table, scaling=self.past.scaling) if self.past.scaling else table
+        if not table.test.any():
+            return table
+        prints = fingerprints(table)
+        met = np.isin(told_apart(prints) if repeats_by_nature(table, prints) else prints, self.past.rows)
+        return replace(table, test=table.test & ~met) if (table.test & met).any() else table
+
+    def learned_from(self, *, lasting: bool = False) -> Past:
+        """Its past, with its own training rows added."""
+        rows, past = told_apart(fingerprints(self.table))[~self.table.test], self.past
+        return (
+            Past(np.union1d(past.rows, rows), past.scaling, lasting or past.lasting)
+            if past
+            else Past(np.unique(rows), None, lasting)
+        )
+
+    def changed_to(self, source: NamedSet | Table, *, trained: bool) -> "Data":
+        """Under weights that have been `trained` on it, or on its past, the new rows are read as the old ones were."""
+        past = self.learned_from() if trained else self.past
+        if past is None:
+            return Data(source)
+        if isinstance(source, Table):
+            as_before = in_terms_of(self.table, source)
+            return Data(source if as_before is None else as_before, past=replace(past, scaling=None))
+        same_columns = source.kind.measured and source.table().input_names == self.table.input_names
+        return Data(source, past=replace(past, scaling=self.table.scaling if same_columns else None))
 
     @property
     def label(self) -> str:

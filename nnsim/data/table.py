@@ -102,6 +102,9 @@ class Table:
         return len(self.classes) if len(self.classes) > (1 if each_own else 2) else int(self.targets.shape[1])
 
     def output_names(self, count: int) -> tuple[str, ...]:
+        """Two outputs for the classes 0 and 1 are y₁ and y₂, since a name that is a digit would spoil the working."""
+        if self.target_names == ("y",) and self.classes in ((), ("0", "1")):
+            return numbered("y", count)
         return self.classes if self.classes and count > 1 else self.target_names
 
     def suits_outputs(self, count: int) -> bool:

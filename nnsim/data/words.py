@@ -49,9 +49,10 @@ class Vocabulary:
     unit: Unit = "word"
 
     @staticmethod
-    def of(sentences: Iterable[Sequence[str]], unit: Unit, *marks: str) -> "Vocabulary":
-        """The commonest first."""
+    def of(sentences: Iterable[Sequence[str]], unit: Unit, *marks: str, sort: bool = False) -> "Vocabulary":
+        """The commonest first. Those as common come as they were met, which spells out a short text, or else sorted."""
         counts = Counter(word for sentence in sentences for word in sentence)
+        counts = Counter(dict(sorted(counts.items()))) if sort else counts
         least = 1 if len(counts) <= _FEW_WORDS else 2
         common = (word for word, count in counts.most_common(limits.VOCABULARY - 1 - len(marks)) if count >= least)
         return Vocabulary((UNKNOWN, *marks, *common), unit)

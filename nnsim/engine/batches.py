@@ -12,14 +12,27 @@ from nnsim.engine.examples import AnyExamples, Examples
 from nnsim.engine.stages import Inputs
 from nnsim.maths import Array
 from nnsim.model.document import Document
+from nnsim.model.graph import steady_layers
 
 _GATHERED = 16_384  # numbers. Small rows are put in order for many batches at once.
+
+
+_AT_ONCE = 8_000_000  # outputs of neurons. A larger batch is worked in slices.
+
+
+def most_examples(document: Document) -> int:
+    """That are worked at once."""
+    sequences, steady = document.data.table.sequences, steady_layers(document)
+    steps = float(sequences.lengths.mean()) if sequences else 1
+    outputs = sum(layer.size * (1 if layer.id in steady else steps) for layer in document.layers)
+    return max(1, int(_AT_ONCE / max(outputs, 1)))
 
 
 class Batches:
     def __init__(self, document: Document, examples: AnyExamples) -> None:
         self._examples, self._settings = examples, document.training
         self.size = document.training.batch_size(len(examples))
+        self.slice_size = most_examples(document)
         self._image = document.picture.image if document.picture and document.training.shift else None
         plain = isinstance(examples, Examples) and not self._image
         width = len(document.data.input_names) + len(document.neurons("output"))
@@ -46,6 +59,11 @@ class Batches:
             )
             if whole < len(inputs):
                 yield inputs[whole:], targets[whole:]
+
+    def in_slices(self, chosen: Array, updates: int) -> Iterator[tuple[Array, Inputs, Array]]:
+        """One large batch, a slice at a time: which examples, their inputs and their targets."""
+        for first in range(0, len(chosen), self.slice_size):
+            yield chosen[first : first + self.slice_size], *self.of(chosen[first : first + self.slice_size], updates)
 
     def of(self, chosen: Array, updates: int) -> tuple[Inputs, Array]:
         inputs, targets = self._examples.take(chosen)

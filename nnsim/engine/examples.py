@@ -9,9 +9,15 @@ import numpy as np
 from nnsim.data.passage import batch_of
 from nnsim.data.sequences import Packing
 from nnsim.data.table import Table
+from nnsim.data.words import END, START, UNKNOWN
 from nnsim.engine.stages import Activity, Inputs
 from nnsim.maths import Array
 from nnsim.model.document import Document
+
+
+def unsaid(table: Table) -> list[int]:
+    """The outputs that stand for no word. They are never said, so an unknown word is never right."""
+    return [place for place, word in enumerate(table.classes[:3]) if table.speaks and word in (UNKNOWN, START)]
 
 
 class Answers:
@@ -30,6 +36,7 @@ class Answers:
         self.halfway = (self._no + 1) / 2
         # Threshold units each say yes or no. Others compete, and the largest wins.
         self.compete = table.task == "classes" and len(kinds) > 1 and not any(k.threshold for k in kinds)
+        self._unsaid = unsaid(table)
 
     def targets(self, rows: Array | slice = slice(None)) -> Array:
         table = self._table
@@ -49,16 +56,28 @@ class Answers:
     def labels(self, activity: Activity) -> Array:
         """The class that each example's outputs stand for. Among threshold units the largest net input wins."""
         y = activity.y
-        scores = y if self.compete else activity.final_net_input
-        labels: Array = scores.argmax(axis=1) if y.shape[1] > 1 else (y[:, 0] >= self.halfway[0]).astype(int)
+        scores = y if self.compete and not self._unsaid else activity.final_net_input
+        labels: Array = self._winners(scores) if y.shape[1] > 1 else (y[:, 0] >= self.halfway[0]).astype(int)
         return labels
 
     def right(self, y: Array, targets: Array) -> Array:
         if self.compete:
-            right: Array = y.argmax(axis=1) == targets.argmax(axis=1)
+            right: Array = self._winners(y) == targets.argmax(axis=1)
         else:
-            right = ((y >= self.halfway) == (targets > 0)).all(axis=1)
+            right = ((y >= self.halfway) == (targets > 0)).all(axis=1) & ~(targets[:, self._unsaid] > 0).any(axis=1)
         return right
+
+    def counted(self, targets: Array) -> Array | slice:
+        """The answers that count. The end of a text's sentence is no word, and its full stop gives it away."""
+        sequences = self._table.sequences
+        return targets[:, sequences.names.index(END)] <= 0 if sequences and sequences.kind == "text" else slice(None)
+
+    def _winners(self, scores: Array) -> Array:
+        if self._unsaid:
+            scores = scores.copy()
+            scores[:, self._unsaid] = -np.inf
+        winners: Array = scores.argmax(axis=1)
+        return winners
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,15 +7,19 @@ from nnsim.engine.examples import AnyExamples
 from nnsim.engine.scores import Score
 from nnsim.maths import Array
 
-_SAMPLE = 500
+SAMPLE = 500
 _DENSEST = 256  # the record holds from this many epochs to twice as many
+
+
+def is_sampled(examples: int) -> bool:
+    return examples > 2 * SAMPLE
 
 
 def watched(examples: AnyExamples) -> AnyExamples:
     """All of a small set, or always the same sample of a large one, which is slow to score."""
-    if len(examples) <= 2 * _SAMPLE:
+    if not is_sampled(len(examples)):
         return examples
-    return examples.only(np.sort(RandomState(0).choice(len(examples), _SAMPLE, replace=False)))
+    return examples.only(np.sort(RandomState(0).choice(len(examples), SAMPLE, replace=False)))
 
 
 def _stride(epoch: int) -> int:

@@ -1,24 +1,38 @@
-"""The likely reason why training overflowed."""
+"""Why training overflowed. A cause is named only if a copy learns once it is changed."""
+
+from collections.abc import Iterator
 
 import numpy as np
 
 from nnsim.engine.examples import Examples, split_examples
+from nnsim.engine.remedies import best_of, fresh_start, gentler_start, heavy_penalties, loss_after, trial_length
+from nnsim.engine.scores import Sliced
 from nnsim.model.document import Document
 from nnsim.model.edits import weights
 from nnsim.model.problems import Fix, Problem
-from nnsim.text import precise, significant, trimmed
+from nnsim.text import precise, trimmed
 
+KEPT = "The numbers overflowed, and the last finite weights were kept."
 _LARGE = 100.0
-_KEPT = "The numbers overflowed, and the last finite weights were kept."
+_GENTLER = (10, 1e3, 1e6, 1e10)
 
 
-def explain_overflow(document: Document) -> Problem:
-    settings = document.training
+def explain_overflow(document: Document) -> Sliced[Problem]:
+    start = weights.replay(document)
+    updates = min(trial_length(document), 100 + 2 * document.progress.updates)
+    at_first = yield from loss_after(weights.set_training(start, learning_rate=0.0), 0)
+    suspects = (Problem(f"{KEPT} {cause}.", fix=fix) for cause, fix in _suspects(document))
+    return (yield from best_of(document, suspects, updates, at_first)) or Problem(
+        f"{KEPT} No gentler setting that was tried makes it learn, so look for huge weights or data."
+    )
+
+
+def _suspects(document: Document) -> Iterator[tuple[str, Fix]]:
+    settings, (train, _) = document.training, split_examples(document)
+    yield from heavy_penalties(document)
     if document.recurrent and document.unfolds and not settings.clip:
-        clip = Fix("Back to the start, with clipping", lambda d: weights.replay(weights.set_training(d, clip=1.0)))
-        return Problem(f"{_KEPT} The gradient probably exploded on its way back through time.", fix=clip)
-    train, _ = split_examples(document)
-    cause = f"The learning rate, {precise(settings.learning_rate)}, is probably too high"
+        yield "The gradient exploded on its way back through time", fresh_start("with clipping", clip=1.0)
+    cause = f"The learning rate, {precise(settings.learning_rate)}, is too high"
     largest = max(np.abs(train.inputs).max(), np.abs(train.targets).max()) if isinstance(train, Examples) else 0
     if largest > _LARGE:
         cause += f" for data with values as large as {trimmed(largest)}"
@@ -26,13 +40,5 @@ def explain_overflow(document: Document) -> Problem:
         cause += f" for a momentum of {precise(settings.momentum)}"
     elif settings.reduction == "sum" and settings.batch_size(len(train)) > 1:
         cause += f" for a loss summed over {settings.batch_size(len(train)):,} examples"
-    return Problem(f"{_KEPT} {cause}.", fix=gentler_start(document))
-
-
-def gentler_start(document: Document) -> Fix:
-    """Weights that a wild rate has thrown about are no place to go on from."""
-    lower = min(0.1, significant(document.training.learning_rate / 10, 12))
-    return Fix(
-        f"Back to the start, at {precise(lower)}",
-        lambda d: weights.replay(weights.set_training(d, learning_rate=lower)),
-    )
+    for times in _GENTLER:
+        yield cause, gentler_start(document, times)

@@ -4,7 +4,8 @@ import numpy as np
 from numpy.random import RandomState
 
 from nnsim.data.passage import Passage, caption_start, passage_batch
-from nnsim.data.words import END, START, UNKNOWN
+from nnsim.data.words import END
+from nnsim.engine.examples import unsaid
 from nnsim.engine.network import Network
 from nnsim.engine.scores import Sliced, finish
 from nnsim.engine.stages import Activity
@@ -54,7 +55,7 @@ def read(document: Document, passage: Passage, network: Network | None = None) -
 def next_word_odds(document: Document, net_input: Array, temperature: float) -> Array:
     """softmax(a / T) over the words that can be said. At 0 the likeliest takes all."""
     scores = np.nan_to_num(net_input.astype(float), posinf=1e30, neginf=-1e30)
-    scores[[place for place, word in enumerate(document.data.table.classes[:3]) if word in (UNKNOWN, START)]] = -np.inf
+    scores[unsaid(document.data.table)] = -np.inf
     if temperature < 1e-6:
         return np.bincount([scores.argmax()], minlength=len(scores)).astype(float)
     return softmax(scores / temperature)

@@ -8,6 +8,7 @@ import numpy as np
 from nnsim.engine.examples import Examples
 from nnsim.engine.network import Network
 from nnsim.engine.passes import Pass
+from nnsim.engine.scores import slice_size
 from nnsim.engine.stages import Activity
 from nnsim.maths import Array, Calls, run
 from nnsim.maths.activations import as_on_paper
@@ -115,31 +116,42 @@ class PerceptronRule:
     def set_rate(self, rate: float) -> None:
         self._rate = rate
 
-    def correct(self, work: Pass) -> int | None:
-        """The batch's mistakes, or None if the numbers have overflowed. The network's gradient becomes Σ e·x."""
+    def pull(self, work: Pass) -> int:
+        """Makes the network's gradient Σ e·x, and counts the mistakes."""
         network, errors = self._network, self.errors(work.activity, work.targets)
         for stage in network.final_stages:
             work.deltas[stage.id] = errors[:, stage.columns].astype(network.parameters.dtype)
             run(work.correlation(stage, work.deltas[stage.id].T))
+        return int(errors.any(axis=1).sum())
+
+    def correct(self, mistakes: int) -> bool:
+        """False, with nothing changed, if the numbers have overflowed."""
+        network = self._network
         pull = np.multiply(network.gradient, self._learned, network.gradient)
         # Rounding keeps short decimals exact, so that a run goes as it does on paper.
         moved = np.where(pull, np.round(network.parameters + self._rate * pull, 12), network.parameters)
         if not math.isfinite(moved.dot(moved)):
-            return None
-        mistakes = int(errors.any(axis=1).sum())
+            return False
         if mistakes and self._checks_each_update:
             self.keep_best()
         network.parameters[:] = moved
-        return mistakes
+        return True
+
+    def wrong_rows(self) -> Array:
+        """Of the data's table, among the training examples."""
+        parts = (self._examples.take(part) for part in self._examples.slices(slice_size(self._network)))
+        wrong = [self.errors(self._network.glance(inputs), targets).any(axis=1) for inputs, targets in parts]
+        rows: Array = self._examples.rows[np.concatenate(wrong)]
+        return rows
 
     def count_mistakes(self, values: Array | None = None) -> int:
         """Over all the training examples, with the present weights or with other `values` for the learned ones."""
         network, present = self._network, self._network.parameters.copy()
         if values is not None:
             network.parameters[:] = np.where(self._learned, values, present)
-        errors = self.errors(network.glance(self._examples.inputs), self._examples.targets)
+        mistakes = len(self.wrong_rows())
         network.parameters[:] = present
-        return int(errors.any(axis=1).sum())
+        return mistakes
 
     def keep_best(self) -> None:
         """Remembers the present weights, if they make fewer mistakes than any before."""

@@ -47,7 +47,7 @@ class Score:
 
     @property
     def accuracy(self) -> float | None:
-        return None if self.right is None else self.right / self.answers
+        return None if self.right is None else self.right / max(self.answers, 1)
 
     @property
     def finite_loss(self) -> float | None:
@@ -75,7 +75,7 @@ class Scorer:
             inputs, targets = examples.take(part)
             activity = network.glance(inputs)
             loss += float(network.loss_terms(activity, targets, self._loss).sum())
-            verdicts = self.answers.right(activity.y, targets)
+            verdicts = self.answers.right(activity.y, targets)[self.answers.counted(targets)]
             if activity.batch and self._as_wholes:
                 verdicts = activity.batch.by_example(~verdicts) == 0
             right, answers = right + int(np.count_nonzero(verdicts)), answers + len(verdicts)

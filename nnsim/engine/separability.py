@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from nnsim.engine.batches import most_examples
 from nnsim.engine.examples import split_rows
 from nnsim.engine.network import Network
 from nnsim.engine.scores import Sliced
@@ -45,6 +46,8 @@ def _units(document: Document) -> list[Unit]:
     if document.training.by_gradient or any(layers[c.source].role == "output" for c in document.connections):
         return []
     train, _ = split_rows(document)
+    if len(train) > most_examples(document):
+        return []
     activity, units = Network(document).forward(train.inputs), []
     for column, neuron in enumerate(document.neurons("output")):
         layer, index = document.places[neuron.key]

@@ -17,7 +17,7 @@ from nnsim.model.problems import can_train
 MOST_CHECKPOINTS = 512
 _FEWEST_CHECKPOINTS = 8
 _BYTES = 48_000_000
-_BYTES_PER_PARAMETER = 34  # its record, and two of an optimiser's moments
+_BYTES_PER_PARAMETER = 35  # its record, and two of an optimiser's moments
 _SLICE = 0.008
 
 Runner = TypeVar("Runner", bound=Trainer | Simulation)
@@ -64,16 +64,15 @@ class Timeline:
     def edited(self, document: Document, edit: str) -> Timeline:
         """An edit drops whatever followed it."""
         earlier = [checkpoint for checkpoint in self.checkpoints if checkpoint.updates < document.progress.updates]
-        return Timeline((*earlier, Checkpoint(document, edit)))
+        edits = [index for index, checkpoint in enumerate(earlier) if checkpoint.edit][-_room(document) :]
+        first = edits[1] if len(edits) == _room(document) else 0  # they cannot be thinned, so the oldest go
+        return Timeline((*earlier[first:], Checkpoint(document, edit)))
 
     def trained(self, document: Document) -> Timeline:
         """With a later state of the same run."""
         if document.progress.updates <= self.last:
             return self
-        kept = [*self.checkpoints, Checkpoint(document)]
-        size = _BYTES_PER_PARAMETER * sum(block.size for block in document.blocks)
-        size += document.progress.clock.voltages.nbytes + document.progress.clock.spikes.nbytes
-        room = max(_FEWEST_CHECKPOINTS, min(MOST_CHECKPOINTS, _BYTES // max(size, 1)))
+        kept, room = [*self.checkpoints, Checkpoint(document)], _room(document)
         # The one that leaves the shortest replay goes. The newest few stay, for stepping back.
         spare = [index for index in range(1, len(kept) - room // 8) if not kept[index].edit]
         if len(spare) > room - room // 8 - 1:
@@ -112,6 +111,12 @@ class Timeline:
 
     def _index(self, updates: int) -> int:
         return max(0, bisect_right(self.checkpoints, updates, key=lambda checkpoint: checkpoint.updates) - 1)
+
+
+def _room(document: Document) -> int:
+    size = _BYTES_PER_PARAMETER * sum(block.size for block in document.blocks)
+    size += document.progress.clock.voltages.nbytes + document.progress.clock.spikes.nbytes
+    return max(_FEWEST_CHECKPOINTS, min(MOST_CHECKPOINTS, _BYTES // max(size, 1)))
 
 
 def runner_for(document: Document) -> Trainer | Simulation:

@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, islice
@@ -60,6 +61,13 @@ class Trace:
     gradient: Array  # flat: ∂E/∂w for the batch, or a perceptron's Σ e·x
     unclipped: float | None
     ending: Ending | None
+    # Of a batch too large to work at once, the numbers above are of one slice.
+    batch: int
+    first: int = 0  # the place in the batch of `rows[0]`
+    from_others: Array | None = None  # flat: what the other slices add to the sum of the gradients
+
+    def slices(self) -> Iterator["Trace"]:
+        return iter([self]) if self.batch == len(self.rows) else Trainer(self.before).slices_of(self)
 
     def alone(self, example: int) -> tuple[Inputs, Array]:
         """The inputs and targets of one example of the batch."""
@@ -83,6 +91,8 @@ class Trainer:
         )
         self._batches, self._count = Batches(document, self.scorer.train), len(self.scorer.train)
         self._plans: dict[int, tuple[Pass, Calls]] = {}  # by the number of examples
+        self._in_slices = self._batches.size > self._batches.slice_size
+        self._from_others: Array | None = None
         self.updates, self.epoch, self._offset = progress.updates, progress.epoch, progress.offset
         self._mistakes, self._all_mistakes, self._next_row = progress.mistakes, progress.all_mistakes, progress.next_row
         self._history = progress.history
@@ -109,10 +119,7 @@ class Trainer:
         last = self.updates + updates
         with np.errstate(all="ignore"):
             while self.updates < last:
-                if self._can_hurry:
-                    ending = self._hurry(last, deadline)
-                else:
-                    ending = self._learn(self._present(*next(self._upcoming)))
+                ending = self._hurry(last, deadline) if self._can_hurry else self._learn(*self._present_next()[3:])
                 if ending or time.perf_counter() >= deadline:
                     return ending
         return None
@@ -121,7 +128,7 @@ class Trainer:
     def _can_hurry(self) -> bool:
         """Whether the next update is an ordinary one: of a full batch of rows, by gradient descent."""
         is_usual = self.updates > 0 and self._next_row is None and self._offset + self._batches.size <= self._count
-        return is_usual and self._settings.by_gradient and self.network.schedule is None
+        return is_usual and self._settings.by_gradient and self.network.schedule is None and not self._in_slices
 
     def _hurry(self, last: int, deadline: float) -> Ending | None:
         """The same calls as `_present` and `_learn` make, with the counting left until several updates are done."""
@@ -145,63 +152,100 @@ class Trainer:
 
     def traced_update(self) -> Trace:
         """One update, made as `run` makes it, with its record."""
-        before, self._plans = self.document(), {}
-        chosen = self._order[self._offset :][: self._batches.size] if self._next_row is None else self._chosen()
+        before, chosen, self._plans = self.document(), self._chosen(), {}
         with np.errstate(all="ignore"):
-            inputs, targets = next(self._upcoming)
-            work = self._present(inputs, targets)
-            activity, self._plans = work.activity, {}  # the record keeps this pass's arrays
-            losses = self.network.loss_terms(activity, targets, self._settings.measured_loss)
-            ending = self._learn(work)
+            inputs, targets, work, examples, mistakes = self._present_next()
+            numbers, self._plans = self._numbers(chosen, inputs, targets, work), {}  # the record keeps these arrays
+            ending = self._learn(examples, mistakes)
+        unclipped = self.rule.unclipped if isinstance(self.rule, GradientRule) else None
+        outcome = self.network.gradient.copy(), unclipped, ending, examples
+        return Trace(before, self.document(), *numbers, *outcome, from_others=self._from_others)
+
+    def slices_of(self, trace: Trace) -> Iterator[Trace]:
+        """Each slice of the update that comes next, of which `trace` has the first."""
+        first = 0
+        for chosen, inputs, targets in self._batches.in_slices(self._chosen(), self.updates):
+            with np.errstate(all="ignore"):
+                numbers = self._numbers(chosen, inputs, targets, self._present(inputs, targets)[0])
+            yield Trace(
+                trace.before, trace.after, *numbers, trace.gradient, trace.unclipped, trace.ending, trace.batch, first
+            )
+            first += len(chosen)
+
+    def _numbers(
+        self, chosen: Array, inputs: Inputs, targets: Array, work: Pass | SequencePass
+    ) -> tuple[Array, Inputs, Array, Activity, Array, Array, dict[str, Array]]:
+        activity = work.activity
+        losses = self.network.loss_terms(activity, targets, self._settings.measured_loss)
         if isinstance(self.rule, PerceptronRule):
             wrong: Array = np.count_nonzero(self.rule.errors(activity, targets), axis=1) > 0
         else:
             wrong = ~self.scorer.answers.right(activity.y, targets) & self.scorer.answers.classifies
             wrong = activity.batch.by_example(wrong) > 0 if activity.batch else wrong
-        presented = self.scorer.train.rows[chosen], inputs, targets, activity, losses, wrong
-        unclipped = self.rule.unclipped if isinstance(self.rule, GradientRule) else None
-        return Trace(before, self.document(), *presented, work.deltas, self.network.gradient.copy(), unclipped, ending)
+        return self.scorer.train.rows[chosen[: len(inputs)]], inputs, targets, activity, losses, wrong, work.deltas
 
     def _chosen(self) -> Array:
+        if self._next_row is None:
+            return self._order[self._offset :][: self._batches.size]
         return np.flatnonzero(self.scorer.train.rows == self._next_row)
 
-    def _present(self, inputs: Inputs, targets: Array) -> Pass | SequencePass:
-        """Forwards and, under gradient descent, backwards to the gradient."""
+    def _present_next(self) -> tuple[Inputs, Array, Pass | SequencePass, int, int]:
+        """The next batch's inputs, targets and pass, or those of its first slice; its size; and its mistakes."""
+        if not self._in_slices:
+            inputs, targets = next(self._upcoming)
+            work, mistakes = self._present(inputs, targets)
+            return inputs, targets, work, len(inputs), mistakes
+        chosen, size, mistakes = self._chosen(), self._batches.slice_size, 0
+        self._from_others = np.zeros_like(self.network.gradient)
+        for _, inputs, targets in self._batches.in_slices(chosen[size:], self.updates):
+            mistakes += self._present(inputs, targets)[1]
+            self._from_others += self.network.gradient
+        inputs, targets = self._batches.of(chosen[:size], self.updates)
+        work, own_mistakes = self._present(inputs, targets)
+        self.network.gradient += self._from_others
+        if isinstance(self.rule, GradientRule):
+            run(self.rule.finishing(len(chosen)))
+        return inputs, targets, work, len(chosen), mistakes + own_mistakes
+
+    def _present(self, inputs: Inputs, targets: Array) -> tuple[Pass | SequencePass, int]:
+        """Forwards, and then back to the gradient. It also gives a perceptron's mistakes."""
         if isinstance(inputs, SequenceBatch):
-            assert isinstance(self.rule, GradientRule)
             steps = self.network.backward(inputs, targets, self._settings.measured_loss)
-            run(self.rule.finishing(len(inputs)))
-            return steps
+            run(self._finishing(len(inputs)))
+            return steps, 0
         work, calls = self._plans.get(len(inputs)) or self._plan(len(inputs))
         work.inputs[...] = inputs
         work.targets[...] = targets
         for call in calls:
             call()
-        return work
+        return work, self.rule.pull(work) if isinstance(self.rule, PerceptronRule) else 0
+
+    def _finishing(self, examples: int) -> Calls:
+        assert isinstance(self.rule, GradientRule)
+        return [] if self._in_slices else self.rule.finishing(examples)
 
     def _plan(self, examples: int) -> tuple[Pass, Calls]:
         work = Pass(self.network, examples)
         calls = work.forward
         if isinstance(self.rule, GradientRule):
-            calls = calls + work.backward(self._settings.measured_loss) + self.rule.finishing(examples)
+            calls = calls + work.backward(self._settings.measured_loss) + self._finishing(examples)
         self._plans[examples] = work, calls
         return work, calls
 
-    def _learn(self, work: Pass | SequencePass) -> Ending | None:
+    def _learn(self, examples: int, mistakes: int) -> Ending | None:
         if not self.updates:
             self._record(None)
         if isinstance(self.rule, GradientRule):
             if not self.rule.descend():
                 return self._stay()
         else:
-            assert isinstance(work, Pass)
-            if (mistakes := self.rule.correct(work)) is None:
+            if not self.rule.correct(mistakes):
                 return self._stay()
             self._mistakes += mistakes
             self._all_mistakes += mistakes
         self.updates += 1
         if self._next_row is None:
-            self._offset += work.examples
+            self._offset += examples
         self._next_row = None
         return self._end_epoch() if self._offset == self._count else None
 

@@ -6,7 +6,18 @@ import numpy as np
 
 from nnsim.engine.network import Network
 from nnsim.explain import map_steps
-from nnsim.explain.equations import MOST_TERMS, Equation, Number, Terms, coefficient, equation, fill, folded, largest
+from nnsim.explain.equations import (
+    MOST_TERMS,
+    Aside,
+    Equation,
+    Number,
+    Terms,
+    coefficient,
+    equation,
+    fill,
+    folded,
+    largest,
+)
 from nnsim.explain.numbers import Parameter, TraceNumbers
 from nnsim.explain.steps import MOST_ROWS, Phase, Step
 from nnsim.maths.optimisers import ADAM_EPSILON, ADAM_MEAN_DECAY, ADAM_SQUARE_DECAY, adam_corrected
@@ -76,6 +87,9 @@ def _combine(numbers: TraceNumbers, parameter: Parameter) -> list[Equation]:
     settings, weight = numbers.document.training, numbers.weight(parameter)
     shares = numbers.example_gradients(parameter)
     terms = folded(shares, lambda example: [Number(float(shares[example]), "error", parameter.address)])
+    if (others := numbers.trace.from_others) is not None:
+        rest = Number(float(others[numbers.flat_index(parameter)]) * parameter.sign)
+        terms += [" + ", rest, Aside(f" [from {numbers.batch - len(shares):,} more]")]
     symbols = "Σ ∂E/∂w" if numbers.batch > 1 else "∂E/∂w"
     if numbers.batch > 1 and settings.reduction == "mean":
         symbols, terms = f"{symbols} / n", ["(", *terms, f") / {numbers.batch}"]
@@ -205,8 +219,9 @@ def done_step(numbers: TraceNumbers) -> Step:
     network = Network(trace.after)
     activity = network.forward(trace.inputs)
     after = network.loss_terms(activity, trace.targets, trace.after.training.measured_loss)
-    old, new = (Number(float(losses.sum()) / numbers.batch) for losses in (trace.losses, after))
+    old, new = (Number(float(losses.sum()) / len(trace.rows)) for losses in (trace.losses, after))
     which = "this example" if numbers.batch == 1 else "this batch"
+    which = which if numbers.batch == len(trace.rows) else f"the first {len(trace.rows):,} of this batch"
     loss = "E" if numbers.batch == 1 else "mean E"
     change = "fell" if new.value < old.value else "rose" if new.value > old.value else "did not change"
     rows = [equation(f"{loss} before", [], old), equation(f"{loss} after", [], new)]

@@ -1,6 +1,9 @@
-"""Why training is failing, if it is: one finding, with its evidence and a remedy."""
+"""Why training is failing, if it is: one finding, with its evidence and a remedy.
 
-from collections.abc import Iterator
+Some causes are proved by looking. Any other is named only if a copy does better with the remedy than one without.
+"""
+
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain
 
@@ -8,8 +11,9 @@ import numpy as np
 
 from nnsim import limits
 from nnsim.engine.examples import Examples
+from nnsim.engine.history import is_sampled
 from nnsim.engine.network import Network
-from nnsim.engine.overflow import gentler_start
+from nnsim.engine.remedies import Which, best_of, gentler_start, heavy_penalties, loss_after, trial_length
 from nnsim.engine.scores import Scorer, Sliced, finish
 from nnsim.engine.trainer import Trainer, updates_per_epoch
 from nnsim.maths import Array
@@ -18,11 +22,12 @@ from nnsim.model.edits import layout, neurons, placing, weights
 from nnsim.model.edits.collapse import linear_neurons
 from nnsim.model.problems import Fix, Problem, can_train
 from nnsim.model.selection import Selection
-from nnsim.text import fixed, listed, trimmed
+from nnsim.text import fixed, listed, precise, trimmed
 
 _SAMPLE = 1000  # examples on which neurons are watched
 _POOR = 0.2  # of the loss that a constant answer gets
-_PROBES = 12
+_HELPED = 0.8  # of the loss without the remedy
+_PROBES, _STARTS = 12, 4
 _WIDE = 16  # neurons in a layer
 
 
@@ -30,18 +35,30 @@ def diagnose(document: Document, since: int = 0) -> Sliced[Problem | None]:
     """The loss before the epoch `since`, when it was last edited, was that of another network."""
     if not (document.progress.updates and document.training.by_gradient and can_train(document)):
         return None
-    if document.unfolds:
-        return next(Case(document, since).overfitting(), None)
     case = Case(document, since)
     yield
-    for finding in (case.out_of_range, case.identical, case.overfitting):
-        if problem := next(finding(), None):
-            return problem
-    if not case.is_poor:
-        return None
-    if problem := next(case.linear(), None) or (yield from case.oscillating()):
+    if not document.unfolds and (proved := next(chain(case.out_of_range(), case.identical()), None)):
+        return proved
+    if problem := (yield from _first_to_help(document, case.overfitting(), "test")):
         return problem
-    return next(chain(case.dead(), case.saturated(), case.too_small(), case.plateau()), None)
+    if document.unfolds or not case.is_poor:
+        return None
+    swings = yield from case.oscillating()
+    suspects = case.penalised(), case.linear(), swings, case.dead(), case.saturated(), case.too_small(), case.plateau()
+    return (yield from _first_to_help(document, chain(*suspects), "train"))
+
+
+def _first_to_help(document: Document, suspects: Iterable[Problem], which: Which) -> Sliced[Problem | None]:
+    """A test loss is looked at sooner, since what it does much later is no matter."""
+    updates, left_alone = (
+        min(trial_length(document), document.progress.updates if which == "test" else limits.COUNT),
+        None,
+    )
+    for suspect in suspects:
+        left_alone = (yield from loss_after(document, updates, which)) if left_alone is None else left_alone
+        if (yield from best_of(document, [suspect], updates, _HELPED * left_alone, which)):
+            return suspect
+    return None
 
 
 def _advice(message: str, remedy: str, edit: Edit, keys: list[int] | None = None) -> Problem:
@@ -59,6 +76,7 @@ class Case:
         self.epochs, self.losses, self.test_losses = history[
             np.isfinite(history[:, 1]) & (history[:, 0] >= since), :3
         ].T
+        self.loss_name = "sampled loss" if is_sampled(len(train)) else "loss"  # as the record has it
         self.since, self.age = since, document.progress.epoch - since
         self.hidden = [layer for layer in document.layers if layer.role == "hidden"]
         self.baseline = self._constant_loss()
@@ -119,20 +137,27 @@ class Case:
             now > 1.4 * self.test_losses[best] + 0.1 * self.baseline
             and self.losses[-5:].max() < 0.6 * self.losses[best]
         ):
-            message = f"Overfitting: since epoch {self.epochs[best]:,.0f} the test loss has risen from "
+            name = self.loss_name.replace("loss", "test loss")
+            message = f"Overfitting: since epoch {self.epochs[best]:,.0f} the {name} has risen from "
             message += f"{fixed(self.test_losses[best])} to {fixed(self.test_losses[-1])} while the training loss fell."
             yield _advice(message, "Add an L2 penalty", partial(weights.set_training, l2=0.003))
+
+    def penalised(self) -> Iterator[Problem]:
+        for cause, fix in heavy_penalties(self.document) if self._gain() < 0.05 else ():
+            yield Problem(f"{cause}: the {self.loss_name} stays at {fixed(self.losses[-1])}.", fix=fix, blocks=False)
 
     def linear(self) -> Iterator[Problem]:
         keys = linear_neurons(self.document)
         if keys and len(keys) == sum(map(len, self.hidden)) and self._gain() < 0.05:
-            message = f"The loss stays at {fixed(self.losses[-1])}: linear hidden neurons act as just one layer."
+            message = (
+                f"The {self.loss_name} stays at {fixed(self.losses[-1])}: linear hidden neurons act as just one layer."
+            )
             yield _advice(message, "Use tanh", partial(neurons.set_activation, keys=keys, name="tanh"), keys)
 
-    def oscillating(self) -> Sliced[Problem | None]:
+    def oscillating(self) -> Sliced[list[Problem]]:
         """The record may skip epochs, and so miss a swing. A copy is trained a little further to see."""
         if self._gain() > 0.1:
-            return None
+            return []
         trainer, losses = Trainer(self.document), []
         for _ in range(_PROBES + 1):
             losses.append(finish(trainer.scorer.score(trainer.network, trainer.scorer.train)).finite_loss or 0.0)
@@ -140,9 +165,9 @@ class Case:
             yield
         changes = np.diff(losses) / max(float(np.mean(losses)), 1e-300)
         if (changes > 0.02).sum() < _PROBES / 4 or np.abs(changes).mean() < 0.12:
-            return None
+            return []
         message = f"The loss swings from {fixed(min(losses))} to {fixed(max(losses))}: the rate overshoots."
-        return Problem(message, fix=gentler_start(self.document), blocks=False)
+        return [Problem(message, fix=gentler_start(self.document, times), blocks=False) for times in (10, 100)]
 
     def _flat(self, layer: Layer, wanted: Array, share: float) -> list[int]:
         """Those of the `wanted` neurons whose slope is next to nothing on at least that share of the examples."""
@@ -176,20 +201,24 @@ class Case:
         has_few_weights = 8 * self.document.present_count < len(self.targets) and not self.document.has_maps
         is_far_off = self.losses[-4:].min() > 2 * _POOR * self.baseline
         if narrow and has_few_weights and is_far_off and self.age >= 400 and self._gain() < 0.15:
-            message = f"After {self.age:,} epochs the loss is still {fixed(self.losses[-1])}: "
+            message = f"After {self.age:,} epochs the {self.loss_name} is still {fixed(self.losses[-1])}: "
             message += "the network may be too small for this data."
             yield _advice(message, "Make it wider", partial(_widen, layers=narrow))
 
     def plateau(self) -> Iterator[Problem]:
         if self.age < 60 or abs(self._gain()) > 0.01:
             return
-        message = f"The loss has stayed near {fixed(self.losses[-1])} since epoch {int(self._halfway()):,}: "
-        if self.hidden:
-            seed = (self.document.training.seed + 1) % (limits.SEED + 1)
-            yield _advice(
-                message + "a plateau or a local minimum.", "Try another start", partial(weights.reseed, seed=seed)
-            )
-        else:
+        message = (
+            f"The {self.loss_name} has stayed near {fixed(self.losses[-1])} since epoch {int(self._halfway()):,}: "
+        )
+        settings = self.document.training
+        if settings.learning_rate < (usual := 0.01 if settings.optimizer == "adam" else 0.1) / 10:
+            faster = partial(weights.set_training, learning_rate=usual)
+            yield _advice(message + "the learning rate is too low.", f"Raise it to {precise(usual)}", faster)
+        for seed in range(settings.seed + 1, settings.seed + 1 + _STARTS) if self.hidden else ():
+            again = partial(weights.reseed, seed=seed % (limits.SEED + 1))
+            yield _advice(message + "a plateau or a local minimum.", "Try another start", again)
+        if not self.hidden:
             yield _advice(message + "with no hidden layer it may do no better.", "Add a layer", placing.place_layer)
 
 

@@ -177,7 +177,7 @@ class TraceNumbers(PassNumbers):
     """Of a whole update. `document` is the trace's own, perhaps with other names or notation."""
 
     def __init__(self, document: Document, trace: Trace, example: int) -> None:
-        self.trace, self.batch = trace, len(trace.rows)
+        self.trace, self.batch = trace, trace.batch
         self.deltas, self.targets, self.losses = trace.deltas, trace.targets, trace.losses
         self.first_scored = 0  # the steps of a sequence before this have no target
         if batch := trace.activity.batch:
@@ -242,10 +242,11 @@ class TraceNumbers(PassNumbers):
     def example_gradients(self, parameter: Parameter) -> Array:
         """The same for every example at once, since a batch may hold thousands."""
         activity, layer = self.trace.activity, self.document.layer_of(parameter.target)
-        packing = activity.batch.packing if activity.batch else Packing(np.ones(self.batch, int))
+        count = len(self.trace.rows)
+        packing = activity.batch.packing if activity.batch else Packing(np.ones(count, int))
         connection = None if parameter.source is None else self.document.connections[parameter.block]
         once = layer.id in self.steady or (connection and connection.first_step)
-        rows = np.arange(self.batch * (connection.delay if connection else 0), self.batch if once else len(packing))
+        rows = np.arange(count * (connection.delay if connection else 0), count if once else len(packing))
         products = self.trace.deltas[layer.id][np.ix_(rows, parameter.feeds)].astype(float)
         if connection is None:
             products *= parameter.sign
@@ -254,7 +255,7 @@ class TraceNumbers(PassNumbers):
             read = packing.earlier[: len(rows)] if connection.delay else rows
             read = packing.ranks[read] if connection.source in self.steady else read
             products *= values[read, None] == reads if values.ndim == 1 else values[np.ix_(read, reads)]
-        return np.bincount(packing.owners[rows], products.sum(axis=1), self.batch)
+        return np.bincount(packing.owners[rows], products.sum(axis=1), count)
 
     def gradient(self, which: Address | Parameter) -> Number:
         """What the rule acted on."""

@@ -69,8 +69,10 @@ def _compare(numbers: TraceNumbers, key: int) -> tuple[str, list[Equation]]:
 
 def _update_sentence(numbers: TraceNumbers, key: int) -> str:
     if numbers.batch > 1:
-        wrong = sum(bool(numbers.delta(key, example).value) for example in range(numbers.batch))
-        return f"{wrong:,} of the batch's {numbers.batch:,} examples are wrong. Their corrections are added up."
+        count = len(numbers.trace.rows)
+        wrong = sum(bool(numbers.delta(key, example).value) for example in range(count))
+        seen = f"first {count:,}" if count < numbers.batch else f"{count:,}"
+        return f"{wrong:,} of the batch's {seen} examples are wrong. Their corrections are added up."
     example = f"Example {numbers.document.data.table.row_number(numbers.trace.rows[0])}"
     error = numbers.delta(key).value
     if not error:
@@ -90,7 +92,7 @@ def _update(numbers: TraceNumbers, key: int) -> list[Equation]:
     symbols = "e x", "e"
     if numbers.batch > 1:
         pull, symbols = vector([numbers.gradient(wire) for wire in shown]), ("Σ e x", "Σ e")
-        error = [Number(sum(numbers.delta(key, example).value for example in range(numbers.batch)), "error")]
+        error = [Number(numbers.gradient((None, key)).value * numbers.notation.sign_of((None, key)), "error")]
         rows += [equation("Σ e x", _batch_sum(numbers, key, shown), pull)] if shown else []
     if shown:
         note: Terms = [Aside(f" [{len(shown)} of {len(wires):,}]")] if len(shown) < len(wires) else []
@@ -105,7 +107,7 @@ def _update(numbers: TraceNumbers, key: int) -> list[Equation]:
 
 
 def _batch_sum(numbers: TraceNumbers, key: int, wires: list[tuple[int, int]]) -> Terms:
-    wrong = [example for example in range(numbers.batch) if numbers.delta(key, example).value] or [numbers.example]
+    wrong = [each for each in range(len(numbers.trace.rows)) if numbers.delta(key, each).value] or [numbers.example]
     written, folded = (wrong, []) if len(wrong) <= _MOST_MISTAKES else (wrong[:2], wrong[2:])
     parts: list[Terms] = [
         [numbers.delta(key, each), " × ", *vector([numbers.output(source, each) for source, _ in wires])]
@@ -117,4 +119,7 @@ def _batch_sum(numbers: TraceNumbers, key: int, wires: list[tuple[int, int]]) ->
             for source, _ in wires
         ]
         parts.append([*vector([Number(value) for value in rest]), Aside(f" [{len(folded):,} more]")])
+    if (others := numbers.trace.from_others) is not None:
+        later = [Number(float(others[numbers.flat_index(numbers.parameter(wire))])) for wire in wires]
+        parts.append([*vector(later), Aside(" [the rest of the batch]")])
     return joined(parts, " + ")

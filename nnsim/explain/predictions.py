@@ -51,4 +51,4 @@ def sequence_rows(document: Document) -> Iterator[list[Cell]]:
     for result in chain.from_iterable(results(document, np.arange(len(table)))):
         right = "" if result.right is None else "yes" if result.right else "no"
         which = "test" if table.test[result.row] else "training"
-        yield [result.row + 1, which, result.text, result.target, result.predicted, right]
+        yield [table.row_number(result.row), which, result.text, result.target, result.predicted, right]

@@ -37,7 +37,8 @@ def _pick(numbers: PassNumbers) -> Step:
     sentence = f"Follow these {length} through the network. Nothing is learned."
     if isinstance(numbers, TraceNumbers):
         batch = f", one of a batch of {numbers.batch:,}" if numbers.batch > 1 else ""
-        sentence = f"Present example {numbers.trace.rows[numbers.example] + 1}{batch}. It has {length}."
+        number = numbers.document.data.table.row_number(numbers.trace.rows[numbers.example])
+        sentence = f"Present example {number}{batch}. It has {length}."
     sequences = numbers.document.data.table.sequences
     rows = []
     for time, label in enumerate(numbers.passage.labels[:MOST_ROWS]):

@@ -42,7 +42,7 @@ def judge(document: Document, timeline: Timeline) -> Sliced[Verdict | None]:
         return None
     network, train, progress = Network(document), split_rows(document)[0], document.progress
     rule = PerceptronRule(network, document, train)
-    wrong_rows = train.rows[rule.errors(network.forward(train.inputs), train.targets).any(axis=1)]
+    wrong_rows = rule.wrong_rows()
     yield
     # The answer is held back for one pass, so that the class sees the rule try.
     conflict = (yield from find_conflict(document)) if len(wrong_rows) and progress.epoch else None

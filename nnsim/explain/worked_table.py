@@ -2,7 +2,8 @@
 
 import csv
 import re
-from collections.abc import Iterable
+from collections import deque
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import TextIO
 
@@ -95,7 +96,7 @@ class WorkedTable:
             return "w" + subscript(document.neuron(source).column + 1)
         return f"w({' → '.join(document.names([source, target]))})"
 
-    def rows(self, trace: Trace) -> list[list[Cell]]:
+    def rows(self, trace: Trace) -> Iterator[list[Cell]]:
         table, texts = trace.before.data.table, trace.activity.batch is not None
         trace = _at_last_steps(trace) if texts else trace
         activity, count = trace.activity, len(trace.rows)
@@ -114,15 +115,15 @@ class WorkedTable:
         if self._by_gradient:
             columns.append(trace.losses.sum(axis=1))
             columns += [trace.deltas[layer.id] * self._notation.delta_scale for layer in self._layers]
-        if len(self._kept):
-            old, new = (flat_values(each)[self._kept] * self._signs for each in (trace.before, trace.after))
-            columns.append(np.vstack([*[old] * (count - 1), new]))
-        numbers = (np.column_stack([np.zeros((count, 0)), *columns]) + 0.0).tolist()
+        old, new = (self._weights(each) for each in (trace.before, trace.after))
+        numbers = np.column_stack([np.zeros((count, 0)), *columns]) + 0.0
         counters = trace.after.progress.updates, trace.before.progress.epoch + 1
-        return [
-            [*counters, table.row_number(int(row)), *([row_text(table, row)] if texts else []), *values]
-            for row, values in zip(trace.rows, numbers, strict=True)
-        ]
+        for place, (row, values) in enumerate(zip(trace.rows.tolist(), numbers, strict=True), start=trace.first + 1):
+            given: list[Cell] = [table.row_number(row), *([row_text(table, row)] if texts else [])]
+            yield [*counters, *given, *values.tolist(), *(new if place == trace.batch else old)]
+
+    def _weights(self, document: Document) -> list[float]:
+        return list((flat_values(document)[self._kept] * self._signs + 0.0).tolist()) if len(self._kept) else []
 
     def _errors(self, trace: Trace) -> Array:
         if self._by_gradient:
@@ -176,7 +177,7 @@ def review(document: Document, timeline: Timeline, most_rows: int, widest: int |
     if end > timeline.first:
         for trace in timeline.traces(max(timeline.first, end - span)):
             if trace and _same_columns(trace.before, document):
-                result.rows.extend(table.rows(trace)[-most_rows:])
+                result.rows.extend(deque(table.rows(trace), most_rows))
                 result.states.append(trace.after)
             if trace and trace.after.progress.updates >= end:
                 break

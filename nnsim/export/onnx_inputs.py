@@ -18,8 +18,22 @@ _FEATURES: dict[str, Callable[[Graph, str], str]] = {
 }
 
 
+def refused(graph: Graph, table: Table, given: str) -> str:
+    """(rows, 1): true where nnsim would refuse a row, for an unknown category or a gap that nothing fills."""
+    gaps = graph.add("IsNaN", given)
+    bad = graph.add("IsInf", given) if table.origin else graph.add("Or", gaps, graph.add("IsInf", given))
+    if table.categories:
+        last = graph.constant([len(labels) - 1 for labels in table.categories], np.float32)
+        place = graph.add("Min", graph.add("Max", graph.add("Round", given), graph.constant(0, np.float32)), last)
+        known = graph.add("Or", graph.add("Equal", place, given), gaps)
+        is_category = graph.constant([bool(labels) for labels in table.categories], bool)
+        bad = graph.add("Or", bad, graph.add("And", is_category, graph.add("Not", known)))
+    worst = graph.add("ReduceMax", graph.cast(bad, "float32"), axes=[1])
+    return graph.add("Greater", worst, graph.constant(0, np.float32))
+
+
 def encoded(graph: Graph, document: Document, given: str) -> str:
-    """As `Data.encode`, for float32 rows."""
+    """As `Data.encode`, for float32 rows, with their gaps filled."""
     table = document.data.table
     if table.in_bytes:
         return graph.cast(graph.add("Div", given, graph.constant(255, np.float32)))
@@ -27,6 +41,8 @@ def encoded(graph: Graph, document: Document, given: str) -> str:
     x = raw = (
         _as_typed(graph, given) if graph.precision == "float64" and (jumps or table.scaling) else graph.cast(given)
     )
+    if table.origin:
+        x = raw = graph.add("Where", graph.add("IsNaN", given), graph.constant(table.origin.fills), raw)
     if table.scaling:
         x = graph.arithmetic("Div", graph.arithmetic("Sub", x, table.scaling.centre), table.scaling.spread)
     if table.categories:
@@ -55,7 +71,6 @@ def _one_hot(graph: Graph, table: Table, raw: str, scaled: str) -> str:
         if not labels:
             parts.append(graph.columns(scaled, [column]))
             continue
-        code = graph.add("Round", graph.cast(graph.columns(raw, [column]), "float32"))
-        code = graph.add("Clip", code, graph.constant(0, np.float32), graph.constant(len(labels) - 1, np.float32))
+        code = graph.cast(graph.columns(raw, [column]), "float32")
         parts.append(graph.cast(graph.add("Equal", code, graph.constant(np.arange(len(labels)), np.float32))))
     return graph.side_by_side(parts)

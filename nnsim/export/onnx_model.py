@@ -2,10 +2,12 @@
 
 import json
 
+import numpy as np
+
 from nnsim.errors import NnsimError
 from nnsim.export.exportable import class_names, input_shape, output_scaling, require_exportable
 from nnsim.export.onnx_graph import Graph, Node
-from nnsim.export.onnx_inputs import encoded
+from nnsim.export.onnx_inputs import encoded, refused
 from nnsim.export.onnx_layers import forward
 from nnsim.model.document import Document
 from nnsim.text import listed
@@ -56,7 +58,8 @@ def _graph(document: Document) -> Graph:
     y = forward(graph, document, encoded(graph, document, rows))
     if scaling := output_scaling(document):
         y = graph.arithmetic("Add", graph.arithmetic("Mul", y, scaling.spread), scaling.centre)
-    graph.nodes.append(Node("Identity", (graph.cast(y, "float32"),), _OUTPUT, {}))
+    choice = refused(graph, document.data.table, rows), graph.constant(np.nan, np.float32), graph.cast(y, "float32")
+    graph.nodes.append(Node("Where", choice, _OUTPUT, {}))
     return graph
 
 

@@ -103,7 +103,7 @@ class ModuleSource:
 
     def _weighted_sum(self, layer: Layer, into: list[Connection]) -> str:
         name, terms = self._names[layer.id], []
-        has_bias = bool(layer.bias["value"].any() or layer.bias["learned"].any())
+        has_bias = bool(layer.bias["value"].any() or layer.bias["start"].any() or layer.bias["learned"].any())
         carrier = next((c for c in into if not c.first_step), None)  # the bias acts at every step
         for connection in into:
             source = self._document.layer_by_id[connection.source]

@@ -6,7 +6,7 @@ from nnsim.export.python_text import UNPACK, arrays_literal, block, literal
 from nnsim.export.torch_activations import helpers_for
 from nnsim.export.torch_examples import one_example, training_examples
 from nnsim.export.torch_module import ModuleSource
-from nnsim.export.torch_training import training_functions
+from nnsim.export.torch_training import progress_so_far, training_functions
 from nnsim.model.document import Document
 from nnsim.model.problems import find_problems
 
@@ -14,16 +14,15 @@ _HEAD = '"""A network from nnsim, in PyTorch. Run this file, or import it. Its w
 _TENSOR = """def tensor(values):
     return torch.as_tensor(values, dtype=torch.float64)"""
 _START = """model = Network().double()
-model.load_state_dict({name: tensor(values) for name, values in WEIGHTS.items()})
-
-if __name__ == "__main__":
+model.load_state_dict({name: tensor(values) for name, values in WEIGHTS.items()})"""
+_MAIN = """if __name__ == "__main__":
     main()"""
 _LIBRARIES = {"base64": "base64.b64decode(", "math": "math.cos(", "re": " = re.", "unicodedata": "unicodedata."}
 
 
 def torch_source(document: Document) -> str:
     require_exportable(document)
-    module, table, obstacle = ModuleSource(document), document.data.table, _obstacle_to_training(document)
+    module, obstacle = ModuleSource(document), _obstacle_to_training(document)
     constants = torch_units.constants(document)
     functions = [
         _TENSOR,
@@ -33,24 +32,30 @@ def torch_source(document: Document) -> str:
         *torch_units.encode(document),
         *torch_units.predict(document),
     ]
-    numbers = [one_example(table), f"WEIGHTS = {arrays_literal(module.weights)}"]
+    numbers = [one_example(document.data), f"WEIGHTS = {arrays_literal(module.weights)}"]
     if obstacle:
         constants.append(f"WHY_IT_CANNOT_TRAIN = {literal(obstacle)}")
         then = ['print("There is no train function. WHY_IT_CANNOT_TRAIN gives the reason.")']
     else:
         functions += [torch_units.encode_targets(document), *training_functions(document, bool(module.masks))]
+        numbers.append(progress_so_far(document))
         if module.masks:
             numbers.append(
                 f"# 0 marks what is frozen, or a wire that is cut.\nLEARNED = {arrays_literal(module.masks)}"
             )
-        numbers += (examples := training_examples(table))
+        numbers += (examples := training_examples(document.data))
         then = ['print("To train it, call train(inputs, targets) with your own examples.")']
         if examples:
             then = ["train(INPUTS, TARGETS, epochs=3)", 'print("after training:", predict(EXAMPLE))']
     functions.append(block("def main():", 'print("prediction:", predict(EXAMPLE))', *then))
+    code = "\n".join(functions)
+    functions[1:1] = [
+        helper for call, helper in (("flat(", torch_units.FLAT), ("place_of(", torch_units.PLACE_OF)) if call in code
+    ]
     functions += [UNPACK] * any("unpack([" in part for part in numbers)
+    resuming = "" if obstacle or not document.training.by_gradient else "\noptimiser = resumed_optimiser()"
     head = "\n\n".join([_HEAD, *_imports("\n".join(functions)), "\n".join(constants)])
-    return "\n\n\n".join([head, *functions, "\n\n".join([*numbers, _START])]) + "\n"
+    return "\n\n\n".join([head, *functions, "\n\n".join([*numbers, _START + resuming, _MAIN])]) + "\n"
 
 
 def _obstacle_to_training(document: Document) -> str | None:

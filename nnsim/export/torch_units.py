@@ -1,5 +1,7 @@
 """The parts of a PyTorch script that go between the data's own units and the network's."""
 
+from nnsim.data.importing.numerals import GAPS_AMONG_NUMBERS
+from nnsim.data.table import Table
 from nnsim.data.words import END, SPACE, START, UNKNOWN, WORD, Vocabulary
 from nnsim.engine.examples import Answers
 from nnsim.engine.reading import LONGEST_CAPTION
@@ -14,6 +16,29 @@ _FEATURES = {
     "sin(x1)": "x[:, 0].sin()",
     "sin(x2)": "x[:, 1].sin()",
 }
+FLAT = """def flat(values):
+    values = values.tolist() if hasattr(values, "tolist") else values
+    return [each for part in values for each in flat(part)] if isinstance(values, list | tuple) else [values]"""
+PLACE_OF = '''def place_of(value, labels):
+    """A label's place. Where no label is a number, a whole number is taken as the place itself."""
+
+    def key(label):
+        try:
+            return float(label)
+        except ValueError:
+            return " ".join(unicodedata.normalize("NFKC", label).casefold().split()).removesuffix(".")
+
+    keys = [key(label) for label in labels]
+    if isinstance(value, str) and value in labels:
+        return labels.index(value)
+    if key(value) in keys:
+        return keys.index(key(value))
+    if all(isinstance(each, str) for each in keys) and not isinstance(value, str) and key(value) in range(len(labels)):
+        return int(value)
+    raise ValueError(f"{value!r} is not one of {labels}")'''
+_IS_GAP = """def is_gap(value, labels=()):
+    known = str(value).strip().casefold() in [label.casefold() for label in labels]
+    return value != value or (str(value).strip().casefold() in GAPS and not known)"""
 _SCALED = "({} - tensor(TARGET_CENTRE)) / tensor(TARGET_SPREAD)"
 
 
@@ -31,6 +56,8 @@ def constants(document: Document) -> list[str]:
             values["CLASS_NAMES"] = classes
     if table.categories:
         values["CATEGORIES"] = {column: list(labels) for column, labels in enumerate(table.categories) if labels}
+    if table.origin and not sequences:
+        values |= {"GAPS": sorted(GAPS_AMONG_NUMBERS), "FILLS": table.origin.fills.tolist()}
     for prefix, scaling in (("", table.scaling), ("TARGET_", table.target_scaling)):
         if scaling:
             values |= {f"{prefix}CENTRE": scaling.centre.tolist(), f"{prefix}SPREAD": scaling.spread.tolist()}
@@ -41,7 +68,7 @@ def encode(document: Document) -> list[str]:
     table = document.data.table
     sequences = table.sequences
     if sequences is None:
-        return [_encode_rows(document)]
+        return [*_as_numbers(table), _encode_rows(document)]
     if sequences.vocabulary:
         return [_encode_words(sequences.vocabulary), *[_encode_rows(document, "encode_picture")] * bool(table.image)]
     scaled = sequences.kind == "series" and table.target_scaling
@@ -55,9 +82,27 @@ def encode(document: Document) -> list[str]:
     ]
 
 
+def _as_numbers(table: Table) -> list[str]:
+    if not (table.categories or table.origin):
+        return []
+    labels = "CATEGORIES.get(column, ())" if table.categories else "()"
+    return [
+        *([_IS_GAP] if table.origin else []),
+        block(
+            "def as_number(column, value):",
+            *([block(f"if is_gap(value, {labels}):", "return FILLS[column]")] if table.origin else []),
+            "return place_of(value, CATEGORIES[column]) if column in CATEGORIES else float(value)"
+            if table.categories
+            else "return float(value)",
+        ),
+    ]
+
+
 def _encode_rows(document: Document, name: str = "encode") -> str:
     table = document.data.table
     lines = [f"x = {'given = ' * bool(table.categories)}tensor(examples).reshape(-1, {len(table.input_names)})"]
+    if table.categories or table.origin:
+        lines.insert(0, "examples = [[as_number(*cell) for cell in enumerate(row)] for row in examples]")
     if table.in_bytes:
         lines.append("x = x / 255")
     elif table.scaling:
@@ -104,30 +149,30 @@ def encode_targets(document: Document) -> str:
         wanted = f"torch.where(t == {1 if count == 1 else f'torch.arange({count})'}, tensor(1), {no})"
     else:
         wanted = "t" if document.training.by_gradient else f"torch.where(t > 0, tensor(1), {no})"
-    given = "the numbers of classes, from 0" if table.classes else "targets in the data's own units"
+    labels = "VOCABULARY" if table.speaks else "CLASS_NAMES"
+    given = "the classes' labels" if table.classes else "targets in the data's own units"
     return block(
         "def encode_targets(targets):",
         docstring(f"What the outputs should be, for {given}."),
+        *([f"targets = [place_of(label, {labels}) for label in flat(targets)]"] if table.classes else []),
         f"t = tensor(targets).reshape(-1, {table.targets.shape[1]})",
         f"return {wanted}",
     )
 
 
 def predict(document: Document) -> list[str]:
-    table, before = document.data.table, list[str]()
-    summary, a = "The outputs for one example, in the data's own units.", "model(encode(example))"
+    table = document.data.table
+    summary, a = "The outputs for one example, in the data's own units.", "model(encode([flat(example)]))"
     if document.unfolds:
         summary = "The outputs at the last step of one sequence, in the data's own units."
+        a = "model(encode(example))"
         if table.image:
             summary = "The outputs at the last word of one picture's caption."
             a = "model(encode_picture(example), encode(caption(example)))"
-    elif table.categories:
-        before.append("example = [CATEGORIES[i].index(v) if isinstance(v, str) else v for i, v in enumerate(example)]")
     y = "(y * tensor(TARGET_SPREAD) + tensor(TARGET_CENTRE))" if output_scaling(document) else "y"
     function = block(
         "@torch.no_grad()\ndef predict(example):",
         docstring(summary),
-        *before,
         f"y = activate({a})[{-1 if document.unfolds else 0}]",
         f"return {y}.tolist()",
     )

@@ -19,7 +19,8 @@ from nnsim.gui.job import Run
 from nnsim.gui.mishaps import own_folder, report
 from nnsim.gui.workspace import Workspace
 from nnsim.model.document import Document
-from nnsim.model.file.writing import replace_file, write_file
+from nnsim.model.file.replacing import replace_file
+from nnsim.model.file.writing import write_file
 
 SOON = 2.0  # seconds after a change
 _REST = 30  # times as long as the last draft took to write
@@ -42,7 +43,8 @@ class Draft:
         """None if a running window has it."""
         lock = QLockFile(str(self.folder / "lock"))
         lock.setStaleLockTime(0)  # however old, it holds while its process lives
-        return lock if lock.tryLock(0) else None
+        # One that is empty, or has another host's name, can be removed only if no process has it open.
+        return lock if lock.tryLock(0) or (lock.removeStaleLockFile() and lock.tryLock(0)) else None
 
     def remove(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
@@ -71,15 +73,15 @@ class Autosave(QObject):
         self._written: Document | None = None  # what the draft holds; a blank one if that is not known
         self._rests_until = 0.0
         self._has_failed = False
-        self._timer = QTimer(self, interval=round(1000 * SOON))
-        self._timer.timeout.connect(self._keep_up)
+        self.timer = QTimer(self, interval=round(1000 * SOON))
+        self.timer.timeout.connect(self._keep_up)
 
     def start(self) -> None:
-        self._timer.start()
+        self.timer.start()
 
     def stop(self) -> None:
         """The work has been saved or given up."""
-        self._timer.stop()
+        self.timer.stop()
         if self._lock:
             self._lock.unlock()
         self._draft.remove()

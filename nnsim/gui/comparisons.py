@@ -1,11 +1,14 @@
 """Other runs to set beside this one: pinned, from other starts, or with other activations."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import QObject, Signal
 
+from nnsim import limits
 from nnsim.engine import trials
 from nnsim.engine.trials import Trial, Variants
 from nnsim.errors import NnsimError
@@ -20,9 +23,9 @@ from nnsim.model.document import Document
 from nnsim.model.edits.layout import dressed_like
 from nnsim.model.edits.sequences import count_words_only
 from nnsim.model.problems import NOT_TRAINED, Fix, Problem
+from nnsim.model.settings import Pin
 from nnsim.text import counted, fixed, listed, percent, precise
 
-_MOST_PINS = 6
 _COUNTING = "counting words"
 
 
@@ -47,14 +50,13 @@ class Comparisons(QObject):
     def __init__(self, workspace: Workspace, earlier: "Comparisons | None" = None) -> None:
         super().__init__(workspace)
         self._workspace = workspace
-        self._pins: list[Ghost] = []
         self.trials: list[Trial] = []
         self._variants: Variants = ()
-        self._pinned = 0
+        self._shown_pins = workspace.document.pins
         if earlier:
-            self._pins, self._pinned = earlier._pins, earlier._pinned
             self.trials, self._variants = earlier.trials, earlier._variants
-        workspace.opened.connect(self.clear)
+        workspace.opened.connect(self.forget_trials)
+        workspace.edited.connect(self._on_edit)
         workspace.diverted.connect(self._abandon)
         workspace.found.connect(self._on_finding)
 
@@ -75,19 +77,30 @@ class Comparisons(QObject):
         tried = (Ghost(ACTIVATIONS[t.label].label, activation_colour(t.label), _curve(t.document)) for t in self.trials)
         return [*tried, *self._pins]
 
+    @property
+    def _pins(self) -> list[Ghost]:
+        pins = zip(self._workspace.document.pins, theme.CURVE_COLOURS, strict=False)
+        return [Ghost(pin.label, colour, np.array(pin.curve).reshape(-1, 2)) for pin, colour in pins]
+
+    def _on_edit(self) -> None:
+        if self._shown_pins is not self._workspace.document.pins:
+            self._shown_pins = self._workspace.document.pins
+            self.changed.emit()
+
     def pin(self) -> None:
         document = self._workspace.document
         if not len(document.progress.history):
             self._workspace.said.emit("Train first: there is no run to pin yet.")
             return
+        if len(document.pins) == limits.PINS:
+            self._workspace.said.emit(f"{limits.PINS} runs are pinned, which is the limit. Clear them to pin more.")
+            return
         settings, notation = document.training, Notation(document)
         momentum = f", μ {precise(settings.momentum)}" if settings.momentum and settings.optimizer == "sgd" else ""
         method = OPTIMISERS[settings.optimizer].label.removeprefix("Gradient ")
         label = f"{method}, {notation.rate_symbol} {precise(notation.rate)}{momentum}, seed {settings.seed}"
-        ghost = Ghost(label, theme.CURVE_COLOURS[self._pinned % _MOST_PINS], _curve(document))
-        self._pins = [*self._pins, ghost][-_MOST_PINS:]
-        self._pinned += 1
-        self.changed.emit()
+        pin = Pin(label, tuple((epoch, loss) for epoch, loss in _curve(document).tolist() if math.isfinite(loss)))
+        self._workspace.apply("Pin this run", lambda old: replace(old, pins=(*old.pins, pin)))
 
     def try_starts(self) -> None:
         if self._may_try():
@@ -110,8 +123,12 @@ class Comparisons(QObject):
             self._begin(trials.other_activations(self._workspace.document, names, beta))
 
     def clear(self) -> None:
+        self._workspace.apply("Clear the other runs", lambda old: replace(old, pins=()) if old.pins else old)
+        self.forget_trials()
+
+    def forget_trials(self) -> None:
         self._workspace.ask("trials", None)
-        self._pins, self.trials, self._variants, self._pinned = [], [], (), 0
+        self.trials, self._variants = [], ()
         self.changed.emit()
 
     def _may_try(self) -> bool:

@@ -6,7 +6,6 @@ from time import perf_counter
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, QTimer, Signal
 
 from nnsim import limits
-from nnsim.engine.overflow import explain_overflow
 from nnsim.engine.simulation import STEPS_PER_MS
 from nnsim.engine.trainer import updates_per_epoch, updates_until
 from nnsim.gui.mishaps import report, reporting
@@ -231,7 +230,7 @@ class Controller(QObject):
         if self.playing:
             self._stop_if_ended(before, after, snapshot.ending)
         if snapshot.ending == "diverged":
-            workspace.report(explain_overflow(after))
+            workspace.report_overflow(after)
 
     def _stop_if_ended(self, before: Document, after: Document, ending: str | None) -> None:
         verdict = self._workspace.verdict

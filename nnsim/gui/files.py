@@ -9,15 +9,17 @@ from PySide6.QtCore import QFileInfo, QSettings, Qt
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QWidget
 
 from nnsim.errors import NnsimError
+from nnsim.explain.contents import in_document
 from nnsim.gui.autosave import Autosave, Draft, abandoned_drafts
 from nnsim.gui.job import JobBar
 from nnsim.gui.widgets.basic import commit_typing
 from nnsim.gui.workspace import Workspace
 from nnsim.model.document import Document
 from nnsim.model.file.reading import read_file
+from nnsim.model.file.replacing import stamp_of, sweep
 from nnsim.model.file.writing import write_file
 from nnsim.model.lessons import is_lesson, read_lesson
-from nnsim.text import counted
+from nnsim.text import counted, in_order
 
 _FILTER = "nnsim documents (*.nnsim);;All files (*)"
 _MOST_RECENT = 8
@@ -27,7 +29,7 @@ Button = QMessageBox.StandardButton
 def tell(parent: QWidget, text: str, buttons: Button = Button.Ok, labels: dict[Button, str] | None = None) -> int:
     box = QMessageBox(QMessageBox.Icon.NoIcon, "nnsim", "", buttons, parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setText(text)
+    box.setText(in_order(text))
     for which, label in (labels or {}).items():
         box.button(which).setText(label)
     answer = box.exec()
@@ -56,7 +58,18 @@ class Files:
         self._last_chosen: Path | None = None
         self._shipped = _texts(workspace.document) if source and is_lesson(source) else None
         self._recovered_from: Path | None = None
+        self._stamp = stamp_of(self.path) if self.path else None  # of the file, as it was last read or written here
         self.job, self.autosave = JobBar(), Autosave(workspace)
+        self.autosave.timer.timeout.connect(self.notice_other_saves)
+
+    @property
+    def _was_replaced(self) -> bool:
+        return self.path is not None and stamp_of(self.path) != self._stamp
+
+    def notice_other_saves(self) -> None:
+        """Once another window or program has replaced the file, the work in this one is saved nowhere."""
+        if self._was_replaced and not self._workspace.modified:
+            self._workspace.mark_saved(None)
 
     @property
     def name(self) -> str:
@@ -89,6 +102,8 @@ class Files:
     def open(self, path: Path) -> None:
         """A bad file is refused before any question is asked."""
 
+        stamp = stamp_of(path)
+
         def switch(document: Document) -> None:
             saved = self._workspace.saved
             if self.may_discard():
@@ -96,6 +111,7 @@ class Files:
                     self.open(path)
                 else:
                     self._show(document, path.absolute())
+                    self._stamp = stamp
 
         self._read(path, switch)
 
@@ -112,6 +128,8 @@ class Files:
             return
         draft, others = drafts[0], len(drafts) - 1
         origin = Path(draft.origin_file.read_text("utf-8", "surrogateescape"))
+        if origin.name:
+            sweep(origin)
         when = QFileInfo(draft.file).lastModified().toString("HH:mm 'on' d MMMM")
         text = f"nnsim stopped with unsaved work{f' on {origin.name}' if origin.name else ''}, kept at {when}."
         text += f"\nFile › Recover unsaved work offers {counted(others, 'earlier draft')} next." * bool(others)
@@ -129,29 +147,39 @@ class Files:
             self._shipped = None
             if origin.name:
                 self._last_chosen = self._recovered_from = origin
-            self._workspace.mark_saved(Document())
+            self._workspace.mark_saved(None)
             self.autosave.take_over(draft)
 
     def save(self) -> bool:
-        return self._save_to(self.path) if self.path else self.save_as()
+        if self.path is None:
+            return self.save_as()
+        if self._was_replaced and self.path.exists():
+            text = f"{self.path.name} has been saved by another window or program since this one read it."
+            labels = {Button.Save: "Save as another file…", Button.Discard: "Replace it"}
+            answer = tell(self._window, text, Button.Save | Button.Discard | Button.Cancel, labels)
+            if answer != Button.Discard:
+                return answer == Button.Save and self.save_as(self.path.with_stem(f"{self.path.stem} 2"))
+        return self._save_to(self.path)
 
-    def save_as(self) -> bool:
-        path = self.ask_where("Save as", (self.path or self._recovered_from or Path("network.nnsim")).name, _FILTER)
+    def save_as(self, suggested: Path | None = None) -> bool:
+        name = (suggested or self.path or self._recovered_from or Path("network.nnsim")).name
+        path = self.ask_where("Save as", name, _FILTER, in_document(self._workspace.document))
         return path is not None and self._save_to(path)
 
     def save_copy(self, title: str, name: str, document: Document) -> None:
         try:
-            if path := self.ask_where(title, name, _FILTER):
+            if path := self.ask_where(title, name, _FILTER, in_document(document)):
                 write_file(document, path)
                 if path == self.path:  # so the file may no longer hold the open work
+                    self._stamp = stamp_of(path)
                     self._workspace.mark_saved(document)
-                self._workspace.said.emit(f"Saved {path.name}.")
+                self._workspace.said.emit(f"Saved {path.name}. {in_document(document)}".strip())
         except NnsimError as error:
             tell(self._window, str(error))
 
-    def ask_where(self, title: str, name: str, kinds: str) -> Path | None:
+    def ask_where(self, title: str, name: str, kinds: str, contents: str) -> Path | None:
         commit_typing(self._window)
-        dialog = QFileDialog(self._window, title, str(self.folder), kinds)
+        dialog = QFileDialog(self._window, f"{title}. {contents}" if contents else title, str(self.folder), kinds)
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
 
         def follow_kind(kind: str) -> None:
@@ -168,6 +196,7 @@ class Files:
     def may_discard(self) -> bool:
         commit_typing(self._window)
         self._workspace.interrupted.emit()
+        self.notice_other_saves()
         if not self._workspace.modified:
             return True
         answer = tell(
@@ -200,9 +229,11 @@ class Files:
         except NnsimError as error:
             tell(self._window, f"{error}\nYour work is still open. Save as can put it somewhere else.")
             return False
-        self.path = path
+        is_new, self.path, self._stamp = path != self.path, path, stamp_of(path)
         self.remember()
         self._workspace.mark_saved(document)
+        if is_new and (contents := in_document(document)):
+            self._workspace.said.emit(f"Saved {path.name}. {contents}")
         if self._workspace.modified:
             updates = document.progress.updates
             self._workspace.said.emit(f"Saved as it was at update {updates:,}. The later training is not in the file.")
@@ -211,6 +242,6 @@ class Files:
     def show_title(self) -> None:
         file = f" ({self.path.name})" if self.path and self.path.stem != self.name else ""
         name = " ".join(f"{self.name}{file}".split()).replace("[*]", "[*][*]")
-        self._window.setWindowTitle(f"{name}[*] – nnsim")
+        self._window.setWindowTitle(in_order(f"{name}[*] – nnsim"))
         self._window.setWindowModified(self._workspace.modified)
         self.autosave.origin = str(self.path or self._recovered_from or "")

@@ -6,7 +6,6 @@ from time import perf_counter
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from nnsim.engine.overflow import explain_overflow
 from nnsim.engine.scores import Sliced
 from nnsim.engine.simulation import STEPS_PER_MS
 from nnsim.engine.trainer import Trace, updates_per_epoch
@@ -189,7 +188,7 @@ class Stepper(QObject):
         state = yield from workspace.timeline.document_at(updates)
         workspace.visit(state, None, _STEPPING)
         if state.progress.updates < updates:
-            workspace.report(explain_overflow(state))
+            workspace.report_overflow(state)
 
     def _open(self, updates: int, place: Callable[[Working, Trace], Working]) -> Sliced[None]:
         """Works the update that follows that many, and shows the step that `place` picks."""
@@ -204,7 +203,7 @@ class Stepper(QObject):
         workspace = self._workspace
         if trace.ending == "diverged":
             workspace.visit(trace.before, None, _STEPPING)
-            workspace.report(explain_overflow(trace.before))
+            workspace.report_overflow(trace.before)
         else:
             example = min(self._example, len(trace.rows) - 1)
             self._show(place(Working.of_update(trace, workspace.document, example), trace))

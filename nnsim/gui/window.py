@@ -226,7 +226,7 @@ class Window(QMainWindow):
             self.setFocus()
 
     def _on_import(self) -> None:
-        self.comparisons.clear()
+        self.comparisons.forget_trials()
         self.side.upper.show_first_of()
         self.canvas.fit()
 
@@ -242,7 +242,7 @@ class Window(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         event.ignore()  # first, so that an error while saving leaves the window open
-        if self.files.may_discard():
+        if self.exports.may_abandon() and self.files.may_discard():
             self._remember_layout()
             self._stop()
             event.accept()

@@ -6,6 +6,7 @@ from typing import Any
 from PySide6.QtCore import QMetaMethod, QObject, Signal
 
 from nnsim.data.passage import Passage
+from nnsim.engine.overflow import KEPT, explain_overflow
 from nnsim.engine.survey import Survey
 from nnsim.engine.timeline import Timeline
 from nnsim.errors import NnsimError
@@ -42,9 +43,9 @@ class Workspace(QObject):
 
     def __init__(self, document: Document) -> None:
         super().__init__()
-        self.history = History(self, self._restore)
+        self.history = History(self._restore)
         self._now = self._landed = Moment.starting_at(document)
-        self.saved = document
+        self.saved: Document | None = document  # None when no file holds any state of it
         self.selection = page_selection(document)
         self.hover: int | None = None  # the neuron under the pointer
         self.link: Address | None = None  # the wire or neuron under the pointer, on the canvas or in an equation
@@ -99,6 +100,8 @@ class Workspace(QObject):
     @property
     def modified(self) -> bool:
         saved, now = self.saved, self.present
+        if saved is None:
+            return True
         seen = now.title, now.pages, set_view(now, unrolled=saved.view.unrolled).view
         return not (is_same_work(saved, now) and seen == (saved.title, saved.pages, saved.view))
 
@@ -108,11 +111,11 @@ class Workspace(QObject):
 
     @property
     def undo_text(self) -> str:
-        return "Train" if self._has_trained else self.history.undoText()
+        return "Train" if self._has_trained else self.history.undo_text
 
     @property
     def redo_text(self) -> str:
-        return "" if self._has_trained else self.history.redoText()
+        return "" if self._has_trained else self.history.redo_text
 
     @property
     def _has_trained(self) -> bool:
@@ -120,7 +123,6 @@ class Workspace(QObject):
 
     def open(self, document: Document) -> None:
         self.interrupted.emit()
-        self.history.close_gesture()
         self.history.clear()
         self._now = self._landed = Moment.starting_at(document)
         self.saved = document
@@ -128,10 +130,14 @@ class Workspace(QObject):
 
     def _begin(self) -> None:
         self.selection, self.findings, self.was_tried = Selection(), {}, False
-        self.working = self.typed_input = self.pointed_input = self.passage = None
+        self.working = self.typed_input = self.pointed_input = self.passage = self.link = None
+        self._point_nowhere()
         self.opened.emit()
         self._announce(diverted=True)
         self.select(page_selection(self.document))
+
+    def _point_nowhere(self) -> None:
+        self.hover, self.studies["survey"] = None, Study(survey_study, (None,))
 
     def detach(self) -> None:
         """Forgets every view, so that new ones can take their place."""
@@ -145,7 +151,7 @@ class Workspace(QObject):
         for signal in (self.selection_changed, self.probe_changed):
             signal.emit()
 
-    def mark_saved(self, document: Document) -> None:
+    def mark_saved(self, document: Document | None) -> None:
         self.saved = document
         self.changed.emit()
 
@@ -256,13 +262,11 @@ class Workspace(QObject):
 
     def undo(self) -> None:
         self.interrupted.emit()
-        self.history.close_gesture()
         self.history.undo()
         self.history_changed.emit()
 
     def redo(self) -> None:
         self.interrupted.emit()
-        self.history.close_gesture()
         self.history.redo()
         self.history_changed.emit()
 
@@ -330,6 +334,15 @@ class Workspace(QObject):
         self.found.emit(name)
         if name == "survey":
             self.surveyed.emit()
+        elif name == "overflow":
+            self.ask(name, None)
+            self.report(finding.value)
+
+    def report_overflow(self, document: Document) -> None:
+        """Training stops at once. The cause follows, when the worker has tried the remedies."""
+        self.report(Problem(KEPT))
+        self.findings.pop("overflow", None)
+        self.ask("overflow", Study(explain_overflow, (document,), standalone=True))
 
     def try_training(self) -> None:
         self.was_tried = True
@@ -360,7 +373,7 @@ class Workspace(QObject):
         document = self.document
         before, self.selection = self.selection, self.selection.within(document)
         if self.hover not in document.places:
-            self.hover, self.studies["survey"] = None, Study(survey_study, (None,))
+            self._point_nowhere()
         table, earlier = document.data.table, self._table
         width, self._table = len(table.input_names), table
         self.passage = self.passage if table is earlier else None
@@ -373,6 +386,7 @@ class Workspace(QObject):
         if diverted:
             self.working, self._reported = None, []
             self.findings.pop("diagnosis", None)
+            self.ask("overflow", None)
             self.given_up.clear()
         self.edited.emit()
         if diverted:

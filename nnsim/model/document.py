@@ -17,21 +17,23 @@ from nnsim.maths.activations import Activation
 from nnsim.maths.optimisers import Memory
 from nnsim.maths.windows import Window
 from nnsim.model.cells import Cell, Clock
-from nnsim.model.settings import Goal, Note, StepSize, Training, View
+from nnsim.model.settings import Goal, Note, Pin, StepSize, Training, View
 
 Role = Literal["input", "hidden", "output"]
 Wire = tuple[int, int]  # the keys of its source and target neurons
 Address = tuple[int | None, int]  # a wire or, with no source, the target's bias
 _FEW_ROWS = 16
 
-# Weights and biases are arrays of these records, so that one indexing step carries all four facts.
+# Weights and biases are arrays of these records, so that one indexing step carries every fact.
 # `start` is what "Replay from the start" restores. An all-zero record is a missing wire.
-PARAMETER = np.dtype([("value", float), ("start", float), ("learned", bool), ("present", bool)])
+# A new neuron's bias is `unset` until it is typed, or drawn along with the neuron's first wires.
+PARAMETER = np.dtype([("value", float), ("start", float), ("learned", bool), ("present", bool), ("unset", bool)])
 
 
 def parameters(values: Array) -> Array:
     """Learned parameters that start at `values`."""
-    records = np.ones(values.shape, PARAMETER)
+    records = np.zeros(values.shape, PARAMETER)
+    records["learned"] = records["present"] = True
     records["value"] = records["start"] = values
     return records
 
@@ -157,9 +159,11 @@ class Document:
     )
     progress: Progress = field(default_factory=Progress)
     notes: tuple[Note, ...] = ()
+    pins: tuple[Pin, ...] = ()
     view: View = field(default_factory=View)
     pages: tuple[Page, ...] = ()  # if it is the open page of a lesson
     page: int = 0
+    lifted_from: int | None = None  # the page of a lesson that it was, and goes back into if it is saved over that
 
     @cached_property
     def layer_by_id(self) -> dict[str, Layer]:
@@ -221,6 +225,14 @@ class Document:
         """All parameters: each connection's weights, then each layer's biases. `flat` has the engine's order."""
         return [c.weights for c in self.connections] + [layer.bias for layer in self.layers]
 
+    @property
+    def arrays(self) -> list[Array]:
+        """All that take much memory."""
+        table, progress = self.data.table, self.progress
+        rows = [table.inputs, table.targets, *([table.sequences.values] if table.sequences else [])]
+        encoded = [inputs for _, inputs in vars(self.data).get("split", ())]
+        return [*self.blocks, *progress.memory.moments, progress.history, progress.clock.voltages, *rows, *encoded]
+
     def bias_block(self, layer: Layer) -> int:
         """Which of `blocks` holds its biases."""
         return len(self.connections) + self.layers.index(layer)
@@ -279,6 +291,11 @@ class Document:
     def spiking(self) -> bool:
         """Whether it has spiking neurons, in which case it runs in time and is not trained."""
         return any(layer.model for layer in self.layers)
+
+    @property
+    def is_trained(self) -> bool:
+        """Whether its weights have learned anything since the start of this run."""
+        return self.progress.updates > 0 and not self.spiking
 
     @property
     def recurrent(self) -> bool:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from nnsim import limits
 from nnsim.data.sets import NamedSet, named_set
 from nnsim.errors import NnsimError
 from nnsim.maths.losses import LOSSES, is_probability
@@ -158,12 +157,6 @@ def _time(document: Document) -> Iterator[Problem]:
         return
     if not settings.by_gradient:
         yield Problem("The perceptron rule cannot train on sequences.", fix=_DESCEND)
-    steady = graph.steady_layers(document)
-    per_example = table.sequences.lengths.mean() * sum(n.size for n in document.layers if n.id not in steady)
-    per_example += sum(layer.size for layer in document.layers if layer.id in steady)
-    if (batch := settings.batch_size(len(table))) > 32 and batch * per_example > limits.BATCH_NUMBERS:
-        fix = Fix("Use a batch of 32", partial(weights.set_training, batch=32))
-        yield Problem(f"A batch of {batch:,} of these sequences would need too much memory.", fix=fix)
     if document.connections and not document.recurrent:
         fix = Fix("Add a loop", sequences.add_loop)
         yield Problem("No wire is delayed, so the network forgets each step at once.", fix=fix, blocks=False)

@@ -112,6 +112,13 @@ class Note(Record, frozen=True):
         require(abs(self.x) + abs(self.y) <= 2 * limits.COORDINATE, "The note is too far from the network.")
 
 
+class Pin(Record, frozen=True):
+    """An earlier run's loss, kept to compare with."""
+
+    label: str
+    curve: tuple[tuple[float, float], ...]  # the epoch and the training loss
+
+
 class Goal(Record, frozen=True, omit_defaults=True):
     """What an exercise asks. It is solved when every limit that is set is met."""
 

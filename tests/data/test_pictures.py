@@ -6,6 +6,7 @@ import pytest
 from PIL import Image
 from sklearn.datasets import load_digits
 
+import nnsim
 from nnsim.data.importing.images import read_image, read_pictures
 from nnsim.data.sets import named_set
 from nnsim.errors import NnsimError
@@ -74,3 +75,20 @@ def test_ink_on_paper_is_turned_to_match_the_data(tmp_path):
     for name, pixels in (("light.png", digit), ("ink.png", 255 - digit)):
         Image.fromarray(pixels).save(tmp_path / name)
         assert np.array_equal(read_image(tmp_path / name, table, table.image), digit.ravel())
+
+
+@pytest.mark.parametrize("kind", ["small", "photograph", "chalk"])
+def test_digits_on_grey_paper_are_read(tmp_path, kind):
+    lenet, random, right = nnsim.load("lenet5"), np.random.default_rng(0), 0
+    table = lenet.data.table
+    for row in np.flatnonzero(table.test)[::25]:
+        ink = table.inputs[row].reshape(32, 32) / 255
+        if kind == "photograph":
+            ink = np.pad(np.kron(ink, np.ones((4, 4))), [random.integers(0, 90, 2) for _ in range(2)])
+        paper = np.linspace(120, 170, ink.shape[1])
+        pixels = (paper / 3 + 150 * ink if kind == "chalk" else paper * (1 - 0.7 * ink)) + random.normal(
+            0, 3, ink.shape
+        )
+        Image.fromarray(pixels.astype(np.uint8)).save(tmp_path / "digit.jpg", quality=90)
+        right += nnsim.predict(lenet, str(tmp_path / "digit.jpg")).label == table.classes[table.labels()[row]]
+    assert right >= 38

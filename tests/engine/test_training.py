@@ -6,6 +6,7 @@ from sklearn.neural_network import MLPClassifier
 import nnsim
 from nnsim.engine.examples import split_examples
 from nnsim.engine.overflow import explain_overflow
+from nnsim.engine.scores import finish
 from nnsim.model.edits import weights
 from nnsim.model.file.reading import decode
 from nnsim.model.file.writing import encode
@@ -87,7 +88,7 @@ def test_overflow_keeps_the_last_finite_weights_and_names_the_rate():
     result = nnsim.train(layered([1, 3, 1], "relu", "linear", {"name": "sine"}, learning_rate=900, momentum=0.9))
     assert result.status == "diverged"
     assert values(decode(encode(result.document))) == values(result.document)
-    assert "learning rate, 900" in explain_overflow(result.document).message
+    assert "learning rate, 900" in finish(explain_overflow(result.document)).message
 
 
 def test_a_target_loss_ends_the_run():

@@ -2,6 +2,7 @@ import pytest
 from builders import GATE_INPUTS, layered, typed
 
 import nnsim
+from nnsim.engine.overflow import explain_overflow
 from nnsim.engine.scores import finish
 from nnsim.engine.trainer import Trainer, updates_until
 from nnsim.explain.diagnosis import diagnose
@@ -87,3 +88,25 @@ def test_a_network_too_small_for_the_spirals_is_widened_until_it_learns_them():
     advice = finish(diagnose(stuck))
     assert "too small" in advice.message
     assert nnsim.train(advice.fix.edit(stuck), epochs=600).test_accuracy > 0.95
+
+
+def test_an_overflow_is_blamed_on_the_setting_whose_change_helps():
+    heavy = nnsim.train(layered([2, 4, 1], learning_rate=0.03, l2=100, **CIRCLE))
+    problem = finish(explain_overflow(heavy.document))
+    assert (heavy.status, "L2 penalty, 100" in problem.message, "rate" in problem.message) == ("diverged", True, False)
+    assert nnsim.train(problem.fix.edit(heavy.document), epochs=2000).train_loss < 0.3
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [({"l2": 100}, "L2 penalty"), ({"l1": 5}, "L1 penalty"), ({"learning_rate": 1e-7}, "too low")],
+)
+def test_a_stall_is_blamed_on_the_setting_that_causes_it(settings, words):
+    doc = layered([2, 4, 1], **{"optimizer": "adam", "learning_rate": 0.01, **CIRCLE, **settings})
+    assert words in finish(diagnose(nnsim.train(doc, epochs=100).document)).message
+
+
+def test_no_cause_is_named_where_nothing_helps():
+    coin = {"inputs": GATE_INPUTS * 2, "targets": [[0]] * 4 + [[1]] * 4}
+    stuck = nnsim.train(layered([2, 4, 1], data=coin, batch="all", learning_rate=1), epochs=300).document
+    assert finish(diagnose(stuck)) is None

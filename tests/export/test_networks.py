@@ -6,6 +6,8 @@ import sys
 from dataclasses import replace
 
 import numpy as np
+import onnx
+import onnxruntime
 import pytest
 from builders import (
     document,
@@ -19,7 +21,11 @@ from builders import (
 )
 
 import nnsim
+from nnsim.data.importing.options import Options
+from nnsim.data.importing.plan import read_plan
+from nnsim.data.importing.prepare import prepare
 from nnsim.data.passage import row_text
+from nnsim.data.sequence_tables import text_table
 from nnsim.data.sets import named_set
 from nnsim.data.source import FEATURES, Data
 from nnsim.engine.reading import captioned, read
@@ -29,7 +35,7 @@ from nnsim.export.onnx_model import onnx_bytes
 from nnsim.export.torch_module import ModuleSource
 from nnsim.export.torch_script import torch_source
 from nnsim.maths.activations import ACTIVATIONS
-from nnsim.model.edits.fitting_network import network_for_sequences
+from nnsim.model.edits.fitting_network import network_for, network_for_sequences
 from nnsim.model.edits.weights import set_training
 
 HOSTILE = ["<b>x</b>", "=1+1", "%s {a}", 'say "hi"\nimport os', "\"\"\" ''' \\", "神经元"]
@@ -86,6 +92,7 @@ TRAINABLE = {
     "fires": lambda: on_the_edge("fires", learn_bias=False),
     "silent": lambda: on_the_edge("silent", activation="sign", rule="perceptron_margin", batch=2),
     "adam": lambda: layered([2, 3, 1], output="tanh", optimizer="adam", batch=5, schedule="cosine", epochs=3),
+    "momentum": lambda: layered([2, 3, 1], momentum=0.9, batch=5, schedule="cosine", epochs=4),
     **seeded(random_graph, 8, SMOOTH, SMOOTH, "half_squared", momentum=0.5, l1=0.01, l2=0.1, clip=0.5, batch=2),
     **seeded(random_graph, 8, SMOOTH, ["softmax", "logistic", "unit_tanh"], "cross_entropy", label="_softmax"),
     **seeded(random_maps, 5),
@@ -121,14 +128,24 @@ def expected(doc, row):
 
 
 def session_of(doc):
-    onnx, runtime = pytest.importorskip("onnx"), pytest.importorskip("onnxruntime")
     content = onnx_bytes(doc)
     onnx.checker.check_model(content, full_check=True)
-    return runtime.InferenceSession(content, providers=["CPUExecutionProvider"])
+    return onnxruntime.InferenceSession(content, providers=["CPUExecutionProvider"])
+
+
+def training_rows(doc):
+    """As a user would give them: in the data's own units and labels."""
+    table, rows = doc.data.table, np.flatnonzero(~doc.data.table.test)
+    targets = np.array(table.classes)[table.targets.astype(int)] if table.classes else table.targets
+    if not (sequences := table.sequences):
+        return [expected(doc, row)[0] for row in rows], targets[rows].tolist()
+    steps = np.array(sequences.names)[sequences.values[:, 0]] if sequences.vocabulary else sequences.values
+    inputs = [steps[sequences.span(row)].tolist() for row in rows]
+    inputs = list(zip(table.inputs[rows].tolist(), inputs, strict=True)) if table.image else inputs
+    return inputs, [targets[sequences.span(row) if sequences.every_step else row].tolist() for row in rows]
 
 
 def executed(doc, name="exported"):
-    pytest.importorskip("torch")
     script = {"__name__": name}
     exec(torch_source(doc), script)
     return script
@@ -176,7 +193,6 @@ def test_refusals_name_the_neuron(export):
 
 @cases(SINGLE_STEP | RECURRENT | lessons("sentiment"))
 def test_the_script_predicts_as_nnsim_does(build):
-    pytest.importorskip("torch")
     doc = build()
     script = executed(doc)
     for row in range(min(6, len(doc.data.table))):
@@ -186,18 +202,18 @@ def test_the_script_predicts_as_nnsim_does(build):
 
 @cases(TRAINABLE | RECURRENT | {"captions": small_captioner})
 def test_the_script_trains_as_nnsim_does(build):
-    pytest.importorskip("torch")
-    doc = set_training(build(), shuffle=False).with_fresh_optimiser()
+    doc = set_training(build(), shuffle=False)
+    doc = nnsim.train(doc, epochs=1).document  # so that the optimiser has something to remember
     script = executed(doc)
     trained = nnsim.train(doc, updates=2 * updates_per_epoch(doc)).document
-    script["train"](script["INPUTS"], script["TARGETS"], epochs=2)
+    for _ in range(2):
+        script["train"](*training_rows(doc))
     tolerance = 1e-4 if doc.training.precision == "float32" else 1e-6 if doc.training.clip else 1e-7
     for name, weights in ModuleSource(trained).weights.items():
         np.testing.assert_allclose(script["model"].state_dict()[name], weights, rtol=0, atol=tolerance)
 
 
 def test_the_script_writes_the_same_caption():
-    pytest.importorskip("torch")
     doc = small_captioner()
     script, picture = executed(doc), doc.data.table.inputs[0]
     passage = captioned(doc, picture)
@@ -208,14 +224,14 @@ def test_the_script_writes_the_same_caption():
 @pytest.mark.parametrize(
     ("build", "said"),
     [
-        (hostile, "after training"),
+        (TRAINABLE["penguins"], "after training"),
+        (hostile, "your own examples"),
         (SINGLE_STEP["rosenblatt"], "your own examples"),
         (lambda: layered([2, 1], data={"classes": ["a", "b"], "input_names": ["u", "v"]}), "your own examples"),
         (lambda: layered([2, 2, 1], hidden="step"), "no train function"),
     ],
 )
 def test_running_the_script_does_something(build, said, capsys):
-    pytest.importorskip("torch")
     executed(build(), "__main__")
     printed = capsys.readouterr().out
     assert printed.startswith("prediction: [") and said in printed
@@ -235,3 +251,48 @@ def test_names_are_only_string_constants():
     for name in HOSTILE:
         source = source.replace(repr(name), "''")
     assert not any(part in source for name in HOSTILE for part in name.split("\n"))
+
+
+def flats():
+    """Its labels look like places, and it has gaps."""
+    rooms = ["1", "2", "3", "4+", "4+", "4+"] * 8
+    lines = [
+        f"{each},{'' if n == 5 else 4711.25 + n * 7 % 13},{'yes' if each == '2' or n % 7 == 0 else 'no'}"
+        for n, each in enumerate(rooms)
+    ]
+    return trained_on("\n".join(["rooms,area,class", *lines]))
+
+
+def trained_on(text):
+    return nnsim.train(network_for(prepare(read_plan(text.encode(), Options()), "own.csv"), ""), epochs=20).document
+
+
+def test_the_script_takes_labels_and_gaps_as_nnsim_does():
+    doc = flats()
+    predict = executed(doc)["predict"]
+    for example in ([2, 4715], [2.0, 4715], ["4+", "NA"], [None, float("nan")], ["3", ""]):
+        assert predict(example) == pytest.approx(nnsim.predict(doc, example).outputs)
+    for unknown in (0, 5, "attic"):
+        with pytest.raises(ValueError, match="is not one of"):
+            predict([unknown, 4715])
+
+
+def test_onnx_fills_gaps_and_gives_no_answer_for_an_unknown_category():
+    doc, rows = flats(), [[np.nan, 4715], [1, np.nan], [4, 4715], [-1, 4715], [0.5, 4715], [1, np.inf]]
+    (outputs,) = session_of(doc).run(None, {"input": np.array(rows, np.float32)})
+    filled = [nnsim.predict(doc, example).outputs for example in (["NA", 4715], ["2", "NA"])]
+    np.testing.assert_allclose(outputs[:2], filled, atol=1e-5)
+    assert np.isnan(outputs[2:]).all()
+
+
+def test_no_script_holds_a_row_of_the_users():
+    secrets = [
+        f"patient {name} has told us a secret,{n % 2}"
+        for n, name in enumerate(["zed", "amy", "kim", "bob", "eve", "lou"])
+    ]
+    story = network_for(text_table("Zebras eat my secret lunch.", "word", 0.1), "")
+    for doc in (flats(), trained_on("\n".join(["note,label", *secrets])), story):
+        script = executed(doc, "__main__")
+        assert not {"INPUTS", "TARGETS"} & script.keys()
+        assert script["EXAMPLE"] in (["1", 0.0], ["‹?›"])
+        assert not any(words in " ".join(script.get("VOCABULARY", [])) for words in ("secret lunch", "told us"))

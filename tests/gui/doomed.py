@@ -6,6 +6,7 @@ import sys
 import time
 from pathlib import Path
 
+from driver import Button, answer
 from PySide6.QtCore import QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
@@ -54,6 +55,7 @@ def act(files):
         window.controller.pause()
         files.save()
         window.controller.toggle()
+        answer(Button.Discard)  # of the export
         window.close()
     else:
         print("ready", flush=True)

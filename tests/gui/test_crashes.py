@@ -35,6 +35,7 @@ def doomed(tmp_path):
         nnsim.save(nnsim.load("circle"), tmp_path / name)
         command = [sys.executable, Path(__file__).with_name("doomed.py"), tmp_path / name, doing]
         settings = os.environ | {"QT_QPA_PLATFORM": "offscreen", "XDG_CONFIG_HOME": str(tmp_path)}
+        settings["PYTHONPATH"] = str(Path(__file__).parents[1])
         started.append(subprocess.Popen(command, env=settings, stdout=subprocess.PIPE, stderr=subprocess.STDOUT))
         return started[-1]
 

@@ -55,7 +55,8 @@ class Monkey:
 
     def drop(self):
         labels = [label for label in self.app.window.parts.items if label not in ("Note", "Izhikevich")]
-        self.app.drop(self.any_of(labels), self.spot(self.app.canvas))
+        if self.app.window.parts.isVisible():
+            self.app.drop(self.any_of(labels), self.spot(self.app.canvas))
 
     def fix(self):
         if self.app.canvas.banner.fix_button.isVisible():
@@ -123,6 +124,22 @@ class Monkey:
             self.app.press("Ctrl+D")
             QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
+    def present(self):
+        if self.random.random() < 0.3:
+            self.app.window.toggle_presenting()
+            QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+    def point(self):
+        self.app.hover(self.neuron())
+
+    def change_document(self):
+        """With the pointer left where it is."""
+        self.point()
+        self.app.workspace.interrupted.emit()
+        self.app.workspace.mark_saved(self.app.workspace.present)
+        name = self.any_of([*LESSONS, None, None])
+        self.app.window.files.open_lesson(name) if name else self.app.window.files.new()
+
     def come_back(self):
         """With no window manager, nothing gives the keyboard back after a popup, or a pasted table's preview."""
         while popup := QApplication.activePopupWidget() or QApplication.activeModalWidget():
@@ -130,10 +147,10 @@ class Monkey:
         self.app.window.activateWindow()
         self.app.wait_until(lambda: QApplication.activeWindow() is self.app.window)
 
-    def act(self):
+    def act(self, *more):
         often = [self.key] * 5 + [self.click_canvas, self.fix, self.open_tab, self.poke_a_view] * 3
         seldom = [self.drop, self.press_a_button, self.choose, self.type, self.change_data, self.scrub, self.save]
-        self.any_of([*often, *seldom, self.wire, self.wire, self.restyle])()
+        self.any_of([*often, *seldom, self.wire, self.wire, self.restyle, *more])()
         QApplication.processEvents()
         self.come_back()
         if not self.app.window.controller.playing and self.random.random() < 0.3:
@@ -195,4 +212,14 @@ def test_nothing_raises_and_nothing_is_lost(launch, tmp_path, seed, source):
     app.settle()
     assert seen != []
     assert encode(app.document) == end
+    check_views(app)
+
+
+@pytest.mark.parametrize("part", range(3))
+@pytest.mark.parametrize("seed", SEEDS)
+def test_documents_change_while_presenting_and_pointing(launch, tmp_path, seed, part):
+    app = launch("logic-gates")
+    monkey = Monkey(app, [seed, part], tmp_path / "work.nnsim")
+    for _ in range(ACTIONS):
+        monkey.act(*[monkey.present, monkey.point, monkey.change_document] * 7)
     check_views(app)

@@ -23,7 +23,7 @@ from nnsim.model.lessons import lesson_names
 
 def command(app, name, path=None):
     """Runs a menu command. The question of where to save is answered with `path`."""
-    app.window.files.ask_where = lambda title, name, kinds: path(name) if callable(path) else path
+    app.window.files.ask_where = lambda title, name, kinds, contents: path(name) if callable(path) else path
     app.window.menus.actions[name].trigger()
     app.wait_until(lambda: not app.window.exporting.busy)
 

@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.random import RandomState
 
 from nnsim import limits
 from nnsim.data.importing.columns import MOST_CATEGORIES
 from nnsim.data.importing.options import Progress, unwatched
+from nnsim.data.paper import ink_of, is_on_black, like_the_pictures
 from nnsim.data.pictures import SIDE, picture_table
-from nnsim.data.sets import held_out
+from nnsim.data.splitting import split_as, split_at_random
 from nnsim.data.table import Table
 from nnsim.errors import NnsimError
 from nnsim.maths import Array
@@ -38,21 +38,29 @@ def holds_pictures(path: Path) -> bool:
 
 
 def _opened(path: Path, height: int, width: int) -> "Image":
-    """Upright, on white where it is transparent, and cut to the shape from its middle."""
+    """Upright, and on white where it is transparent. It may be shrunk, but stays well above that size."""
     from PIL import Image, ImageOps
 
     try:
         with warnings.catch_warnings(action="ignore"), Image.open(path, formats=["PNG", "JPEG"]) as file:
-            file.draft("RGB", (4 * width, 4 * height))
+            file.draft("RGB", (8 * width, 8 * height))
             image = ImageOps.exif_transpose(file)
             if image.mode.startswith("I"):  # 16 bits of grey, which a plain conversion would clip to white
                 image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
             image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-            return ImageOps.fit(image.convert("RGB"), (width, height), Image.Resampling.LANCZOS)
+            return image.convert("RGB")
     except FileNotFoundError:
         raise NnsimError(f"There is no file {path}.") from None
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
         raise NnsimError(f"{path.name} is not a PNG or JPEG image that can be read.") from None
+
+
+def _fitted(image: "Image", maps: int, height: int, width: int) -> Array:
+    """(maps, height, width), cut to that shape from its middle."""
+    from PIL import Image, ImageOps
+
+    image = ImageOps.fit(image, (width, height), Image.Resampling.LANCZOS).convert("L" if maps == 1 else "RGB")
+    return np.atleast_3d(np.asarray(image)).transpose(2, 0, 1)
 
 
 def read_image(path: Path, table: Table, shape: tuple[int, int, int]) -> Array:
@@ -60,11 +68,9 @@ def read_image(path: Path, table: Table, shape: tuple[int, int, int]) -> Array:
     maps, height, width = shape
     if maps not in (1, 3):
         raise NnsimError(f"An image has 1 or 3 maps, and this network takes {maps}.")
-    opened = _opened(path, height, width).convert("L" if maps == 1 else "RGB")
-    image = np.atleast_3d(np.asarray(opened)).transpose(2, 0, 1).astype(float)
-    on_dark = table.image == shape and len(table) and np.median(table.encoded(table.inputs[:100])) < 0.1
-    on_paper = np.quantile([*image[0, [0, -1]].ravel(), *image[0, :, [0, -1]].ravel()], 0.1) > 170
-    pixels: Array = (255 - image if maps == 1 and on_dark and on_paper else image).ravel()
+    image = _opened(path, height, width)
+    ink = ink_of(image) if table.image == shape and is_on_black(table) else None
+    pixels = _fitted(image, *shape).astype(float).ravel() if ink is None else like_the_pictures(ink, table)
     return pixels if table.in_bytes else pixels / 255
 
 
@@ -77,7 +83,8 @@ def read_pictures(path: Path, seed: int = 0, progress: Progress = unwatched) -> 
     except OSError as error:
         raise NnsimError(f"Cannot read it: {error.strerror}.") from None
     if not table.test.any():
-        table = replace(table, test=held_out(table.labels(), _TEST_SHARE, RandomState(seed)))
+        table = split_at_random(table, _TEST_SHARE, seed)
+    table = replace(table, label=folder.resolve().name)
     assert table.image
     form = f"{table.image[1]}×{table.image[2]} {'grey' if table.image[0] == 1 else 'colour'}"
     found = f"{counted(len(table), 'picture')} in {len(table.classes)} classes, as {form}"
@@ -102,7 +109,7 @@ def _from_folders(folder: Path, progress: Progress) -> tuple[Table, int]:
     for count, (name, file) in enumerate(candidates):
         progress(count / len(candidates))
         try:
-            images[len(names)] = np.asarray(_opened(file, SIDE, SIDE)).transpose(2, 0, 1)
+            images[len(names)] = _fitted(_opened(file, SIDE, SIDE), 3, SIDE, SIDE)
             names.append(name)
         except NnsimError:
             skipped += 1
@@ -152,4 +159,4 @@ def _from_idx(paths: list[Path], progress: Progress) -> Table:
         np.concatenate([pair[3] for pair in parts.values()])[:, None], labels, list(map(str, classes))
     )
     test = np.concatenate([np.full(len(pair[1]), "t10k" in name or "test" in name) for name, pair in parts.items()])
-    return table if test.all() else replace(table, test=test)
+    return table if test.all() else split_as(table, test)

@@ -10,8 +10,8 @@ from nnsim import limits
 from nnsim.data.importing.columns import MOST_CATEGORIES
 from nnsim.data.importing.plan import Plan
 from nnsim.data.importing.series import in_time_order
-from nnsim.data.sequence_tables import WINDOW, later_part, sentence_table, series_table, standardised_series
-from nnsim.data.sets import held_out
+from nnsim.data.sequence_tables import WINDOW, sentence_table, series_table, standardised_series
+from nnsim.data.splitting import held_out, later_part, split_at_random
 from nnsim.data.table import Origin, Scaling, Table
 from nnsim.errors import NnsimError
 from nnsim.maths import Array
@@ -103,8 +103,9 @@ def prepare(plan: Plan, name: str, seed: int = 0) -> Table:
             f"Dropping the rows with gaps leaves {counted(int(kept.sum()), 'row')}. Fill the gaps instead."
         )
     inputs, answers = (inputs, answers) if kept.all() else (inputs[kept], answers[kept])
-    test = held_out(answers if classes else np.zeros(len(answers)), plan.test_share, RandomState(seed))
-    gaps = np.isnan(inputs)
+    gaps, names = np.isnan(inputs), tuple(plan.columns[place].name for place in plan.inputs)
+    table = Table(np.nan_to_num(inputs), answers[:, None], kept[kept], names, (), classes, categories=categories)
+    test = split_at_random(table, plan.test_share, seed).test
     fills = np.array([_usual(column[~test], bool(labels)) for column, labels in zip(inputs.T, categories, strict=True)])
     np.copyto(inputs, fills, where=gaps)
     # A truth table is left as it is, so that its weights can be read.

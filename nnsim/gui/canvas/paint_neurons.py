@@ -24,7 +24,7 @@ from nnsim.gui.canvas.pictures import mosaic
 from nnsim.gui.canvas.scene import Scene, draw_pill, draw_text, square
 from nnsim.model.document import Document, Role
 from nnsim.model.shapes import source_of
-from nnsim.text import counted
+from nnsim.text import counted, in_order
 
 _BUTTON_ICONS = {"fewer": "minus", "more": "plus", "wire": "arrow-right"}
 
@@ -104,7 +104,7 @@ def paint_card_labels(painter: QPainter, scene: Scene) -> None:
         painter.setPen(theme.pen(theme.INK))
         on_left = scene.document.layer_of(key).role == "input"
         side = Qt.AlignmentFlag.AlignRight if on_left else Qt.AlignmentFlag.AlignLeft
-        painter.drawText(rect, side | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextWordWrap, text)
+        painter.drawText(rect, side | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextWordWrap, in_order(text))
 
 
 def draw_body(painter: QPainter, box: QRectF, role: Role) -> None:

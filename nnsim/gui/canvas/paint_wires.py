@@ -152,7 +152,7 @@ def paint_wire_labels(painter: QPainter, scene: Scene) -> None:
     by_hand = scene.document.step_by != "epoch" or scene.document.spiking or not scene.document.training.by_gradient
     text = partial(trimmed if by_hand else fixed, decimals=min(scene.document.view.decimals, 4 if by_hand else 3))
     for bundle in geometry.bundles:
-        for index, (value, _, learned, _) in enumerate(_weights(scene, bundle).tolist()):
+        for index, (value, learned) in enumerate(_weights(scene, bundle)[["value", "learned"]].tolist()):
             wire, marks = bundle.wires[index], scene.marks
             value = marks.moved.get(wire, value) if marks else value
             if marks and wire in marks.wires:

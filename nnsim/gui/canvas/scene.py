@@ -13,6 +13,7 @@ from nnsim.gui.canvas.pictures import Pictures
 from nnsim.model.document import Address, Document
 from nnsim.model.problems import Problem
 from nnsim.model.selection import Selection
+from nnsim.text import in_order
 
 FADED = 0.25
 
@@ -43,7 +44,7 @@ class Scene:
 def draw_text(painter: QPainter, rect: QRectF, text: str, font: QFont, colour: str = "") -> None:
     painter.setFont(font)
     painter.setPen(theme.pen(colour or theme.INK))
-    painter.drawText(rect, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, text)
+    painter.drawText(rect, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, in_order(text))
 
 
 def square(centre: QPointF, half: float) -> QRectF:

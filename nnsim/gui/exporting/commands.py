@@ -17,16 +17,17 @@ from nnsim.data.importing.options import Progress
 from nnsim.engine.scores import finish, outcomes
 from nnsim.engine.survey import can_score
 from nnsim.errors import NnsimError
+from nnsim.explain.contents import in_export
 from nnsim.explain.predictions import prediction_rows, sequence_rows
 from nnsim.explain.worked_table import Cell, review, write_table
 from nnsim.gui.exporting import film
 from nnsim.gui.exporting.pictures import SUFFIXES, Drawing, network_drawing, view_drawing
 from nnsim.gui.exporting.worksheet import worksheet
-from nnsim.gui.files import tell
+from nnsim.gui.files import Button, tell
 from nnsim.gui.plots.worked_table_view import COPIED_COLUMNS, COPIED_ROWS
 from nnsim.model.document import Document
 from nnsim.model.edits import layout, pages
-from nnsim.model.file.writing import replace_file
+from nnsim.model.file.replacing import replace_file
 from nnsim.model.settings import require
 from nnsim.text import listed
 
@@ -48,6 +49,7 @@ _KINDS = {
 class Exports:
     def __init__(self, window: Window) -> None:
         self._window, self._workspace = window, window.workspace
+        self._contents = ""  # of the file that was last asked for
 
     def drawing(self, what: str) -> Drawing:
         """Of "network", or of the plot that is open "upper" or "lower"."""
@@ -124,12 +126,21 @@ class Exports:
         first = layout.set_view(pages.plain(states[0]), tab=side.upper.current, lower_tab=side.lower.current)
         return (yield from film.photograph(type(self._window)(first), states))
 
+    def may_abandon(self) -> bool:
+        if not self._window.exporting.busy:
+            return True
+        labels = {Button.Discard: "Quit without it", Button.Cancel: "Wait for it"}
+        answer = tell(self._window, "An export is still under way.", Button.Discard | Button.Cancel, labels)
+        return answer == Button.Discard
+
     def _ask(self, name: str, *suffixes: str) -> Path | None:
         self._workspace.interrupted.emit()
         kinds = ";;".join(f"{_KINDS[suffix]} (*{suffix})" for suffix in suffixes)
-        path = self._window.files.ask_where(
-            f"Export the {name}", name.replace(" ", "-") + suffixes[0] * (len(suffixes) == 1), kinds
+        suggested = name.replace(" ", "-") + (suffixes[0] if len(suffixes) == 1 else "")
+        self._contents = (
+            "" if name == "network" and suffixes[0] == ".svg" else in_export(self._workspace.document, suffixes[0])
         )
+        path = self._window.files.ask_where(f"Export the {name}", suggested, kinds, self._contents)
         if path and path.suffix.lower() not in suffixes:
             tell(self._window, f"{path.name}: The name should end in {listed(list(suffixes), last='or')}.")
             return None
@@ -151,7 +162,7 @@ class Exports:
     def _save(self, path: Path, content: bytes) -> None:
         require(content, f"{path.name}: There was nothing to save.")
         replace_file(path, content)
-        self._workspace.said.emit(f"Saved {path.name}.")
+        self._workspace.said.emit(f"Saved {path.name}. {self._contents}".strip())
 
 
 def _predictions_file(document: Document, progress: Progress) -> bytes:

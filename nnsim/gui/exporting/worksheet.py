@@ -1,27 +1,31 @@
 """A PDF to work by hand: the network, how it learns, and the worked table with its results left blank or filled in."""
 
 import math
-from itertools import islice
+from collections.abc import Iterator
+from itertools import compress, islice
 
+import numpy as np
 from PySide6.QtCore import QBuffer, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 
 from nnsim import api
 from nnsim.explain.equations import Number
 from nnsim.explain.notation import Notation
-from nnsim.explain.worked_table import COUNTERS, Cell, addresses
+from nnsim.explain.worked_table import COUNTERS, Cell, WorkedTable, addresses
 from nnsim.gui import theme
 from nnsim.gui.canvas.geometry import Camera, Geometry
 from nnsim.gui.canvas.pictures import Pictures
 from nnsim.gui.canvas.scene import Scene
 from nnsim.gui.exporting.pictures import network_drawing, pdf_writer
+from nnsim.maths import Array
 from nnsim.maths.activations import in_symbols
-from nnsim.maths.optimisers import OPTIMISERS
+from nnsim.maths.optimisers import ADAM_EPSILON, ADAM_MEAN_DECAY, ADAM_SQUARE_DECAY, OPTIMISERS
 from nnsim.model.document import Document
 from nnsim.model.edits.layout import set_view
+from nnsim.model.flat import flatten, listed_order
 from nnsim.model.problems import require_trainable
 from nnsim.model.settings import require
-from nnsim.text import counted, precise
+from nnsim.text import counted, in_order, listed, precise, significant
 
 _A4 = QSizeF(595, 842)
 _BODY = QRectF(52, 44, 690, 1035)
@@ -50,7 +54,11 @@ def method(document: Document) -> list[str]:
     when = "after each example" if batch == 1 else f"after each batch of {batch:,}"
     if not settings.by_gradient:
         error = "e = t − y" if settings.rule == "perceptron" else "e = t as ±1 where t a ≤ 0, and otherwise 0"
-        return [*lines, f"Perceptron rule: w ← w + {notation.rate_symbol} e x {when}, with {error} and {rate}."]
+        return [
+            *lines,
+            *_frozen(document),
+            f"Perceptron rule: w ← w + {notation.rate_symbol} e x {when}, with {error} and {rate}.",
+        ]
     extras = {
         "momentum": settings.momentum,
         "L1 penalty": settings.l1,
@@ -64,7 +72,45 @@ def method(document: Document) -> list[str]:
         *lines,
         f"E: {settings.measured_loss.label}. δ = {delta}. "
         f"{OPTIMISERS[settings.optimizer].label} {when}{combined}, with {rate}{more}.",
+        *_fine_print(document),
+        *_frozen(document),
     ]
+
+
+def _names(document: Document, chosen: Array) -> list[str]:
+    """Of the weights and biases that are `chosen`, in the flat vector's order, as the table heads them."""
+    header, places = WorkedTable(document).header, [address is not None for address in addresses(document)]
+    return list(compress(header[-sum(places) :], chosen[listed_order(document)][places]))
+
+
+def _frozen(document: Document) -> list[str]:
+    names = _names(document, ~flatten(document, document.trained))
+    return [f"Frozen, so they keep their values: {', '.join(names)}."] if names else []
+
+
+def _fine_print(document: Document) -> Iterator[str]:
+    """What the settings' names do not tell, and what the optimiser remembers from before the first example."""
+    settings, memory, notation = document.training, document.progress.memory, Notation(document)
+    if settings.l1 or settings.l2:
+        yield "A penalty adds L1 × sgn w + L2 × w to the gradient of each weight, but of no bias."
+    if settings.clip:
+        yield "Clipping shortens the whole gradient to that length, if it is longer."
+    if settings.schedule != "constant":
+        later = (
+            precise(significant(settings.rate_in(document.progress.epoch + n) * notation.rate_scale, 6)) for n in (1, 2)
+        )
+        yield f"In the next two epochs {notation.rate_symbol} is {listed(list(later))}."
+    if settings.optimizer == "adam":
+        decays = f"β₁ = {ADAM_MEAN_DECAY}, β₂ = {ADAM_SQUARE_DECAY} and ε = {precise(ADAM_EPSILON)}"
+        yield f"Adam has {decays}, and has made {counted(memory.steps, 'update')}."
+    elif settings.momentum:
+        yield "Momentum adds that share of a weight's last change Δw to its next."
+    learned = flatten(document, document.trained)
+    signs = np.array([notation.sign_of(address) if address else 0 for address in addresses(document)])
+    for symbol, moment in zip(("m", "v") if settings.optimizer == "adam" else ("Δw",), memory.moments, strict=False):
+        values = (moment[listed_order(document)] * (1 if symbol == "v" else signs))[learned[listed_order(document)]]
+        pairs = zip(_names(document, learned), values.tolist(), strict=True)
+        yield f"So far {symbol} is: {'; '.join(f'{name} {precise(significant(value, 6))}' for name, value in pairs)}."
 
 
 def table_lines(document: Document, *, answers: bool) -> list[list[str]]:
@@ -83,6 +129,13 @@ def table_lines(document: Document, *, answers: bool) -> list[list[str]]:
         if record is not None
     ]
     first_weight = len(header) - len(starts)
+    frozen = [False] * first_weight + [
+        not mask
+        for mask, address in zip(
+            flatten(document, document.trained)[listed_order(document)], addresses(document), strict=True
+        )
+        if address
+    ]
 
     def text(cell: Cell) -> str:
         return (
@@ -93,7 +146,7 @@ def table_lines(document: Document, *, answers: bool) -> list[list[str]]:
 
     return [
         [text(name), "start" if not place else text(starts[place - first_weight]) if place >= first_weight else ""]
-        + [text(cells[place]) if answers or place < given else "" for cells in rows]
+        + [text(cells[place]) if answers or place < given or frozen[place] else "" for cells in rows]
         for place, name in enumerate(header)
     ]
 
@@ -139,7 +192,7 @@ def worksheet(document: Document, *, answers: bool) -> bytes:
 def _write(painter: QPainter, text: str, top: float, size: int, *, bold: bool = False) -> float:
     painter.setFont(theme.font(size, bold=bold))
     painter.setPen(QColor(theme.INK))
-    area = QRectF(_BODY.left(), top, _BODY.width(), 120)
+    area, text = QRectF(_BODY.left(), top, _BODY.width(), 200), in_order(text)
     painter.drawText(area, Qt.TextFlag.TextWordWrap, text)
     return min(area.bottom(), painter.boundingRect(area, Qt.TextFlag.TextWordWrap, text).bottom())
 
@@ -166,7 +219,7 @@ def _draw_row(painter: QPainter, cells: list[str], top: float, *, heading: bool)
         painter.drawRect(box)
         painter.setFont(font := theme.fitting_font(text, box.width() - 8, theme.SMALL, tabular=True))
         painter.setPen(QColor(theme.INK))
-        shown = QFontMetricsF(font).elidedText(text, Qt.TextElideMode.ElideRight, box.width() - 4)
+        shown = QFontMetricsF(font).elidedText(in_order(text), Qt.TextElideMode.ElideRight, box.width() - 4)
         side = Qt.AlignmentFlag.AlignRight if place else Qt.AlignmentFlag.AlignLeft
         painter.drawText(
             box.adjusted(4, 0, -4, 0), side | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip, shown

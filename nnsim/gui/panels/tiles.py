@@ -15,7 +15,7 @@ from nnsim.gui.widgets.fields import Field
 from nnsim.gui.workspace import Workspace
 from nnsim.maths import Array
 from nnsim.model.edits.maps import set_kernel_weight
-from nnsim.text import fixed, precise, significant, trimmed
+from nnsim.text import fixed, in_order, precise, significant, trimmed
 
 _TITLE, _GAP, _SUMS = 15, 14, 122
 _WIDEST_TILE, _SMALLEST_NUMBERED = 46, 13
@@ -127,7 +127,7 @@ class Tiles(QWidget):
         size, first = len(values), self.tile(place, 0, 0, len(values))
         painter.setFont(theme.font(theme.SMALL))
         painter.setPen(theme.pen(theme.MUTED))
-        painter.drawText(QRectF(first.left(), 0, 200, theme.px(_TITLE)), Qt.AlignmentFlag.AlignVCenter, title)
+        painter.drawText(QRectF(first.left(), 0, 200, theme.px(_TITLE)), Qt.AlignmentFlag.AlignVCenter, in_order(title))
         shades = colours.signed_pixels(values / max(float(np.abs(values).max()), 1e-12), 0.55)
         for row, column in np.ndindex(size, size):
             tile = self.tile(place, row, column, size).adjusted(0, 0, -1, -1)

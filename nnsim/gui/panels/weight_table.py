@@ -22,7 +22,7 @@ from nnsim.gui.workspace import Workspace
 from nnsim.model import graph
 from nnsim.model.document import Document
 from nnsim.model.edits import weights
-from nnsim.text import fixed, parse_number, precise
+from nnsim.text import fixed, in_order, parse_number, precise
 
 _CELL_WIDTH, _CELL_HEIGHT, _LOCK_WIDTH = 92, 25, 18
 
@@ -96,7 +96,7 @@ class WeightModel(QAbstractTableModel):
             connection = document.connection_by_ends.get((ends[1], ends[0]) if self._outgoing else ends)
             if connection and connection.delay:
                 way = "to next" if self._outgoing else "from last"
-        return f"{way} {document.neuron(key).name}"
+        return in_order(f"{way} {document.neuron(key).name}")
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if role not in (Role.DisplayRole, Role.EditRole, Role.ToolTipRole) or (record := self.record(index)) is None:

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QGraphicsView
 
 from nnsim.gui import theme
 from nnsim.maths import Array
-from nnsim.text import MINUS, round_up
+from nnsim.text import MINUS, in_order, round_up
 
 LEFT_AXIS, BOTTOM_AXIS = 38, 20
 _NAME = 16
@@ -38,7 +38,7 @@ class Axis(pg.AxisItem):  # type: ignore[misc]
             [[(code, label[: max(letters, 1)]) for code, label in enumerate(categories)]] if categories else None
         )
         self.label.setFont(theme.font(theme.SMALL))
-        self.setLabel(html.escape(text), color=theme.MUTED)
+        self.setLabel(html.escape(in_order(text)), color=theme.MUTED)
         self.resizeEvent()  # which centres it
 
 

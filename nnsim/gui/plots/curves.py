@@ -1,5 +1,6 @@
 """Loss, accuracy or mistakes against the epoch, with their present values."""
 
+import html
 from itertools import zip_longest
 from typing import Literal
 
@@ -9,6 +10,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QWidget
 
 from nnsim.data.table import Table
+from nnsim.engine.history import SAMPLE, is_sampled
 from nnsim.engine.scores import Score
 from nnsim.engine.trials import STARTS
 from nnsim.gui import theme
@@ -19,7 +21,7 @@ from nnsim.gui.widgets.live_view import LiveView
 from nnsim.gui.workspace import Workspace
 from nnsim.maths import Array
 from nnsim.model.document import HISTORY_COLUMNS
-from nnsim.text import counted, fixed, percent, round_up
+from nnsim.text import counted, fixed, in_order, percent, round_up
 
 _COUNTED = 20  # with so few points, "3 of 4" says more than "75%"
 _FINE_STEPS = (1, 1.2, 2, 3, 4, 6, 8)
@@ -66,6 +68,11 @@ class Curves(ByEpoch):
         self._measure, self.train_value, self.test_value = measure, train_value, test_value
         self.train_line = self.plot.add_line(theme.pen(theme.INK, 2))
         self.test_line = self.plot.add_line(theme.pen(theme.TEST, 2))
+        self.whole_sets = self.plot.add_points(size=9, pen=None)
+        self._brushes = [pg.mkBrush(colour) for colour in (theme.INK, theme.TEST)]
+        self.sample_note = Text(f"lines: a sample of {SAMPLE} · dots: all", theme.SMALL, theme.MUTED)
+        self.sample_note.hide()
+        self.over_plot.insertLayout(0, row(None, self.sample_note, 12))
         self._moment = self.plot.add_line(theme.pen(theme.ACCENT, 1.5))
         self._drawn: object = None
         self.beside: list[Array] = []  # other curves, as (epochs, 2), that the axes must take in
@@ -76,6 +83,7 @@ class Curves(ByEpoch):
             for label, line in ((self.train_value, self.train_line), (self.test_value, self.test_line)):
                 label.clear()
                 line.setData([], [])
+            self.whole_sets.clear()
         if survey is None or survey is self._drawn:
             return
         self._drawn = survey
@@ -91,7 +99,8 @@ class Curves(ByEpoch):
         # Seen from the past, the whole run stays in view, with a mark at the moment shown.
         in_past = self.workspace.document is not self.workspace.present
         record = (self.workspace.present.progress if in_past else progress).history[:, columns]
-        epochs, *curves = np.insert(record, np.searchsorted(record[:, 0], latest[0], "right"), latest, axis=0).T
+        place = int(np.searchsorted(record[:, 0], latest[0], "right"))
+        epochs, *curves = np.insert(record, place, latest, axis=0).T
         # Of other runs only the start counts, or one that blew up would flatten the rest.
         heights = np.concatenate([*curves, *(other[:3, 1] for other in self.beside)])
         if len(self.beside) >= STARTS:  # it is their ends that matter, so a few wild starts may run off the top
@@ -102,8 +111,14 @@ class Curves(ByEpoch):
         self.plot.show_ranges((0, round_up(max(last, 10))), (-0.02 * top, top))
         self._moment.setData([latest[0]] * 2, [0, top])
         self._moment.setVisible(in_past)
-        for line, values in zip((self.train_line, self.test_line), curves, strict=True):
-            line.setData(epochs, within(values, 0, top), connect="finite")
+        # The record of a large set is of a sample, so the score of the whole set is a dot of its own.
+        sampled = np.array([is_sampled(score.examples) for score in (survey.train, survey.test)])
+        for line, values, apart in zip((self.train_line, self.test_line), curves, sampled, strict=True):
+            kept = np.arange(len(epochs)) != (place if apart else -1)
+            line.setData(epochs[kept], within(values[kept], 0, top), connect="finite")
+        dots = np.flatnonzero(sampled & np.isfinite(latest[1:]) & (len(record) > 0))
+        self.whole_sets.setData(latest[[0] * len(dots)], latest[1 + dots], brush=[self._brushes[n] for n in dots])
+        self.sample_note.setVisible(len(dots) > 0)
 
 
 class Losses(Curves):
@@ -117,7 +132,7 @@ class Losses(Curves):
         super().__init__(workspace, "loss", pin, starts)
         self._comparisons, self.pin, self.starts = comparisons, pin, starts
         self.ghost_lines: list[pg.PlotCurveItem] = []
-        self.key = QLabel()  # rich text of our own, which holds nothing that the user wrote
+        self.key = QLabel(textFormat=Qt.TextFormat.RichText)
         self.key.setFont(theme.font(theme.SMALL))
         self.key.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.clear = button("Clear", comparisons.clear, "Remove the other runs", "small_link")
@@ -146,7 +161,11 @@ class Losses(Curves):
                 line.setData(
                     ghost.curve[:, 0], within(ghost.curve[:, 1], *self.plot.box.viewRange()[1]), connect="finite"
                 )
-        entries = [f"{ghost.label} <b style='color: {ghost.colour}'>—</b>" for ghost in ghosts if ghost.label]
+        entries = [
+            f"{html.escape(in_order(ghost.label[:60]))} <b style='color: {ghost.colour}'>—</b>"
+            for ghost in ghosts
+            if ghost.label
+        ]
         self.key.setText("<br>".join([*entries, *filter(None, [under_way])]))
         self.clear.setVisible(bool(ghosts or under_way))
 

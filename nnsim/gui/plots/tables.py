@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QAbstractItemView, QHeaderView
 
 from nnsim.gui import theme
 from nnsim.gui.widgets.cell_editor import Index, TypedTable
+from nnsim.text import in_order
 
 Role = Qt.ItemDataRole
 ROOT = QModelIndex()
@@ -34,7 +35,8 @@ class Columns(QAbstractTableModel):
         return len(self.titles)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
-        return self.titles[section] if role == Role.DisplayRole and orientation == Qt.Orientation.Horizontal else None
+        shown = role == Role.DisplayRole and orientation == Qt.Orientation.Horizontal
+        return in_order(self.titles[section]) if shown else None
 
 
 class NumberTable(TypedTable):

@@ -23,18 +23,19 @@ from PySide6.QtWidgets import (
 )
 
 from nnsim.gui import theme
+from nnsim.text import in_order
 
 Part = QWidget | QLayout | int | None  # a number is a gap, and None takes up the slack
 
 
 def plain_tip(text: str) -> str:
     """Qt reads a tooltip as rich text if it looks like it, so users' text is escaped."""
-    return f"<p style='white-space: pre-wrap'>{html.escape(text)}</p>"
+    return f"<p style='white-space: pre-wrap'>{html.escape(in_order(text))}</p>"
 
 
 def literal(text: str) -> str:
     """For menus and buttons, which have one line, and take & as the mark of a shortcut."""
-    return text.replace("&", "&&").replace("\n", " ")
+    return in_order(text).replace("&", "&&").replace("\n", " ")
 
 
 class Text(QLabel):
@@ -46,6 +47,9 @@ class Text(QLabel):
         self.setText(text)
         self.setFont(theme.font(size, bold=bold, tabular=True))
         self.set_colour(colour)
+
+    def setText(self, text: str) -> None:
+        super().setText(in_order(text))
 
     def show_text(self, text: str, colour: str = "") -> None:
         self.setText(text)

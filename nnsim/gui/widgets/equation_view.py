@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from nnsim.explain.equations import Aside, Equation, Number, Term, written
 from nnsim.gui import theme
 from nnsim.model.document import Address
+from nnsim.text import in_order
 
 _GAP, _INSET = 14.0, 8.0
 
@@ -59,7 +60,7 @@ class EquationView(QWidget):
         self.update()
 
     def _piece(self, term: Term, size: int, *, quiet: bool, result: bool = False) -> Piece:
-        text, about = written([term], self._decimals), None
+        text, about = in_order(written([term], self._decimals)), None
         colour, font = theme.INK, theme.exact_font(size, bold=result)
         if isinstance(term, Aside):
             colour, font = theme.MUTED, theme.exact_font(max(9, size - 3))

@@ -25,9 +25,11 @@ def choose_data(document: Document, source: NamedSet | Table) -> Document:
     """Inputs and outputs that still bear the old data's names take the new data's."""
     if source == document.data.source:
         return document
-    table = Data(source).table
-    features = tuple(name for name in document.data.features if name in features_for(table))
-    result = _with_data(layout.keep_step_size(document), Data(source, features))
+    data = document.data.changed_to(source, trained=document.is_trained)
+    table = data.table
+    if features := tuple(name for name in document.data.features if name in features_for(table)):
+        data = replace(data, features=features)
+    result = _with_data(layout.keep_step_size(document), data)
     if max(document.view.axes) >= len(table.input_names):
         result = layout.set_view(result, axes=(0, 1))
     return _follow_names(document, layout.set_view(result, sentence=""))
@@ -49,7 +51,8 @@ def change_points(document: Document, change: Callable[[Table], Table]) -> Docum
     table = change(document.data.table)
     if table is document.data.table:
         return document
-    return _with_data(layout.keep_step_size(document), Data(table, document.data.features))
+    past = document.data.past and replace(document.data.past, scaling=None)  # the table has it now
+    return _with_data(layout.keep_step_size(document), Data(table, document.data.features, past))
 
 
 def set_feature(document: Document, name: str, wanted: bool) -> Document:
@@ -58,14 +61,14 @@ def set_feature(document: Document, name: str, wanted: bool) -> Document:
     if wanted == (name in data.features):
         return document
     if wanted:
-        result = replace(document, data=Data(data.source, (*data.features, name)))
+        result = replace(document, data=replace(data, features=(*data.features, name)))
         return _fit(result, "input", len(result.data.input_names)) if inputs_fit(document) else result
     column = len(data.table.input_names) + data.features.index(name)
     inputs = document.neurons("input")
     result = neurons.delete(document, Selection(frozenset(n.key for n in inputs if n.column == column)))
     later = [neuron.key for neuron in inputs if neuron.column > column]
     result = result.with_neurons(later, lambda neuron: replace(neuron, column=neuron.column - 1))
-    return replace(result, data=Data(data.source, tuple(f for f in data.features if f != name)))
+    return replace(result, data=replace(data, features=tuple(f for f in data.features if f != name)))
 
 
 def inputs_fit(document: Document) -> bool:

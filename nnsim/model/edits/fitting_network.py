@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from nnsim.data.as_trained import in_terms_of
 from nnsim.data.source import Data
 from nnsim.data.table import Table
 from nnsim.model.document import Document
@@ -67,7 +68,15 @@ def network_for(table: Table, title: str, seed: int = 0) -> Document:
 
 
 def with_own_network(document: Document, table: Table) -> Document:
-    return layout.set_view(data.choose_data(document, table), axes=first_axes(table))
+    """Weights that learned from other inputs mean nothing for these, so they are drawn again."""
+    if has_learned(document) and in_terms_of(document.data.table, table) is None and not document.has_maps:
+        document = weights.reseed(document, document.training.seed)
+    document = data.choose_data(document, table)
+    return document if table.image else layout.set_view(document, axes=first_axes(document.data.table))
+
+
+def has_learned(document: Document) -> bool:
+    return document.is_trained or document.data.past is not None
 
 
 def network_for_pictures(table: Table, title: str, seed: int = 0) -> Document:

@@ -128,11 +128,13 @@ def computes_the_same(one: Document, other: Document) -> bool:
 
 
 def dressed_like(document: Document, model: Document) -> Document:
-    """`document` with the title, notes, view, pages and positions of `model`, and its names if the data is the same."""
+    """`document` with the title, notes, pins, view, pages and positions of `model`, and for the same data its names."""
 
     def dress(neuron: Neuron) -> Neuron:
         twin = model.neuron(neuron.key)
-        return replace(neuron, x=twin.x, y=twin.y, name=twin.name if model.data is document.data else neuron.name)
+        return replace(
+            neuron, x=twin.x, y=twin.y, name=twin.name if model.data.source is document.data.source else neuron.name
+        )
 
     if document.places.keys() == model.places.keys():
         document = document.with_neurons(document.places, dress)
@@ -142,6 +144,7 @@ def dressed_like(document: Document, model: Document) -> Document:
     looks: dict[str, Any] = {
         "title": model.title,
         "notes": model.notes,
+        "pins": model.pins,
         "view": view,
         "pages": model.pages,
         "page": model.page,

@@ -11,7 +11,7 @@ from nnsim.maths import Array
 from nnsim.maths.activations import Activation
 from nnsim.model import graph
 from nnsim.model.cells import Cell
-from nnsim.model.document import PARAMETER, Document, Layer, Neuron, Role, parameters
+from nnsim.model.document import PARAMETER, Document, Layer, Neuron, Role
 from nnsim.model.edits import layout, wires
 from nnsim.model.edits.layout import Point
 from nnsim.model.edits.regroup import LETTERS, check_size, regroup, unused_id
@@ -24,7 +24,9 @@ NEW_LAYER_SIZE = 4
 
 
 def new_bias(role: Role, size: int, cell: Cell | None = None) -> Array:
-    return np.zeros(size, PARAMETER) if role == "input" or cell else parameters(np.zeros(size))
+    bias = np.zeros(size, PARAMETER)
+    bias["learned"] = bias["present"] = bias["unset"] = role != "input" and not cell
+    return bias
 
 
 def suitable_output(document: Document) -> Activation:

@@ -16,6 +16,19 @@ def plain(document: Document) -> Document:
     return replace(document, pages=(), page=0) if document.pages else document
 
 
+def lifted(lesson: Document) -> Document:
+    """The same, to be `put_back` later."""
+    return replace(plain(lesson), lifted_from=lesson.page) if lesson.pages else lesson
+
+
+def put_back(document: Document, lesson: Document) -> Document:
+    """`lesson` with `document` as the work on the page that it was lifted from. Any other is simply replaced."""
+    page = document.lifted_from
+    if page is None or page >= len(lesson.pages) or lesson.title != document.title:
+        return document
+    return replace(document, pages=turn_to(lesson, page).pages, page=page, lifted_from=None)
+
+
 def check_memory(pages: Iterable[Page], *more: Document) -> None:
     """A few bytes of a file can ask for a page's worth of weights and data, and there may be many pages."""
     documents = [*(each for page in pages for each in (page.start, page.work) if each), *more]
@@ -26,7 +39,7 @@ def check_memory(pages: Iterable[Page], *more: Document) -> None:
 
 def is_same_work(one: Document, other: Document) -> bool:
     """Whether the two differ at most in what is being looked at."""
-    looks = [(each.notes, [layer.neurons for layer in each.layers]) for each in (one, other)]
+    looks = [(each.notes, each.pins, [layer.neurons for layer in each.layers]) for each in (one, other)]
     return one is other or (computes_the_same(one, other) and looks[0] == looks[1])
 
 

@@ -62,7 +62,21 @@ def regroup(document: Document, layers: Iterable[Layer]) -> Document:
         for target in moves[connection.target]
     ]
     like = {(source, target): connection for connection, source, target in parts}
-    return tune_gates(document, with_connections(replace(result, connections=tuple(whole)), blocks, like))
+    result = with_connections(replace(result, connections=tuple(whole)), blocks, like)
+    return tune_gates(document, _with_usual_output_names(document, result))
+
+
+def _with_usual_output_names(before: Document, after: Document) -> Document:
+    """A lone output is named for the target, and several for its classes. Names that the user gave stay."""
+    table = after.data.table
+    old, new = (
+        table.output_names(max(1 + max((n.column for n in each.neurons("output")), default=0), table.output_count))
+        for each in (before, after)
+    )
+    shared = range(min(len(old), len(new)) if old != new else 0)
+    keys = [n.key for n in before.neurons("output") if n.column in shared and n.name == old[n.column]]
+    keys = [key for key in keys if key in after.places and after.layer_of(key).role == "output"]
+    return after.with_neurons(keys, lambda neuron: replace(neuron, name=new[neuron.column])) if keys else after
 
 
 def _carried(connection: Connection, old: Document, new: Document, target: str, moves: dict[str, Moves]) -> Connection:

@@ -38,8 +38,8 @@ def _put(document: Document, masks: list[Array], field: str, values: list[Array]
 def set_values(document: Document, masks: list[Array], values: list[Array] | float) -> Document:
     """Values set before training begins are also the start that a replay returns to."""
     document = _put(document, masks, "value", values)
-    trained = document.progress.updates and not document.spiking
-    return document if trained else _put(document, masks, "start", values)
+    document = _put(document, masks, "unset", False)
+    return document if document.is_trained else _put(document, masks, "start", values)
 
 
 def set_learned(document: Document, masks: list[Array], learned: bool) -> Document:
@@ -66,18 +66,34 @@ def replay(document: Document) -> Document:
         return document
     starts = [block["start"] for block in document.blocks]
     document = _put(document, _learned(document, everything(document)), "value", starts)
-    return replace(document, progress=Progress())
+    return _from_the_start(document, forgets=not (document.data.past and document.data.past.lasting))
+
+
+def _from_the_start(document: Document, *, forgets: bool) -> Document:
+    """Rows that were trained on can be test rows again only when no weight is left that learned from them."""
+    data, kept = document.data, [block["present"] & ~block["learned"] for block in document.blocks]
+    moved = any(
+        (block["value"] != block["start"])[mask].any() for block, mask in zip(document.blocks, kept, strict=True)
+    )
+    inherited = data.past is not None and data.past.lasting and any(mask.any() for mask in kept)
+    if forgets and not (moved or inherited):
+        data = replace(data, past=None) if data.past else data
+    elif document.is_trained and moved:
+        data = replace(data, past=data.learned_from(lasting=True))
+    return replace(document, data=data, progress=Progress())
 
 
 def restart(document: Document) -> Document:
     """Back to epoch 0, with the present weights as the start."""
+    if document.is_trained:
+        document = replace(document, data=replace(document.data, past=document.data.learned_from(lasting=True)))
     document = replace(document, progress=Progress())
     return set_values(document, everything(document).masks(document), [block["value"] for block in document.blocks])
 
 
 def reseed(document: Document, seed: int) -> Document:
     """Back to epoch 0, with every learned weight drawn from `seed`."""
-    document = replace(set_training(document, seed=seed), progress=Progress())
+    document = _from_the_start(set_training(document, seed=seed), forgets=True)
     return randomise(document, everything(document), seed)
 
 

@@ -159,7 +159,7 @@ def _relay_gates(document: Document, sources: Collection[int], targets: Collecti
     if not all(document.neuron(key).gate for key in sources):
         return document
     steps = [key for key in targets if document.neuron(key).activation.name == "step"]
-    bare = [key for key in steps if not graph.neighbours(document, [key], backwards=True)]
+    bare = [key for key in steps if (bias := document.parameter(None, key)) is not None and bias["unset"]]
     return document.with_neurons(bare, lambda neuron: replace(neuron, gate=neuron.gate or "or"))
 
 
@@ -215,8 +215,8 @@ def _start_new_wires(before: Document, after: Document, random: RandomState) -> 
         blocks.append(block)
     for layer in after.layers:
         block, values = layer.bias.copy(), next(drawn)
-        untouched = (block["value"] == 0) & block["learned"]
-        new = has_wires[layer.id] & ~had_wires[layer.id] & untouched
+        new = has_wires[layer.id] & block["unset"] & block["learned"] & (block["value"] == 0)
+        block["unset"] &= ~has_wires[layer.id]
         block["value"][new] = block["start"][new] = values[new]
         blocks.append(block)
     return after.with_blocks(blocks)

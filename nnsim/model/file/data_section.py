@@ -8,16 +8,16 @@ import numpy as np
 from nnsim import limits
 from nnsim.data.points import LARGEST_VALUE
 from nnsim.data.sets import NamedSet, named_set
-from nnsim.data.source import Data, features_for
+from nnsim.data.source import Data, Past, features_for
 from nnsim.data.table import Origin, Scaling, Table, plain_table
 from nnsim.model.file.checks import matrix, one_each
 from nnsim.model.file.packing import pack, read_rows
-from nnsim.model.file.schema import DataEntry, OriginEntry, ScalingEntry
+from nnsim.model.file.schema import DataEntry, OriginEntry, PastEntry, ScalingEntry, SplitEntry
 from nnsim.model.file.sequence_section import kind_of, read_sequences, write_sequences
 from nnsim.model.settings import require, require_known
 
 _SET_KEYS = ("size", "noise", "test_share", "seed")
-_TABLE_KEYS = tuple(key for key in DataEntry.__struct_fields__ if key not in (*_SET_KEYS, "name", "features"))
+_TABLE_KEYS = tuple(key for key in DataEntry.__struct_fields__ if key not in (*_SET_KEYS, "name", "features", "past"))
 
 
 def read_data(entry: DataEntry | None, inputs: int, outputs: int) -> Data:
@@ -26,14 +26,41 @@ def read_data(entry: DataEntry | None, inputs: int, outputs: int) -> Data:
     for key in _TABLE_KEYS if entry.name else _SET_KEYS:
         require(getattr(entry, key) is None, f"“{key}” {'cannot go with' if entry.name else 'needs'} “name”.")
     source = _read_set(entry.name, entry) if entry.name else _read_table(entry, inputs, outputs)
-    data = Data(source, tuple(entry.features))
+    data = Data(source, tuple(entry.features), _read_past(entry.past, source) if entry.past else None)
     for feature in data.features:
         require_known(feature, features_for(data.table), "feature")
     require(len(set(data.features)) == len(data.features), "A feature is listed twice.")
     return data
 
 
-def _read_set(name: str, entry: DataEntry) -> NamedSet:
+def _read_past(entry: PastEntry, source: NamedSet | Table) -> Past:
+    require(len(entry.fingerprints) % 8 == 0, "“fingerprints” is damaged.")
+    scaling = _read_scaling(entry.scaling, len(Data(source).input_names)) if entry.scaling else None
+    return Past(np.frombuffer(entry.fingerprints, "<u8"), scaling, entry.lasting)
+
+
+def after_training_on(split: SplitEntry, data: Data) -> Data:
+    """The file may have been given another seed, share or test rows by hand since its weights were trained."""
+    if split == split_entry(data):
+        return data
+    if split.name:
+        earlier: NamedSet | Table = _read_set(split.name, split)
+    else:
+        rows = np.arange(len(data.table))
+        earlier = replace(data.table, test=np.isin(rows, split.test_rows or []) | (rows >= (split.size or 0)))
+    later = Data(earlier, past=data.past).changed_to(data.source, trained=True)
+    return (
+        replace(later, features=data.features) if isinstance(data.source, NamedSet) else replace(data, past=later.past)
+    )
+
+
+def split_entry(data: Data) -> SplitEntry:
+    if isinstance(data.source, NamedSet):
+        return SplitEntry(**asdict(data.source))
+    return SplitEntry(size=len(data.source), test_rows=np.flatnonzero(data.source.test).tolist() or None)
+
+
+def _read_set(name: str, entry: DataEntry | SplitEntry) -> NamedSet:
     usual = named_set(name)
     source = replace(usual, **{key: value for key in _SET_KEYS if (value := getattr(entry, key)) is not None})
     unchanged = (source.size, source.noise) == (usual.size, usual.noise)
@@ -79,7 +106,11 @@ def _read_table(entry: DataEntry, inputs: int, outputs: int) -> Table:
         require(
             values is None or (np.abs(values) <= LARGEST_VALUE).all(), f"A number is larger than {LARGEST_VALUE:g}."
         )
-    return replace(table, test=np.isin(np.arange(len(table)), entry.test_rows or []), label=entry.label or "")
+    test, origin = (
+        np.isin(np.arange(len(table)), entry.test_rows or []),
+        _read_origin(entry.origin, table) if entry.origin else None,
+    )
+    return replace(table, test=test, origin=origin, label=entry.label or "")
 
 
 def _with_targets(entry: DataEntry, table: Table) -> Table:
@@ -123,16 +154,15 @@ def _read_rows(entry: DataEntry, inputs: int, outputs: int) -> Table:
         in_bytes=entry.image is not None,
         scaling=_read_scaling(entry.scaling, inputs),
         categories=_read_categories(entry, table),
-        origin=_read_origin(entry.origin, table) if entry.origin else None,
         ranges=ranges,
     )
 
 
 def write_data(data: Data) -> DataEntry:
-    features = list(data.features)
+    features, past = list(data.features), _past_entry(data.past) if data.past else None
     if isinstance(data.source, NamedSet):
-        return DataEntry(**asdict(data.source), features=features)
-    table = data.table
+        return DataEntry(**asdict(data.source), features=features, past=past)
+    table = data.source
     entry = DataEntry(
         label=table.label or None,
         inputs=pack(table.inputs),
@@ -148,6 +178,7 @@ def write_data(data: Data) -> DataEntry:
         origin=_origin_entry(table.origin) if table.origin else None,
         ranges=None if table.ranges is None else table.ranges.tolist(),
         features=features,
+        past=past,
     )
     return write_sequences(table, entry) if table.sequences else entry
 
@@ -167,3 +198,7 @@ def _origin_entry(origin: Origin) -> OriginEntry:
         filled,
         None if in_order else origin.rows.tolist(),
     )
+
+
+def _past_entry(past: Past) -> PastEntry:
+    return PastEntry(past.rows.astype("<u8").tobytes(), _scaling_entry(past.scaling), past.lasting)

@@ -22,7 +22,7 @@ from nnsim.model.edits.pages import check_memory, owner, start_of
 from nnsim.model.edits.regroup import LETTERS, check_size
 from nnsim.model.file.checks import at, matrix, one_each
 from nnsim.model.file.connections import read_connections, read_windows
-from nnsim.model.file.data_section import read_data
+from nnsim.model.file.data_section import after_training_on, read_data
 from nnsim.model.file.packing import array_of
 from nnsim.model.file.schema import VERSION, DocumentEntry, FileEntry, LayerEntry, PageEntry, ProgressEntry
 from nnsim.model.flat import listed_order
@@ -85,7 +85,12 @@ def _read_document(entry: DocumentEntry) -> Document:
     sizes = {role: sum(e.size for e in entry.layers if e.role == role) for role in LETTERS}
     with at("data"):
         data = read_data(entry.data, sizes["input"], sizes["output"])
-    document = Document(entry.title, data=data, training=entry.training, notes=tuple(entry.notes))
+    if entry.progress and entry.progress.updates and entry.progress.trained_on:
+        with at("progress"):
+            data = after_training_on(entry.progress.trained_on, data)
+    document = Document(
+        entry.title, data=data, training=entry.training, notes=tuple(entry.notes), pins=tuple(entry.pins)
+    )
     for layer in entry.layers:
         with at(f"layer “{layer.id}”"):
             new = _read_layer(document, layer, sizes["output"], windows.get(layer.id))

@@ -11,7 +11,7 @@ from nnsim.maths.activations import AtZero
 from nnsim.maths.windows import WindowKind
 from nnsim.model.cells import Cell
 from nnsim.model.document import Role
-from nnsim.model.settings import Goal, Note, Record, Training, View
+from nnsim.model.settings import Goal, Note, Pin, Record, Training, View
 
 VERSION = 1
 
@@ -88,6 +88,23 @@ class OriginEntry(Record, frozen=True, omit_defaults=True):
     rows: list[Count] | None = None
 
 
+class PastEntry(Record, frozen=True, omit_defaults=True):
+    fingerprints: bytes
+    scaling: ScalingEntry | None = None
+    lasting: bool = False
+
+
+class SplitEntry(Record, frozen=True, omit_defaults=True):
+    """A set by name, or how many rows of its own the data had, and which were held out."""
+
+    name: str | None = None
+    size: Count | None = None
+    noise: float | None = None
+    test_share: float | None = None
+    seed: int | None = None
+    test_rows: list[Count] | None = None
+
+
 class DataEntry(Record, frozen=True, omit_defaults=True):
     name: str | None = None
     size: int | None = None
@@ -116,6 +133,7 @@ class DataEntry(Record, frozen=True, omit_defaults=True):
     origin: OriginEntry | None = None
     ranges: Rows | None = None
     features: list[str] = field(default_factory=list)
+    past: PastEntry | None = None
 
 
 class ProgressEntry(Record, frozen=True, omit_defaults=True):
@@ -130,6 +148,7 @@ class ProgressEntry(Record, frozen=True, omit_defaults=True):
     next_row: Count | None = None
     time_steps: Count = 0
     cells: list[list[float | None]] | None = None
+    trained_on: SplitEntry | None = None
 
 
 class DocumentEntry(Record, frozen=True, omit_defaults=True, kw_only=True):
@@ -140,6 +159,7 @@ class DocumentEntry(Record, frozen=True, omit_defaults=True, kw_only=True):
     training: Training = Training()
     progress: ProgressEntry | None = None
     notes: list[Note] = field(default_factory=list)
+    pins: Annotated[list[Pin], Meta(max_length=limits.PINS)] = field(default_factory=list)
     view: View = View()
 
 

@@ -1,10 +1,6 @@
 """From a document to a file that a person can read, saved all or nothing."""
 
 import json
-import os
-import secrets
-import shutil
-from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -13,12 +9,12 @@ import msgspec
 import numpy as np
 
 from nnsim import limits
-from nnsim.errors import NnsimError
 from nnsim.maths import Array
 from nnsim.model.document import Connection, Document, Layer, Page
 from nnsim.model.edits.pages import check_memory, is_same_work, owner, start_of
-from nnsim.model.file.data_section import write_data
+from nnsim.model.file.data_section import split_entry, write_data
 from nnsim.model.file.packing import pack
+from nnsim.model.file.replacing import replace_file
 from nnsim.model.file.schema import (
     ConnectionEntry,
     DocumentEntry,
@@ -41,27 +37,6 @@ def write_file(document: Document, path: Path) -> None:
     most = limits.FILE_BYTES
     require(len(content) <= most, f"{path}: Cannot save it: it would pass the limit of {most // 10**6} MB.")
     replace_file(path, content)
-
-
-def replace_file(path: Path, content: bytes) -> None:
-    """If anything fails, the old file is left whole."""
-    target = Path(os.path.realpath(path))
-    draft = target.parent / f".nnsim-{secrets.token_hex(6)}.tmp"
-    require(
-        os.access(target, os.W_OK) or not os.access(target, os.F_OK), f"{path}: Cannot save it: the file is read-only."
-    )
-    try:
-        with draft.open("xb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        if target.is_file():
-            shutil.copymode(target, draft)
-        draft.replace(target)
-    except OSError as error:
-        with suppress(OSError):
-            draft.unlink()
-        raise NnsimError(f"{path}: Cannot save it: {error.strerror}.") from None
 
 
 def encode(document: Document) -> bytes:
@@ -98,6 +73,7 @@ def _document_entry(document: Document) -> DocumentEntry:
         training=document.training,
         progress=_progress_entry(document),
         notes=list(document.notes),
+        pins=list(document.pins),
         view=document.view,
     )
 
@@ -195,6 +171,7 @@ def _progress_entry(document: Document) -> ProgressEntry | None:
         progress.next_row,
         clock.steps,
         cells if clock.steps else None,
+        split_entry(document.data) if document.is_trained else None,
     )
     return None if entry == ProgressEntry() else entry
 
