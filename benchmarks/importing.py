@@ -10,7 +10,7 @@ import numpy as np
 from memory import peak_megabytes
 
 import nnsim
-from nnsim.data.importing.grid import read_content
+from nnsim.data.importing.containers import read_content
 from nnsim.data.importing.options import Options
 from nnsim.data.importing.plan import read_plan
 from nnsim.data.importing.prepare import prepare
@@ -31,7 +31,7 @@ def write_table(path, rows):
 
 def measure(path):
     before, start = peak_megabytes(), time.perf_counter()
-    document = network_for(prepare(read_plan(read_content(path), Options()), path.name), path.stem)
+    document = network_for(prepare(read_plan(read_content(path), Options()), path.name).table, path.stem)
     read, memory = time.perf_counter() - start, peak_megabytes() - before
     start = time.perf_counter()
     nnsim.save(document, path.with_suffix(".nnsim"))

@@ -1,11 +1,10 @@
 """What the commands do, as Python functions."""
 
 import csv
-import io
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, fields
+from dataclasses import astuple, dataclass, field, fields
 from itertools import islice
 from pathlib import Path
 from typing import Any, Literal
@@ -13,20 +12,20 @@ from typing import Any, Literal
 import numpy as np
 from threadpoolctl import ThreadpoolController, threadpool_limits
 
-from nnsim.data.importing.images import IMAGE_SUFFIXES, read_image
-from nnsim.data.passage import typed_passage
+from nnsim.data.importing.images import is_image, read_image
+from nnsim.data.passage import passage_outputs, typed_passage
 from nnsim.data.preparation import parse_input
 from nnsim.data.table import Table
 from nnsim.engine.examples import Answers
 from nnsim.engine.overflow import explain_overflow
 from nnsim.engine.reading import captioned, read
-from nnsim.engine.scores import finish
+from nnsim.engine.scores import errors_on_test, finish
 from nnsim.engine.separability import find_conflict
 from nnsim.engine.survey import follow
 from nnsim.engine.trainer import Ending, Trainer, updates_until
 from nnsim.errors import DivergedError, NnsimError
 from nnsim.explain.answers import label_for
-from nnsim.explain.worked_table import Cell, WorkedTable, write_table
+from nnsim.explain.worked_table import Cell, WorkedTable, csv_file
 from nnsim.export.latex_table import latex_source
 from nnsim.export.onnx_model import onnx_bytes
 from nnsim.export.torch_script import torch_source
@@ -62,6 +61,11 @@ class Result:
     train_accuracy: float | None
     test_accuracy: float | None
     seconds: float
+    train_examples: int
+    test_examples: int
+    test_rmse: float | None  # in the targets' own units
+    test_mae: float | None
+    test_r2: float | None
 
     def report(self) -> dict[str, Any]:
         return {each.name: getattr(self, each.name) for each in fields(self) if each.name != "document"}
@@ -123,6 +127,7 @@ def train(
                 on_progress(trainer.updates - first, updates)
         seconds = time.perf_counter() - started
         on_train, on_test = finish(trainer.scorer.scores(trainer.network))
+        errors = finish(errors_on_test(trainer.document()))
     cut_short = trainer.updates < first + updates
     return Result(
         trainer.document(),
@@ -135,6 +140,9 @@ def train(
         on_train.accuracy,
         on_test.accuracy,
         seconds,
+        on_train.examples,
+        on_test.examples,
+        *astuple(errors),
     )
 
 
@@ -179,9 +187,7 @@ def table_rows(document: Document, updates: int | None) -> list[list[Cell]]:
 def table_file(document: Document, rows: list[list[Cell]], suffix: str) -> bytes:
     if suffix == ".tex":
         return latex_source(rows, document.title, document.view.decimals).encode()
-    text = io.StringIO()
-    write_table(rows, text)
-    return text.getvalue().encode("utf-8-sig", "replace")  # the mark tells Excel that it is UTF-8
+    return csv_file(rows)
 
 
 def model_file(document: Document, suffix: str) -> bytes:
@@ -200,7 +206,7 @@ def predict(source: Source, example: str | Sequence[float | str]) -> Prediction:
     if document.unfolds:
         return _predict_sequence(document, example if isinstance(example, str) else ", ".join(map(str, example)))
     image = document.picture.image if document.picture else None
-    if image and isinstance(example, str) and example.lower().endswith(IMAGE_SUFFIXES):
+    if image and isinstance(example, str) and is_image(example):
         values = read_image(Path(example), table, image).tolist()
     else:
         values = _typed_values(table, example)
@@ -220,13 +226,13 @@ def _predict_sequence(document: Document, example: str) -> Prediction:
     require(outputs_fit(document), "The network's outputs do not match the data's.")
     with threadpool_limits(1, "blas"):
         if table.image:
-            require(example.lower().endswith(IMAGE_SUFFIXES), "The input should be the path of a PNG or JPEG image.")
+            require(is_image(example), "The input should be the path of an image.")
             passage = captioned(document, read_image(Path(example), table, table.image))
         else:
             passage = typed_passage(table, example)
         activity = read(document, passage)
     require(np.isfinite(activity.y).all(), "The output overflows for this input.")
-    return Prediction(table.in_target_units(activity.y[-1]).tolist(), label_for(document, passage, activity))
+    return Prediction(passage_outputs(table, passage, activity.y)[-1].tolist(), label_for(document, passage, activity))
 
 
 def _typed_values(table: Table, example: str | Sequence[float | str]) -> list[float]:
@@ -234,6 +240,6 @@ def _typed_values(table: Table, example: str | Sequence[float | str]) -> list[fl
     parts = list(map(str, example)) if line is None else next(csv.reader([line], skipinitialspace=True))
     if len(parts) != len(table.input_names):
         wanted = counted(len(table.input_names), "value" if table.categories else "number")
-        names = "or the path of a PNG or JPEG image" if table.image else listed(list(table.input_names), 12)
+        names = "or the path of an image" if table.image else listed(list(table.input_names), 12)
         raise NnsimError(f"The input should be {wanted} ({names}) with commas between, but has {len(parts)}.")
     return [parse_input(table, column, part) for column, part in enumerate(parts)]

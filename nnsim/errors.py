@@ -7,3 +7,15 @@ class NnsimError(ValueError):
 
 class DivergedError(NnsimError):
     """Training overflowed, where there is no status to say so."""
+
+
+class UnclearDecimalMarkError(NnsimError):
+    """The user has to say which it is."""
+
+
+class StrayWordError(NnsimError):
+    """The user has to correct it, or take such words as gaps."""
+
+
+class TooLargeError(NnsimError):
+    """No other way of reading the file would help."""

@@ -31,6 +31,10 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
+def as_sentence(text: str) -> str:
+    return f"{text[:1].upper()}{text[1:]}."
+
+
 def listed(names: list[str], most: int = 4, last: str = "and") -> str:
     """Names for a sentence: "a, b and c", cut short when there are many."""
     if len(names) > most:

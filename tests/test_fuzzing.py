@@ -136,7 +136,7 @@ def test_damaged_tables(kind):
     for seed in range(ROUNDS):
         try:
             plan = read_plan(with_odd_bytes(clean, random.Random(seed)), Options())
-            document = network_for(prepare(plan, "table"), "table")
+            document = network_for(prepare(plan, "table").table, "table")
         except NnsimError:
             continue
         use(document)

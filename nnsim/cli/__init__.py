@@ -7,27 +7,28 @@ import re
 import sys
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import click
 
 from nnsim import api, limits
 from nnsim.cli import reports
-from nnsim.cli.importing import any_given, network_for_file, plan_for, reading_options
+from nnsim.cli.importing import Reading, file_options, import_file, learning_options
 from nnsim.cli.keeping import save_run, stopping_gently
-from nnsim.data.importing.prepare import summary
-from nnsim.data.words import Unit
+from nnsim.cli.predicting import predict_file
 from nnsim.engine.overflow import explain_overflow
 from nnsim.engine.scores import finish
 from nnsim.errors import DivergedError, NnsimError
 from nnsim.explain.contents import in_export
 from nnsim.explain.worked_table import write_table
 from nnsim.model.document import Document
+from nnsim.model.edits.fitting_network import network_for
 from nnsim.model.edits.layout import dressed_like
 from nnsim.model.file.checks import at
 from nnsim.model.file.replacing import replace_file, require_writable, stamp_of
 from nnsim.model.lessons import lesson_names, lesson_title
 from nnsim.model.settings import require
+from nnsim.text import listed
 
 # The one thing that each kind of file can hold. A picture can be of any view.
 _EXPORTS = {".onnx": "network", ".py": "network", ".csv": "table", ".tex": "table"}
@@ -105,10 +106,8 @@ def lessons() -> None:
 @click.option(
     "--data", "file", type=click.Path(path_type=Path), help="A table, a text or a folder of images to fit a network to."
 )
-@reading_options
-@click.option(
-    "--text", "unit", type=click.Choice(get_args(Unit)), help="Read --data as text, to predict the next of these."
-)
+@learning_options
+@click.option("--network", type=click.Choice(["counting", "recurrent"]), help="For labelled sentences.")
 @click.option("--epochs", type=COUNT, help="Train this many more epochs.")
 @click.option("--updates", type=COUNT, help="Train this many more updates.")
 @click.option("--seed", type=COUNT, help="Start again with new weights from this seed.")
@@ -119,7 +118,7 @@ def train(
     source: str | None,
     page: int,
     file: Path | None,
-    unit: Unit | None,
+    network: str | None,
     epochs: int | None,
     updates: int | None,
     seed: int | None,
@@ -129,7 +128,7 @@ def train(
 ) -> None:
     """Train, by default up to the document's epochs."""
     require((source is None) != (file is None), "Give either a document or --data FILE.")
-    require(file or not (unit or any_given(reading)), "Options for reading a table need --data.")
+    require(file or not (network or Reading(**reading) != Reading()), "Options for reading data need --data.")
     require((seed or 0) <= limits.SEED, f"The seed must be from 0 to {limits.SEED}.")
     if output:
         require_writable(output)
@@ -139,8 +138,14 @@ def train(
     source, stamp = source or str(file), stamp_of(output) if output else None
     if file:
         with at(source):
-            document, found = network_for_file(file, seed or 0, unit, reading)
-        click.echo(found, err=True)
+            found, plan = import_file(file, Reading(**reading), seed or 0)
+            document = network_for(
+                found.table, file.stem, seed or 0, counting=None if network is None else network == "counting"
+            )
+        target = listed(list(found.table.target_names)) + (
+            " (a guess: choose another with --target)" if plan and plan.guessed else ""
+        )
+        click.echo("\n".join([f"Target: {target}.", *reports.of_preparation(found)]), err=True)
     else:
         document = api.load(source, page)
     with stopping_gently() as should_stop:
@@ -165,26 +170,35 @@ def train(
 
 @main.command()
 @click.argument("file", type=click.Path(path_type=Path))
-@reading_options
+@learning_options
 @json_option
 def data(file: Path, as_json: bool, **reading: Any) -> None:
-    """Show how a table of data is read."""
+    """Show how a table, a text or a folder of images is read."""
     with at(str(file)):
-        plan = plan_for(file, **reading)
-        found = summary(plan)
-    click.echo(json.dumps(found) if as_json else "\n".join(reports.of_table(plan, found)))
+        found, plan = import_file(file, Reading(**reading))
+    click.echo(json.dumps(found.summary()) if as_json else "\n".join(reports.of_data(found, plan)))
 
 
 @main.command()
 @click.argument("source")
-@click.option("--input", "example", required=True, help="Values with commas, a sentence, or an image's path.")
+@click.option("--input", "example", help="Values with commas, a sentence, or an image's path.")
+@click.option("--data", "file", type=click.Path(path_type=Path), help="A table or a folder of images to predict.")
+@click.option("-o", "--output", type=OUTPUT, help="Save the predictions for --data here, as CSV.")
+@file_options
 @page_option
 @json_option
-def predict(source: str, page: int, example: str, as_json: bool) -> None:
-    """Compute the outputs for one example."""
+def predict(
+    source: str, page: int, example: str | None, file: Path | None, output: Path | None, as_json: bool, **reading: Any
+) -> None:
+    """Compute the outputs for one example, or for every row of a file."""
+    require((example is None) != (file is None), "Give either --input or --data.")
+    require(file or not (output or Reading(**reading) != Reading()), "That option needs --data.")
     document = api.load(source, page)
+    if file:
+        predict_file(document, source, file, Reading(**reading), output, as_json=as_json)
+        return
     with at(source):
-        prediction = api.predict(document, example)
+        prediction = api.predict(document, example or "")
     click.echo(json.dumps(asdict(prediction)) if as_json else "\n".join(reports.of_prediction(document, prediction)))
 
 

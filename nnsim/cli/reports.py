@@ -1,12 +1,14 @@
 """What the commands print for people, when they are not asked for JSON."""
 
+import shlex
 from collections.abc import Iterator
-from typing import Any
 
 from nnsim.api import Prediction, Result
+from nnsim.data.importing.imported import Imported
 from nnsim.data.importing.plan import Plan
+from nnsim.data.preparation import preparation
 from nnsim.model.document import Document
-from nnsim.text import counted, fixed, percent, precise
+from nnsim.text import as_sentence, counted, fixed, listed, percent, precise, significant
 
 _ENDINGS = {
     "limit": "Stopped at the limit",
@@ -28,17 +30,34 @@ def of_run(result: Result) -> Iterator[str]:
         if loss is not None:
             right = "" if accuracy is None else f", {percent(accuracy)} right"
             yield f"{name} loss {fixed(loss, 6)}{right}"
+    if result.test_rmse is not None and result.test_mae is not None:
+        rmse, mae = (precise(significant(size, 4)) for size in (result.test_rmse, result.test_mae))
+        yield f"Test error {rmse} (root mean square), {mae} (mean absolute)" + (
+            "" if result.test_r2 is None else f"; R² {fixed(result.test_r2)}"
+        )
 
 
-def of_table(plan: Plan, summary: dict[str, Any]) -> Iterator[str]:
-    yield "; ".join([f"{counted(summary['rows'], 'row')}, {counted(len(plan.columns), 'column')}", *plan.grid.notes])
-    width, gaps = max(map(len, summary["columns"])), summary["missing"]
-    for name, use in zip(summary["columns"], plan.uses, strict=True):
-        remarks = [use.reason, counted(gaps[name], "gap") if name in gaps else ""]
-        yield f"  {name:{width}}  {use.kind:8}  {use.role:7}  {', '.join(filter(None, remarks))}".rstrip()
-    target = f"Target: {summary['target']}{' (a guess)' if plan.guessed else ''}, for {summary['task']}"
+def of_data(found: Imported, plan: Plan | None) -> Iterator[str]:
+    summary, noun = found.summary(), "picture" if found.table.image else "sentence" if found.table.speaks else "row"
+    yield counted(summary["rows"], noun) + (f", {counted(len(plan.columns), 'column')}" if plan else "")
+    if plan and not plan.is_picture:
+        width, gaps = max(map(len, summary["columns"])), summary["missing"]
+        for name, use in zip(summary["columns"], plan.uses, strict=True):
+            remarks = [use.reason, counted(gaps[name], "gap") if name in gaps else ""]
+            yield f"  {name:{width}}  {use.kind:8}  {use.role:7}  {', '.join(filter(None, remarks))}".rstrip()
+    target = (
+        f"Target: {listed(summary['targets'])}{' (a guess)' if plan and plan.guessed else ''}, for {summary['task']}"
+    )
     classes = ", ".join(f"{label} ({count:,})" for label, count in (summary["classes"] or {}).items())
     yield f"{target}: {classes}" if classes else target
+    yield from of_preparation(found)
+
+
+def of_preparation(found: Imported) -> Iterator[str]:
+    yield f"Preparation: {'; '.join(preparation(found.table)) or 'none'}."
+    for guess in found.guesses:
+        other = f" {guess.otherwise}: --overrule {shlex.quote(guess.key)}" if guess.key else ""
+        yield f"{as_sentence(guess.text)}{other}"
 
 
 def of_prediction(document: Document, prediction: Prediction) -> Iterator[str]:

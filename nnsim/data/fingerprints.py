@@ -9,6 +9,7 @@ from hashlib import blake2b
 import numpy as np
 
 from nnsim.data.table import Table
+from nnsim.data.words import tokens
 from nnsim.maths import Array
 
 _GAP = np.uint64(1)
@@ -18,7 +19,9 @@ def fingerprints(table: Table) -> Array:
     """Labels and words count by their spelling, so their numbering does not matter."""
     if table.image:
         return _digests(row.tobytes() for row in table.inputs.astype(np.uint8 if table.in_bytes else float, copy=False))
-    if sequences := table.sequences:
+    if (sequences := table.sequences) and sequences.kind == "sentences":
+        return _spellings(" ".join(tokens(text, "word")) for text in sequences.texts)
+    if sequences:
         steps = _spellings(sequences.names)[sequences.values] if sequences.vocabulary else sequences.values + 0.0
         return _digests(steps[sequences.span(row)].tobytes() for row in range(len(table)))
     prints = np.zeros(len(table), np.uint64)

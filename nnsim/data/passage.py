@@ -49,6 +49,9 @@ def batch_of(table: Table, packing: Packing, values: Array, pictures: Array) -> 
     if sequences.vocabulary:
         values = values[:, 0]
     elif sequences.kind == "series" and scaling:
+        if sequences.by_changes:  # the first step has nothing before it, and gets the usual change
+            first = np.tile(scaling.centre, (len(packing.lengths), 1))
+            values = np.vstack([first, values[len(first) :] - values[packing.earlier]])
         values = (values - scaling.centre) / scaling.spread
     steady = table.encoded(pictures[packing.order])
     return SequenceBatch(packing, values, steady, len(sequences.names), sequences.every_step)
@@ -56,6 +59,11 @@ def batch_of(table: Table, packing: Packing, values: Array, pictures: Array) -> 
 
 def passage_batch(table: Table, passage: Passage) -> SequenceBatch:
     return batch_of(table, Packing(np.array([len(passage)])), passage.values, passage.picture[None])
+
+
+def passage_outputs(table: Table, passage: Passage, y: Array) -> Array:
+    """(steps, outputs), in the targets' own units."""
+    return table.in_target_units(y) + (passage.values if table.sequences and table.sequences.by_changes else 0)
 
 
 def _labels(values: Array) -> tuple[str, ...]:
@@ -68,7 +76,9 @@ def row_passage(table: Table, row: int) -> Passage:
     values = sequences.values[sequences.span(row)]
     if sequences.vocabulary is None:
         return Passage(_labels(values), values, table.inputs[row])
-    typed = tokens(sequences.texts[row], sequences.vocabulary.unit) if sequences.kind == "sentences" else []
+    typed = (
+        tokens(sequences.texts[row], sequences.vocabulary.unit)[: len(values)] if sequences.kind == "sentences" else []
+    )
     return Passage(tuple(typed or (sequences.names[word] for word in values[:, 0])), values, table.inputs[row])
 
 

@@ -18,12 +18,24 @@ CLOTHES = ("T-shirt", "trousers", "pullover", "dress", "coat", "sandal", "shirt"
 _COLOURS = np.array([(230, 50, 40), (40, 190, 70), (50, 100, 240), (240, 210, 40), (200, 70, 220), (240, 240, 240)])
 
 
+def with_border(images: Array) -> Array:
+    return np.pad(images, ((0, 0), (0, 0), (2, 2), (2, 2)))
+
+
 def picture_table(images: Array, labels: Array, classes: Sequence[str]) -> Table:
     """From (pictures, maps, height, width) of 0 to 255. Those of 28×28 get the border that LeNet-5 expects."""
-    if images.shape[2:] == (28, 28):
-        images = np.pad(images, ((0, 0), (0, 0), (2, 2), (2, 2)))
+    images = with_border(images) if images.shape[2:] == (28, 28) else images
     table = plain_table(images.reshape(len(images), -1), labels[:, None].astype(float), tuple(classes))
     return replace(table, image=images.shape[1:], in_bytes=True, target_names=("class",))
+
+
+def as_bytes(pixels: Array) -> Array:
+    """From 0 to 255, whether they ran to 1, to 16 or to 255."""
+    top = next(top for top in (1, 16, 255, max(1.0, pixels.max())) if pixels.max() <= top)
+    whole: Array = (
+        pixels if pixels.dtype == np.uint8 and top == 255 else (pixels.clip(0) * (255 / top)).round().astype(np.uint8)
+    )
+    return whole
 
 
 def bundled(name: str, classes: Sequence[str]) -> Generator:

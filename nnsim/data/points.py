@@ -37,26 +37,35 @@ def class_targets(table: Table, label: int, column: int = 0, row: int | None = N
     return targets
 
 
-def add_point(table: Table, inputs: Array, targets: Array) -> Table:
+def with_more_rows(table: Table, count: int) -> Table:
+    """Training rows, of zeros."""
+
+    def longer(values: Array) -> Array:
+        return np.concatenate([values, np.zeros((count, *values.shape[1:]), values.dtype)])
+
+    if not count:
+        return table
     table = _with_origin(
-        table,
-        lambda gaps, rows: (np.vstack([gaps, np.zeros(len(inputs), bool)]), np.append(rows, rows.max(initial=0) + 1)),
+        table, lambda gaps, rows: (longer(gaps), np.append(rows, rows.max(initial=0) + 1 + np.arange(count)))
     )
-    return _with_rows(
-        table,
-        np.vstack([table.inputs, inputs]),
-        np.vstack([table.targets, targets]),
-        np.append(table.test, False),
-    )
+    return _with_rows(table, longer(table.inputs), longer(table.targets), longer(table.test))
+
+
+def with_values(table: Table, inputs: Array, targets: Array) -> Table:
+    if np.array_equal(table.inputs, inputs) and np.array_equal(table.targets, targets):
+        return table
+    table = _with_origin(table, lambda gaps, rows: (gaps & (inputs == table.inputs)[:, : gaps.shape[1]], rows))
+    return _with_rows(table, inputs, targets, table.test)
+
+
+def add_point(table: Table, inputs: Array, targets: Array) -> Table:
+    return set_point(with_more_rows(table, 1), len(table), inputs, targets)
 
 
 def set_point(table: Table, row: int, inputs: Array, targets: Array) -> Table:
-    if np.array_equal(table.inputs[row], inputs) and np.array_equal(table.targets[row], targets):
-        return table
     all_inputs, all_targets = table.inputs.copy(), table.targets.copy()
     all_inputs[row], all_targets[row] = inputs, targets
-    table = _with_origin(table, lambda gaps, rows: (gaps & (all_inputs == table.inputs), rows))
-    return _with_rows(table, all_inputs, all_targets, table.test)
+    return with_values(table, all_inputs, all_targets)
 
 
 def relabel_points(table: Table, rows: Array, label: int, column: int = 0) -> Table:
@@ -75,11 +84,6 @@ def erase_points(table: Table, rows: Array) -> Table:
     return _with_rows(
         _with_origin(table, lambda gaps, numbers: (np.delete(gaps, rows, axis=0), np.delete(numbers, rows))), *kept
     )
-
-
-def with_fresh_ranges(table: Table, before: Table) -> Table:
-    """For a typed change, where no pointer is on the plane and the value may be anywhere."""
-    return table if table is before else replace(table, ranges=None)
 
 
 def flip_target(table: Table, row: int, column: int) -> Table:

@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from nnsim.data.importing.columns import label_key
+from nnsim.data.as_trained import places_among
+from nnsim.data.importing import dates
+from nnsim.data.importing.labels import label_key
 from nnsim.data.importing.numerals import is_gap, readings
 from nnsim.data.points import LARGEST_VALUE
 from nnsim.data.table import Table
@@ -18,6 +20,10 @@ def preparation(table: Table) -> list[str]:
         done.append(f"a vocabulary of {len(table.sequences.names):,}, which leaves {unknown} of the text unknown")
     if table.sequences and table.sequences.kind == "series":
         done.append(f"each value predicted from the {table.sequences.lengths[0]:,} before, with the latest held out")
+    if table.sequences and table.sequences.by_changes:
+        done.append("taken by its changes, since it drifts")
+    if table.origin and table.origin.by_date:
+        done.append("the latest rows held out")
     if table.scaling:
         done.append(f"numbers{' and the target' if table.target_scaling else ''} standardised")
     elif table.target_scaling:
@@ -34,24 +40,39 @@ def preparation(table: Table) -> list[str]:
 
 
 def choose_label(text: str, labels: tuple[str, ...], what: str) -> int:
-    if text.strip() in labels:
-        return labels.index(text.strip())
-    keys, numbers = [label_key(label) for label in labels], [readings(label).get("point") for label in labels]
-    if (number := readings(text.strip()).get("point")) is not None and number in numbers:  # 2.0 is the label 2
-        return numbers.index(number)
-    if label_key(text) not in keys:
+    if np.isnan(place := places_among((text.strip(),), labels)[0]):
         raise NnsimError(f"“{text.strip()}” is not a known {what}. There are: {listed(list(labels), 12)}.")
-    return keys.index(label_key(text))
+    return int(place)
 
 
 def parse_input(table: Table, column: int, text: str) -> float:
     """One typed input in its own units, or by its category's name. A gap is filled as those in the data were."""
     labels = table.labels_of(column)
-    if table.origin and is_gap(text.strip()) and label_key(text) not in map(label_key, labels):
+    if (
+        table.origin
+        and len(table.origin.fills)
+        and is_gap(text.strip())
+        and label_key(text) not in map(label_key, labels)
+    ):
         return float(table.origin.fills[column])
     if labels:
         return choose_label(text, labels, table.input_names[column])
-    return parse_value(text)
+    if table.origin and column in table.origin.dates and dates.is_date(text := text.strip()):
+        if dates.day_comes_first([text]) is None:
+            raise NnsimError(f"“{text}” could be read two ways. Write the year first, as in 2024-03-31.")
+        if not np.isnan(
+            years := dates.in_years(dates.moments_of([text], day_first=bool(dates.day_comes_first([text]))))[0]
+        ):
+            return float(years)
+    value = parse_value(text)
+    return float(table.origin.fills[column]) if table.origin and table.origin.gap_codes.get(column) == value else value
+
+
+def input_text(table: Table, column: int, value: float) -> str | None:
+    """A category's label, or a date. None for a number."""
+    if labels := table.labels_of(column):
+        return labels[int(value)]
+    return dates.as_written(value) if table.origin and column in table.origin.dates else None
 
 
 def parse_value(text: str) -> float:

@@ -14,7 +14,6 @@ from nnsim.errors import NnsimError
 from nnsim.maths import Array
 
 WINDOW = 16  # values of a series from which the next is predicted
-TEXT_TEST_SHARE = 0.1
 _LONGEST_PIECE = {"word": 40, "character": 80}  # a longer sentence of a text is trained on in pieces
 
 
@@ -45,10 +44,19 @@ def series_table(values: Array, name: str = "x", window: int = WINDOW) -> Table:
 
 
 def standardised_series(table: Table) -> Table:
-    """By the values before the test part."""
+    """By the values before the test part. One that drifts will leave their range, so it is taken by its changes."""
     assert table.sequences
-    known = table.sequences.values[: len(table.sequences.values) - int(table.test.sum())]
-    return replace(table, target_scaling=Scaling(known.mean(axis=0), np.array([known.std() or 1.0])))
+    known = table.sequences.values[: len(table.sequences.values) - int(table.test.sum()), 0]
+    earlier, later = np.array_split(known, 2)
+    drifts = len(known) > 8 and (
+        np.diff(known).std() < 0.25 * known.std() or abs(later.mean() - earlier.mean()) > 0.7 * known.std()
+    )
+    known = np.diff(known) if drifts else known
+    scaling = Scaling(
+        known.mean(keepdims=True),
+        np.array([known.std() if known.std() > 1e-9 * abs(known.mean()) else abs(known.mean()) or 1.0]),
+    )
+    return replace(table, sequences=replace(table.sequences, by_changes=bool(drifts)), target_scaling=scaling)
 
 
 def _word_runs(kind: SequenceKind, runs: Sequence[Sequence[str]], vocabulary: Vocabulary) -> Sequences:
@@ -62,7 +70,9 @@ def _of_next_words(sequences: Sequences) -> Table:
     return replace(table, target_names=(f"next {sequences.vocabulary.unit if sequences.vocabulary else ''}",))
 
 
-def text_table(text: str, unit: Unit, test_share: float = 0.0, vocabulary: Vocabulary | None = None) -> Table:
+def text_table(
+    text: str, unit: Unit, test_share: float = 0.0, vocabulary: Vocabulary | None = None, *, sort: bool = False
+) -> Table:
     """Each word's target is the next. The end of the text is held out, and adds nothing to the vocabulary."""
     if len(text) > limits.TEXT:
         raise NnsimError(f"The text has {len(text):,} characters. The limit is {limits.TEXT:,}.")
@@ -70,7 +80,7 @@ def text_table(text: str, unit: Unit, test_share: float = 0.0, vocabulary: Vocab
     if sum(map(len, runs)) < 2:
         raise NnsimError(f"The text needs at least two {unit}s.")
     held_out = later_part(len(runs), test_share * (len(runs) >= 50))  # a short text needs all its sentences
-    vocabulary = vocabulary or Vocabulary.of(runs[: int((~held_out).sum())], unit, END, sort=test_share > 0)
+    vocabulary = vocabulary or Vocabulary.of(runs[: int((~held_out).sum())], unit, END, sort=sort)
     whole, most = _word_runs("text", [[*run, END] for run in runs], vocabulary), _LONGEST_PIECE[unit]
     pieces = [
         (start + first, min(most, len(run) - first), held)
@@ -89,10 +99,10 @@ def sentence_table(
     test: Array,
     vocabulary: Vocabulary | None = None,
 ) -> Table:
-    """A sentence with no word in it counts as one unknown word."""
+    """A sentence with no word in it counts as one unknown word, and a very long one is cut short."""
     if sum(map(len, sentences)) > limits.SENTENCE_TEXT:
         raise NnsimError(f"The sentences have more than {limits.SENTENCE_TEXT:,} characters in all.")
-    runs = [tokens(sentence, vocabulary.unit if vocabulary else "word") for sentence in sentences]
+    runs = [tokens(sentence, vocabulary.unit if vocabulary else "word")[: limits.STEPS] for sentence in sentences]
     vocabulary = vocabulary or Vocabulary.of((run for run, held in zip(runs, test, strict=True) if not held), "word")
     sequences = _word_runs("sentences", [run or [""] for run in runs], vocabulary)
     return replace(_table(replace(sequences, texts=tuple(sentences)), targets, classes), test=test)

@@ -26,6 +26,7 @@ class Sequences:
     every_step: bool = False  # the table has a target for each of `values`, not for each row's last step
     vocabulary: Vocabulary | None = None
     texts: tuple[str, ...] = ()  # as they were given, to be saved
+    by_changes: bool = False  # of a series: the network reads, and predicts, each value less the one before
 
     def span(self, row: int) -> slice:
         return slice(self.starts[row], self.starts[row] + self.lengths[row])

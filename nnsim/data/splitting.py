@@ -57,7 +57,7 @@ def _first_copies(table: Table) -> Array:
 def split_at_random(table: Table, share: float, seed: int) -> Table:
     """That share of each class. Copies of a row go where it goes."""
     first, which = np.unique(_first_copies(table), return_inverse=True)
-    groups = table.labels()[first] if table.classes else np.zeros(len(first))
+    groups = table.labels()[first] if table.classes and not table.speaks else np.zeros(len(first))
     return replace(table, test=held_out(groups, share, RandomState(seed))[which])
 
 

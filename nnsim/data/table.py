@@ -1,7 +1,8 @@
 """A table of examples in their original units, whatever their source."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
@@ -33,6 +34,9 @@ class Origin:
     fills: Array  # (inputs,): what fills a gap
     gaps: Array  # (rows, inputs), true where one was filled
     rows: Array  # each row's number in the file's table, from 1
+    dates: tuple[int, ...] = ()  # the inputs that are dates, as years
+    gap_codes: Mapping[int, float] = field(default_factory=dict)  # for some inputs, a number that stood for a gap
+    by_date: bool = False  # the latest rows are the ones held out
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,6 +146,13 @@ class Table:
         return np.column_stack(
             [scaled[:, column] if code is None else codes[:, column] == code for column, code in self.sources]
         ).astype(float, copy=False)
+
+    def baselines(self, rows: Array | slice = slice(None)) -> Array | float:
+        """What those rows' targets are reckoned from: in a series that is taken by its changes, the last value."""
+        if not (self.sequences and self.sequences.by_changes):
+            return 0.0
+        last: Array = self.sequences.values[self.sequences.starts[rows] + self.sequences.lengths[rows] - 1]
+        return last
 
     def in_target_units(self, outputs: Array, column: int | slice = slice(None)) -> Array:
         scaling = self.target_scaling

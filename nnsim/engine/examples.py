@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from nnsim.data.passage import batch_of
-from nnsim.data.sequences import Packing
+from nnsim.data.sequences import Packing, SequenceBatch
 from nnsim.data.table import Table
 from nnsim.data.words import END, START, UNKNOWN
 from nnsim.engine.stages import Activity, Inputs
@@ -42,7 +42,7 @@ class Answers:
         table = self._table
         given = table.targets[rows]
         if table.target_scaling:
-            scaled: Array = (given - table.target_scaling.centre) / table.target_scaling.spread
+            scaled: Array = (given - table.baselines(rows) - table.target_scaling.centre) / table.target_scaling.spread
             return scaled
         if not table.classes:
             return np.where(given > 0, 1.0, self._no) if self._by_level else given
@@ -113,12 +113,16 @@ class SequenceExamples:
         return len(self.rows)
 
     def take(self, which: Array | slice) -> tuple[Inputs, Array]:
+        batch, steps = self.batch(which)
+        return batch, self.answers.targets(steps if batch.every_step else self.rows[which])
+
+    def batch(self, which: Array | slice) -> tuple[SequenceBatch, Array]:
+        """And where each of its packed steps stands in the table."""
         rows, sequences = self.rows[which], self.table.sequences
         assert sequences
         packing = Packing(sequences.lengths[rows])
         steps = sequences.starts[rows][packing.owners] + packing.times
-        batch = batch_of(self.table, packing, sequences.values[steps], self.table.inputs[rows])
-        return batch, self.answers.targets(steps if sequences.every_step else rows)
+        return batch_of(self.table, packing, sequences.values[steps], self.table.inputs[rows]), steps
 
     def only(self, which: Array) -> "SequenceExamples":
         return SequenceExamples(self.table, self.answers, self.rows[which])

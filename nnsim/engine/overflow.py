@@ -1,4 +1,4 @@
-"""Why training overflowed. A cause is named only if a copy learns once it is changed."""
+"""Why training overflowed. A cause is named only if a copy trains soundly once it is changed."""
 
 from collections.abc import Iterator
 
@@ -14,7 +14,7 @@ from nnsim.text import precise, trimmed
 
 KEPT = "The numbers overflowed, and the last finite weights were kept."
 _LARGE = 100.0
-_GENTLER = (10, 1e3, 1e6, 1e10)
+_GENTLER = (10, 100, 1e4, 1e7, 1e10)
 
 
 def explain_overflow(document: Document) -> Sliced[Problem]:
@@ -22,7 +22,7 @@ def explain_overflow(document: Document) -> Sliced[Problem]:
     updates = min(trial_length(document), 100 + 2 * document.progress.updates)
     at_first = yield from loss_after(weights.set_training(start, learning_rate=0.0), 0)
     suspects = (Problem(f"{KEPT} {cause}.", fix=fix) for cause, fix in _suspects(document))
-    return (yield from best_of(document, suspects, updates, at_first)) or Problem(
+    return (yield from best_of(document, suspects, updates, 3 * at_first)) or Problem(
         f"{KEPT} No gentler setting that was tried makes it learn, so look for huge weights or data."
     )
 

@@ -7,7 +7,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from nnsim.engine.examples import Answers, AnyExamples, split_examples
+from nnsim.data.table import Table
+from nnsim.engine.examples import Answers, AnyExamples, SequenceExamples, split_examples
 from nnsim.engine.network import Network
 from nnsim.maths import Array
 from nnsim.maths.losses import is_probability
@@ -93,13 +94,42 @@ class Outcomes:
     labels: Array | None  # the class predicted, where each row has one
 
 
-def outcomes(document: Document) -> Sliced[Outcomes]:
-    network, answers, table = Network(document), Answers(document), document.data.table
+def outcomes(document: Document, cases: Table | None = None) -> Sliced[Outcomes]:
+    """Of its own data, or of other `cases` in the same terms, whose targets are not looked at."""
+    network, answers, table = Network(document), Answers(document), cases or document.data.table
     y, labels = np.empty((len(table), network.output_count)), np.empty(len(table), int)
-    for examples in split_examples(document):
-        for part in examples.slices(slice_size(network)):
-            activity, rows = network.glance(examples.take(part)[0]), examples.rows[part]
-            y[rows], labels[rows] = activity.y, answers.labels(activity)
-            yield
-    right = answers.right(y, answers.targets()) if answers.classifies else None
-    return Outcomes(table.in_target_units(y), right, labels if table.task == "classes" else None)
+    sequences = SequenceExamples(table, answers, np.arange(len(table))) if table.sequences else None
+    for part in sequences.slices(slice_size(network)) if sequences else slices(len(table), network):
+        activity = network.glance(sequences.batch(part)[0] if sequences else document.data.encode(table.inputs[part]))
+        y[part], labels[part] = activity.y, answers.labels(activity)
+        yield
+    right = answers.right(y, answers.targets()) if answers.classifies and cases is None else None
+    y = table.in_target_units(y) + table.baselines()
+    return Outcomes(y, right, labels if document.data.table.task == "classes" else None)
+
+
+@dataclass(frozen=True)
+class Errors:
+    """In the targets' own units, over all of them. R² is the mean of each target's."""
+
+    rmse: float | None = None
+    mae: float | None = None
+    r2: float | None = None
+
+
+def errors_on_test(document: Document) -> Sliced[Errors]:
+    """None of each unless numbers are predicted, and there are test examples."""
+    table, network, (_, test) = document.data.table, Network(document), split_examples(document)
+    if Answers(document).classifies or not len(test):
+        return Errors()
+    predicted, actual = [], []
+    for part in test.slices(slice_size(network)):
+        inputs, targets = test.take(part)
+        predicted.append(
+            table.in_target_units(network.glance(inputs).y.astype(float)) + table.baselines(test.rows[part])
+        )
+        actual.append(table.in_target_units(targets) + table.baselines(test.rows[part]))
+        yield
+    misses, spread = np.vstack(predicted) - np.vstack(actual), np.vstack(actual).var(axis=0)
+    figures = np.sqrt((misses**2).mean()), np.abs(misses).mean(), (1 - (misses**2).mean(axis=0) / spread).mean()
+    return Errors(*(float(figure) if np.isfinite(figure) else None for figure in figures))

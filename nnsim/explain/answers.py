@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from nnsim.data.passage import Passage, row_passage, row_text
+from nnsim.data.passage import Passage, passage_outputs, row_passage, row_text
 from nnsim.data.sequences import SequenceBatch
 from nnsim.data.words import as_text
 from nnsim.engine.examples import Answers, SequenceExamples
@@ -45,7 +45,9 @@ def label_for(document: Document, passage: Passage, activity: Activity) -> str |
 def describe_answer(document: Document, passage: Passage, activity: Activity) -> str:
     table, label = document.data.table, label_for(document, passage, activity)
     if label is None:
-        return ", ".join(fixed(value, document.view.decimals) for value in table.in_target_units(activity.y[-1])[:4])
+        return ", ".join(
+            fixed(value, document.view.decimals) for value in passage_outputs(table, passage, activity.y)[-1, :4]
+        )
     if table.image or not gives_odds(document):
         return label
     return f"{label} ({percent(dict(likeliest(document, activity.y[-1], 4)).get(label, 0.0))})"
@@ -88,7 +90,8 @@ def results(document: Document, rows: Array) -> Iterator[list[Result]]:
                 target = table.classes[int(table.targets[place, 0])]
                 found.append(Result(row, text, target, table.classes[labels[own[-1]]], bool(right[own].all())))
             else:
-                output = ", ".join(f"{y:.6g}" for y in table.in_target_units(activity.y[own[-1]]))
+                y = table.in_target_units(activity.y[own[-1:]]) + table.baselines(slice(row, row + 1))
+                output = ", ".join(f"{value:.6g}" for value in y[0])
                 target = ", ".join(f"{value:.6g}" for value in table.targets[place])
                 found.append(Result(row, text, target, output, bool(right[own].all()) if answers.classifies else None))
         yield found

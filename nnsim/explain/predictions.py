@@ -5,6 +5,7 @@ from itertools import chain
 
 import numpy as np
 
+from nnsim.data.preparation import input_text
 from nnsim.engine.scores import Outcomes
 from nnsim.explain.answers import results
 from nnsim.explain.worked_table import Cell
@@ -25,10 +26,11 @@ def prediction_rows(document: Document, found: Outcomes) -> Iterator[list[Cell]]
     table, outputs = document.data.table, [neuron.name for neuron in document.neurons("output")]
     verdicts = ["predicted"] * (found.labels is not None) + ["right"] * (found.right is not None)
     yield ["row", "set", *table.input_names, *table.target_names, *(f"output {name}" for name in outputs), *verdicts]
+    worded = [column for column in range(len(table.input_names)) if input_text(table, column, 0) is not None]
     for row in range(len(table)):
         inputs: list[Cell] = table.inputs[row].tolist()
-        for column, labels in enumerate(table.categories):
-            inputs[column] = labels[int(table.inputs[row, column])] if labels else inputs[column]
+        for column in worded:
+            inputs[column] = input_text(table, column, table.inputs[row, column]) or ""
         for column in np.flatnonzero(table.origin.gaps[row]).tolist() if table.origin else ():
             inputs[column] = ""
         targets = [table.classes[int(table.targets[row, 0])]] if table.classes else table.targets[row].tolist()

@@ -1,6 +1,7 @@
 """The worked table: a row for each example presented."""
 
 import csv
+import io
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -23,7 +24,7 @@ from nnsim.model.graph import layers_in_order, steady_layers
 from nnsim.text import subscript
 
 Cell = str | int | float
-_NUMBER = re.compile(r"[-+]?\d+\.?\d*")  # a class may be called -1
+_NUMBER = re.compile(r"[-+]?[\d.,]*([eE][-+]?\d+)?%?")  # a class may be called -1
 COUNTERS = ("update", "epoch", "example")
 
 
@@ -149,6 +150,12 @@ def _at_last_steps(trace: Trace) -> Trace:
 
 def write_table(rows: Iterable[Iterable[Cell]], stream: TextIO, delimiter: str = ",") -> None:
     csv.writer(stream, delimiter=delimiter, lineterminator="\n").writerows(map(_for_spreadsheet, row) for row in rows)
+
+
+def csv_file(rows: Iterable[Iterable[Cell]]) -> bytes:
+    text = io.StringIO()
+    write_table(rows, text)
+    return text.getvalue().encode("utf-8-sig", "replace")  # the mark tells Excel that it is UTF-8
 
 
 def _for_spreadsheet(cell: Cell) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from nnsim.data.table import Scaling
+from nnsim.data.table import Scaling, Table
 from nnsim.errors import NnsimError
 from nnsim.maths.activations import Activation
 from nnsim.model.document import Document, Layer, Neuron
@@ -58,3 +58,7 @@ def input_shape(document: Document) -> tuple[int, ...]:
 def class_names(document: Document) -> list[str]:
     table = document.data.table
     return list(table.class_names) if table.task == "classes" and outputs_fit(document) else []
+
+
+def fills_gaps(table: Table) -> bool:
+    return table.origin is not None and len(table.origin.fills) > 0

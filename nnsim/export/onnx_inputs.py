@@ -6,6 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from nnsim.data.table import Table
+from nnsim.export.exportable import fills_gaps
 from nnsim.export.onnx_graph import Graph
 from nnsim.model.document import Document
 
@@ -21,7 +22,7 @@ _FEATURES: dict[str, Callable[[Graph, str], str]] = {
 def refused(graph: Graph, table: Table, given: str) -> str:
     """(rows, 1): true where nnsim would refuse a row, for an unknown category or a gap that nothing fills."""
     gaps = graph.add("IsNaN", given)
-    bad = graph.add("IsInf", given) if table.origin else graph.add("Or", gaps, graph.add("IsInf", given))
+    bad = graph.add("IsInf", given) if fills_gaps(table) else graph.add("Or", gaps, graph.add("IsInf", given))
     if table.categories:
         last = graph.constant([len(labels) - 1 for labels in table.categories], np.float32)
         place = graph.add("Min", graph.add("Max", graph.add("Round", given), graph.constant(0, np.float32)), last)

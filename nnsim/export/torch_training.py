@@ -141,9 +141,10 @@ def _train(document: Document, summary: str, each_epoch: list[str], update: list
         present = ["a, t = model(inputs[batch]), targets[batch]"]
     else:
         given = "encode_picture(inputs[row][0]), encode(inputs[row][1])" if table.image else "encode(inputs[row])"
+        wanted = "flat(targets[row])[0] - flat(inputs[row])[-1]" if table.sequences.by_changes else "targets[row]"
         present = [
             f"a = torch.cat([model({given}){'' if table.sequences.every_step else '[-1:]'} for row in batch])",
-            "t = torch.cat([encode_targets(targets[row]) for row in batch])",
+            f"t = torch.cat([encode_targets({wanted}) for row in batch])",
         ]
     order = f"torch.{'randperm' if settings.shuffle else 'arange'}(len(inputs))"
     batches = f"{order}.split({'len(inputs)' if settings.batch == 'all' else settings.batch})"

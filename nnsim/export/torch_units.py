@@ -5,7 +5,7 @@ from nnsim.data.table import Table
 from nnsim.data.words import END, SPACE, START, UNKNOWN, WORD, Vocabulary
 from nnsim.engine.examples import Answers
 from nnsim.engine.reading import LONGEST_CAPTION
-from nnsim.export.exportable import class_names, input_shape, output_scaling
+from nnsim.export.exportable import class_names, fills_gaps, input_shape, output_scaling
 from nnsim.export.python_text import block, docstring, literal
 from nnsim.model.document import Document
 
@@ -56,7 +56,7 @@ def constants(document: Document) -> list[str]:
             values["CLASS_NAMES"] = classes
     if table.categories:
         values["CATEGORIES"] = {column: list(labels) for column, labels in enumerate(table.categories) if labels}
-    if table.origin and not sequences:
+    if table.origin and fills_gaps(table):
         values |= {"GAPS": sorted(GAPS_AMONG_NUMBERS), "FILLS": table.origin.fills.tolist()}
     for prefix, scaling in (("", table.scaling), ("TARGET_", table.target_scaling)):
         if scaling:
@@ -77,13 +77,18 @@ def encode(document: Document) -> list[str]:
             "def encode(sequence):",
             docstring("What the input neurons get, with a row for each step."),
             f"x = tensor(sequence).reshape(-1, {len(sequences.names)})",
+            *(
+                ["x = torch.cat([tensor([TARGET_CENTRE]), x.diff(dim=0)])  # each change"]
+                if sequences.by_changes
+                else []
+            ),
             f"return {_SCALED.format('x') if scaled else 'x'}",
         )
     ]
 
 
 def _as_numbers(table: Table) -> list[str]:
-    if not (table.categories or table.origin):
+    if not (table.categories or fills_gaps(table)):
         return []
     labels = "CATEGORIES.get(column, ())" if table.categories else "()"
     return [
@@ -101,7 +106,7 @@ def _as_numbers(table: Table) -> list[str]:
 def _encode_rows(document: Document, name: str = "encode") -> str:
     table = document.data.table
     lines = [f"x = {'given = ' * bool(table.categories)}tensor(examples).reshape(-1, {len(table.input_names)})"]
-    if table.categories or table.origin:
+    if table.categories or fills_gaps(table):
         lines.insert(0, "examples = [[as_number(*cell) for cell in enumerate(row)] for row in examples]")
     if table.in_bytes:
         lines.append("x = x / 255")
@@ -170,6 +175,7 @@ def predict(document: Document) -> list[str]:
             summary = "The outputs at the last word of one picture's caption."
             a = "model(encode_picture(example), encode(caption(example)))"
     y = "(y * tensor(TARGET_SPREAD) + tensor(TARGET_CENTRE))" if output_scaling(document) else "y"
+    y = f"({y} + flat(example)[-1])" if table.sequences and table.sequences.by_changes else y
     function = block(
         "@torch.no_grad()\ndef predict(example):",
         docstring(summary),

@@ -153,7 +153,7 @@ class Files:
     def save(self) -> bool:
         if self.path is None:
             return self.save_as()
-        if self._was_replaced and self.path.exists():
+        if self._was_replaced and stamp_of(self.path):
             text = f"{self.path.name} has been saved by another window or program since this one read it."
             labels = {Button.Save: "Save as another file…", Button.Discard: "Replace it"}
             answer = tell(self._window, text, Button.Save | Button.Discard | Button.Cancel, labels)

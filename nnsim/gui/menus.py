@@ -14,6 +14,7 @@ from nnsim.engine.trials import STARTS
 from nnsim.gui import theme
 from nnsim.gui.files import tell
 from nnsim.gui.help import about, show_help
+from nnsim.gui.importing.importer import can_reopen
 from nnsim.gui.panels.sequence_bar import toggle_unrolled
 from nnsim.gui.panels.working_panel import set_predict_first
 from nnsim.gui.parts import PARTS
@@ -171,6 +172,8 @@ class Menus:
     def _data(self) -> None:
         self._add("data", "Choose data…", lambda: self._window.transport.open_data(), "D")
         self._menu.addActions([self.actions[name] for name in ("import", "import_folder", "import_text")])
+        self._add("reopen", "Change how the data is read…", self._window.importer.reopen)
+        self._add("predict_file", "Predict a file…", self._window.importer.choose_cases)
         self._add("fit_data", "Fit the network to the data", self._window.editing.fit_to_data)
 
     def _train(self) -> None:
@@ -264,6 +267,7 @@ class Menus:
             (("cut", "copy", "rename"), selection.neurons or selection.notes),
             (("more", "fewer"), selection.neurons),
             (("delete",), selection),
+            (("reopen",), can_reopen(document.data)),
             (("weights",), selection.neurons or selection.wires),
             (("reset_page", "page_text", "write_page", "store_page", "delete_page", "hand_out"), document.pages),
             (("previous_page", "page_earlier"), document.page),

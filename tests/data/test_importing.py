@@ -14,7 +14,7 @@ from workbooks import WRITERS, saved
 from nnsim import NnsimError, limits
 from nnsim.data.importing.options import Options
 from nnsim.data.importing.plan import read_plan
-from nnsim.data.importing.prepare import prepare, summary
+from nnsim.data.importing.prepare import prepare
 
 HEADER = ["größe", "weight", "soil", "kind"]
 ROWS = [
@@ -42,8 +42,12 @@ def plan_of(content, **options):
     return read_plan(content.encode() if isinstance(content, str) else content, Options(**options))
 
 
+def summary(plan):
+    return prepare(plan, "name").summary()
+
+
 def read(content, **options):
-    table = prepare(plan_of(content, **options), "name")
+    table = prepare(plan_of(content, **options), "name").table
     return table.inputs.tolist(), table.targets.tolist(), table.classes, table.categories, table.input_names
 
 
@@ -188,7 +192,7 @@ def test_the_x_of_a_curve_is_not_taken_for_row_numbers():
 def test_a_year_at_the_end_is_not_guessed_to_be_the_target():
     rows = [[kind, str(n / 7), str(2007 + n % 3)] for n, kind in enumerate("ab" * 12)]
     plan = plan_of(text(header=["bird", "size", "year"], rows=rows))
-    assert (plan.target, plan.guessed, plan.with_role(plan.find("SIZE"), "target").guessed) == (0, True, False)
+    assert (*plan.targets, plan.guessed, plan.with_role(plan.find("SIZE"), "target").guessed) == (0, True, False)
 
 
 @pytest.mark.parametrize(
@@ -235,7 +239,7 @@ def test_too_many_rows_and_a_workbook_that_inflates_are_refused(monkeypatch):
 )
 def test_any_scrap_of_text_gives_a_table_or_our_own_error(rows, separator):
     try:
-        table = prepare(plan_of(text(separator, None, rows)), "name")
+        table = prepare(plan_of(text(separator, None, rows)), "name").table
     except NnsimError as error:
         assert str(error).endswith(".")
     else:

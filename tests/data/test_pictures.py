@@ -7,7 +7,9 @@ from PIL import Image
 from sklearn.datasets import load_digits
 
 import nnsim
-from nnsim.data.importing.images import read_image, read_pictures
+from nnsim.data.importing.images import read_image
+from nnsim.data.importing.options import Options
+from nnsim.data.importing.picture_sets import read_pictures
 from nnsim.data.sets import named_set
 from nnsim.errors import NnsimError
 
@@ -42,8 +44,12 @@ def test_a_folder_gives_the_same_picture_however_it_was_saved(tmp_path):
     corner().rotate(90).save(tmp_path / "dogs" / "turned.jpeg", exif=tags, quality=95)
     for stray in ("notes.txt", "dogs/Thumbs.db", "dogs/broken.png", "dogs/.DS_Store"):
         (tmp_path / stray).write_text("not a picture")
-    table, found = read_pictures(tmp_path)
-    assert found == "5 pictures in 2 classes, as 32×32 colour; 3 other files skipped."
+    table, said = (found := read_pictures(tmp_path, Options())).table, [guess.text for guess in found.guesses]
+    assert said == [
+        "read as 32×32 colour pictures",
+        "1 file left out as damaged: dogs/broken.png",
+        "1 file left out as no images: notes.txt",
+    ]
     assert (table.classes, table.labels().tolist()) == (("Cats", "dogs"), [0, 0, 1, 1, 1])
     expected = np.asarray(corner((32, 32))).transpose(2, 0, 1).ravel()
     assert np.abs(table.inputs - expected.astype(float)).mean(axis=1).max() < 4
@@ -52,7 +58,7 @@ def test_a_folder_gives_the_same_picture_however_it_was_saved(tmp_path):
 def test_a_folder_without_classes_is_refused(tmp_path):
     corner().save(tmp_path / "alone.png")
     with pytest.raises(NnsimError, match="subfolders"):
-        read_pictures(tmp_path)
+        read_pictures(tmp_path, Options())
 
 
 @pytest.mark.parametrize("suffix", ["", ".gz"])
@@ -61,12 +67,12 @@ def test_idx_files_keep_their_split(tmp_path, suffix):
     for name, rows in (("train", slice(3, 9)), ("t10k", slice(0, 3))):
         write_idx(tmp_path / f"{name}-images-idx3-ubyte{suffix}", images[rows])
         write_idx(tmp_path / f"{name}-labels-idx1-ubyte{suffix}", np.arange(9)[rows] % 3)
-    table, _ = read_pictures(path := tmp_path / f"train-images-idx3-ubyte{suffix}")
+    table = read_pictures(path := tmp_path / f"train-images-idx3-ubyte{suffix}", Options()).table
     assert np.array_equal(table.inputs.reshape(9, 32, 32)[:, 2:30, 2:30], images)
     assert (table.labels().tolist(), table.test.tolist()) == ([0, 1, 2] * 3, [True] * 3 + [False] * 6)
     path.write_bytes(path.read_bytes()[:200])
     with pytest.raises(NnsimError, match="not a whole IDX file"):
-        read_pictures(path)
+        read_pictures(path, Options())
 
 
 def test_ink_on_paper_is_turned_to_match_the_data(tmp_path):

@@ -35,7 +35,7 @@ def plan():
 
 
 def test_preparation_is_that_of_scikit_learn_fitted_on_the_training_rows(plan):
-    table = prepare(plan, "garden.csv")
+    table = prepare(plan, "garden.csv").table
     rows = list(csv.reader(io.StringIO(garden().replace("NA", "nan"))))[1:]
     raw = np.array([[float(row[2]), row[3], *map(float, row[4:7])] for row in rows], object)
 
@@ -48,20 +48,20 @@ def test_preparation_is_that_of_scikit_learn_fitted_on_the_training_rows(plan):
 
 
 def test_the_split_is_shuffled_and_stratified(plan):
-    first, second = (prepare(plan, "garden.csv", seed) for seed in (0, 1))
+    first, second = (prepare(plan, "garden.csv", seed).table for seed in (0, 1))
     assert np.bincount(first.labels()[first.test]).tolist() == [15, 5]
     assert not np.array_equal(first.test, second.test)
 
 
 def test_rows_are_dropped_only_for_gaps_in_columns_that_are_used(plan):
     dropping = replace(plan, drop_gaps=True)
-    table = prepare(dropping, "garden.csv")
+    table = prepare(dropping, "garden.csv").table
     assert (len(table), table.origin.dropped, table.row_number(4)) == (72, 8, 6)
-    assert len(prepare(dropping.with_role(plan.find("leaves"), "ignored"), "garden.csv")) == 80
+    assert len(prepare(dropping.with_role(plan.find("leaves"), "ignored"), "garden.csv").table) == 80
 
 
 def test_principal_components_are_those_of_scikit_learn(plan):
-    data = Data(prepare(plan, "garden.csv"))
+    data = Data(prepare(plan, "garden.csv").table)
     train = data.split[0][1]
     peer = PCA(2).fit(train)
     assert np.abs(data.principal.project(train)) == pytest.approx(np.abs(peer.transform(train)))
@@ -70,13 +70,13 @@ def test_principal_components_are_those_of_scikit_learn(plan):
 
 def test_a_large_target_is_learned_and_predicted_in_its_own_units(plan):
     plan = plan.with_role(plan.find("price"), "target")
-    trained = nnsim.train(network_for(prepare(plan, "garden.csv"), "garden")).document
+    trained = nnsim.train(network_for(prepare(plan, "garden.csv").table, "garden")).document
     assert nnsim.predict(trained, "45, LOAM, 1, NA, fern").outputs == pytest.approx([65_000], rel=0.05)
     assert finish(outcomes(trained)).y == pytest.approx(trained.data.table.targets, rel=0.15)
 
 
 def test_the_confusion_matrix_and_the_export_agree_with_predict(plan):
-    doc = nnsim.train(network_for(prepare(plan, "garden.csv"), "garden"), updates=1).document
+    doc = nnsim.train(network_for(prepare(plan, "garden.csv").table, "garden"), updates=1).document
     table, found = doc.data.table, finish(outcomes(doc))
     header, *rows = prediction_rows(doc, found)
     predicted = [nnsim.predict(doc, row[2:7]).label for row in rows]
@@ -87,7 +87,7 @@ def test_the_confusion_matrix_and_the_export_agree_with_predict(plan):
 
 @pytest.mark.parametrize("rows", [80, 3000])
 def test_a_saved_document_holds_its_data_whole_but_no_ignored_column(rows):
-    doc = network_for(prepare(read_plan(garden(rows).encode(), Options()), "garden.csv"), "garden")
+    doc = network_for(prepare(read_plan(garden(rows).encode(), Options()), "garden.csv").table, "garden")
     doc = change_points(doc, lambda table: points.erase_points(table, [0]))
     content = encode(doc)
     reopened = decode(content)
@@ -107,6 +107,8 @@ def test_the_commands_read_train_and_predict_without_the_file(tmp_path):
         "rows": 80,
         "columns": ["Id", "remark", "height (cm)", "soil", "pots", "leaves", "price", "species"],
         "target": "species",
+        "targets": ["species"],
+        "guesses": [],
         "inputs": ["height (cm)", "soil", "pots", "leaves", "price"],
         "ignored": {"Id": "row numbers", "remark": "free text"},
         "task": "classification",

@@ -27,7 +27,7 @@ REVIEWS = "".join(f'{word} film, take {n} "of\x85many  \t{n % 2}\n' for n, word 
 
 
 def imported(text):
-    return prepare(read_plan(text.encode(), Options()), "file")
+    return prepare(read_plan(text.encode(), Options()), "file").table
 
 
 def dated(spelling, order=1):
@@ -91,10 +91,11 @@ def test_a_series_runs_forwards_however_it_was_saved_and_is_tested_on_its_end(te
     assert table.target_scaling.centre == pytest.approx(np.mean(VALUES[:-11]))
 
 
-def test_a_series_with_muddled_dates_is_refused():
+def test_a_series_with_muddled_dates_is_sorted_and_several_series_are_refused():
     header, first, *rest = dated("%d/%m/%Y").splitlines()
-    with pytest.raises(NnsimError, match="dates in “Date” are not in order"):
-        imported("\n".join([header, *rest, first]))
+    assert imported("\n".join([header, *rest, first])).targets.tolist() == imported(dated("%F")).targets.tolist()
+    with pytest.raises(NnsimError, match="dates in “Date” start again"):
+        imported("\n".join([header, *rest, *rest]))
 
 
 @pytest.mark.parametrize(

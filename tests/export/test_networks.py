@@ -108,6 +108,9 @@ RECURRENT = {
     **seeded(random_loops, 5, False, label="_last"),
     "story": lambda: network_for_sequences(Data(named_set("story")), "", 0),
     "series": lambda: layered([1, 3, 1], output="linear", data={"name": "waves", "size": 60}),
+    "changes": lambda: network_for(
+        prepare(read_plan("\n".join(str(n + n % 3 / 2) for n in range(30)).encode(), Options()), "").table, ""
+    ),
     "characters": lambda: layered([5, 3, 5], output="softmax", data={"text": "Ab ba", "unit": "character"}),
 }
 
@@ -264,7 +267,9 @@ def flats():
 
 
 def trained_on(text):
-    return nnsim.train(network_for(prepare(read_plan(text.encode(), Options()), "own.csv"), ""), epochs=20).document
+    return nnsim.train(
+        network_for(prepare(read_plan(text.encode(), Options()), "own.csv").table, ""), epochs=20
+    ).document
 
 
 def test_the_script_takes_labels_and_gaps_as_nnsim_does():
@@ -290,9 +295,9 @@ def test_no_script_holds_a_row_of_the_users():
         f"patient {name} has told us a secret,{n % 2}"
         for n, name in enumerate(["zed", "amy", "kim", "bob", "eve", "lou"])
     ]
-    story = network_for(text_table("Zebras eat my secret lunch.", "word", 0.1), "")
+    story = network_for(text_table("Zebras eat my secret lunch.", "word", sort=True), "")
     for doc in (flats(), trained_on("\n".join(["note,label", *secrets])), story):
         script = executed(doc, "__main__")
         assert not {"INPUTS", "TARGETS"} & script.keys()
         assert script["EXAMPLE"] in (["1", 0.0], ["‹?›"])
-        assert not any(words in " ".join(script.get("VOCABULARY", [])) for words in ("secret lunch", "told us"))
+        assert not any(words in " ".join(script.get("VOCABULARY", [])) for words in ("secret lunch", "has told"))

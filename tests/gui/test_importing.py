@@ -1,14 +1,16 @@
 import csv
 import threading
 
+import numpy as np
 import pytest
-from builders import garden, values
+from builders import garden, mazur, values
 from PySide6.QtWidgets import QApplication
 from workbooks import xlsx
 
 import nnsim
 from nnsim.gui.importing import importer
 from nnsim.gui.importing.models import KIND, USE
+from nnsim.gui.importing.predictions_dialog import PredictionsDialog
 from nnsim.model.edits.pages import plain
 
 
@@ -116,8 +118,8 @@ def test_reading_is_in_the_background_and_can_be_cancelled(launch, tmp_path, mon
     monkeypatch.setattr(importer, "read_content", lambda path: slow_disk.wait(30) and path.read_bytes())
     before = app.document
     drop(app, tmp_path / "garden.csv", garden())
-    app.wait_until(lambda: app.window.importer.preview)
-    app.click(app.window.importer.preview.job.cancel_button)
+    app.wait_until(lambda: app.window.files.job.busy)
+    app.click(app.window.files.job.cancel_button)
     slow_disk.set()
     app.wait_until(lambda: not any(thread.name == "nnsim job" for thread in threading.enumerate()))
     assert (app.window.importer.preview, app.document) == (None, before)
@@ -189,3 +191,78 @@ def test_saving_after_an_import_does_not_overwrite_the_work_that_was_open(launch
         "Three species of penguin",
         "garden",
     ]
+
+
+def come_back(app):
+    app.window.activateWindow()
+    app.wait_until(app.window.isActiveWindow)
+    app.settle()
+
+
+def test_one_click_turns_a_guess_round_and_other_choices_stay(launch, tmp_path):
+    app = launch("circle")
+    drop(app, tmp_path / "garden.csv", garden().replace("NA", "-999"))
+    preview = previewed(app)
+    app.choose(preview.target, "price")
+    assert previewed(app).table.origin.gaps.sum() == 8
+    app.click(preview.overrules["gap:leaves"])
+    assert (previewed(app).table.inputs.min(), preview.table.target_names) == (-999, ("price",))
+
+
+def test_an_unreadable_file_shows_its_lines_and_names_no_flag(launch, tmp_path):
+    app = launch("circle")
+    drop(app, tmp_path / "odd.csv", 'size,kind\n"1,250",a\n"2,500",b\n"3,100",a\n')
+    preview = previewed(app)
+    assert preview.unread.isVisible() and '"2,500",b' in preview.unread.toPlainText()
+    assert "decimal mark" in preview.message.text() and "--" not in preview.message.text()
+    app.choose(preview.reading["decimal"], "Point")
+    assert previewed(app).table.inputs[:, 0].tolist() == [1250, 2500, 3100]
+
+
+@pytest.mark.parametrize("file_at_hand", [True, False])
+def test_the_preview_opens_again_to_change_the_test_share(launch, tmp_path, file_at_hand):
+    app = launch("circle")
+    drop(app, tmp_path / "garden.csv", garden())
+    app.click(previewed(app).use)
+    app = app if file_at_hand else launch(app.document)
+    come_back(app)
+    app.press("L")
+    before = app.document
+    app.window.menus.actions["reopen"].trigger()
+    preview = previewed(app)
+    preview.activateWindow()
+    app.wait_until(preview.isActiveWindow)
+    app.fill(preview.test_share, "50%")
+    app.click(previewed(app).use)
+    table = app.document.data.table
+    assert (table.test.sum(), table.origin.gaps.sum(), values(app.document)) == (40, 8, values(before))
+    assert (table.input_names, table.targets.tolist()) == (
+        before.data.table.input_names,
+        before.data.table.targets.tolist(),
+    )
+
+
+def test_a_file_with_no_target_is_offered_for_prediction(trained, tmp_path, monkeypatch):
+    before = trained.document
+    drop(trained, tmp_path / "new.csv", "\n".join(line.rpartition(",")[0] for line in garden().splitlines()))
+    trained.wait_until(lambda: isinstance(trained.window.importer.preview, PredictionsDialog))
+    dialog = previewed(trained)
+    assert [cells[0] for cells in dialog.model.texts] == ["fern"] * 60 + ["oak"] * 20
+    monkeypatch.setattr(trained.window.files, "ask_where", lambda *_: tmp_path / "said.csv")
+    trained.click(dialog.save)
+    assert (tmp_path / "said.csv").read_text("utf-8-sig").splitlines()[0].endswith("price,predicted,p(fern),p(oak)")
+    assert trained.document is before
+
+
+def test_a_block_of_cells_pastes_into_the_data_table(launch):
+    app = launch(mazur())
+    app.open_tab("data")
+    view = app.window.side["data"]
+    for text, column in (("1\t2\t0,5\t0\n3\t4\t1\t1\n", 1), ("7\n8\n9", 2), ("1\n2\nthree", 1)):
+        QApplication.clipboard().setText(text)
+        app.click_table(view.table, 0, column)
+        app.press("Ctrl+V")
+        app.settle()
+    table = app.document.data.table
+    assert np.hstack([table.inputs, table.targets]).tolist() == [[1, 7, 0.5, 0], [3, 8, 1, 1], [0, 9, 0, 0]]
+    assert ("Line 3" in app.canvas.bubble.text(), app.workspace.undo_text) == (True, "Paste data")

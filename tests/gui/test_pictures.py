@@ -142,7 +142,12 @@ def test_a_dropped_folder_gets_a_network_that_learns_it(launch, tmp_path):
             Image.fromarray(pixels).save(tmp_path / name / f"{number}.png")
     app = launch(nnsim.load("xor"))
     app.drop_file(tmp_path)
-    app.wait_until(lambda: app.document.has_maps)
+    app.wait_until(lambda: (preview := app.window.importer.preview) and preview.use.isEnabled())
+    classes = app.window.importer.preview.classes
+    assert [classes.item(row).text() for row in range(classes.count())] == ["blue: 20", "red: 20"]
+    app.click(app.window.importer.preview.use)
+    app.window.activateWindow()
+    app.wait_until(app.window.isActiveWindow)
     app.full_speed()
     app.canvas.setFocus()
     app.play_until(lambda: app.document.progress.epoch >= 20)

@@ -1,67 +1,92 @@
-"""What each column holds: numbers, categories or free text, with its gaps and its stray words."""
+"""What each column holds: numbers, dates, categories or free text, with its gaps and its stray words."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
-from unicodedata import normalize
 
 import numpy as np
 
-from nnsim.data.importing import numerals
+from nnsim.data.importing import dates, numerals
 from nnsim.data.importing.grid import Grid
-from nnsim.data.importing.options import Progress, unwatched
+from nnsim.data.importing.labels import case_key, case_matters, case_variants, label_key, na_is_a_label
+from nnsim.data.importing.options import Guess, Options, Progress, unwatched
 from nnsim.data.points import LARGEST_VALUE
-from nnsim.errors import NnsimError
+from nnsim.errors import UnclearDecimalMarkError
 from nnsim.maths import Array
+from nnsim.text import listed, precise
 
-Kind = Literal["number", "category", "text"]
+Kind = Literal["number", "category", "date", "text"]
 
 MOST_CATEGORIES = 100
+MOST_CLASSES = 1000
 _USUAL_CATEGORIES = 50  # a column with more is taken for text
-_MARK_SAMPLE = 300  # cells of each column that decide the decimal mark
+_SAMPLE = 300  # cells of each column that decide the decimal mark, and whether it holds dates
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
     name: str
     cells: Array
-    numbers: Array  # NaN for a gap or a word
+    numbers: Array  # NaN for a gap or a word. A date is in years.
     words: Array  # the rows that hold a word
     gaps: Array  # (rows,), true for a gap
     kind: Kind
+    keeps_case: bool = False
+    gap_code: float | None = None  # a number that stands for a gap
+    moments: Array | None = None  # of dates, in seconds
+    guesses: tuple[Guess, ...] = ()
 
+    @cached_property
     def categories(self) -> tuple[tuple[str, ...], Array]:
-        """The different labels in order, and each row's place among them, or NaN.
-
-        Letter case, spacing and a final full stop make no new label. Each is spelt the way it is most often.
-        """
+        """The different labels in order, and each row's place among them, or NaN. Each is spelt as it is most often."""
         if self.kind == "number" and not len(self.words):
             values, codes = np.unique(self.numbers[~self.gaps], return_inverse=True)
             places = np.full(len(self.cells), np.nan)
             places[~self.gaps] = codes
             return tuple(f"{value + 0.0:.12g}" for value in values), places
-        cells = self.cells.tolist()
-        counts = Counter(self.cells[~self.gaps].tolist())
+        key, counts = case_key if self.keeps_case else label_key, Counter(self.cells[~self.gaps].tolist())
         spellings: dict[str, str] = {}
         for cell, _ in counts.most_common():
-            spellings.setdefault(label_key(cell), " ".join(cell.split()))
-        order = {key: place for place, key in enumerate(sorted(spellings))}
-        place_of = {cell: order[label_key(cell)] for cell in counts}
-        return tuple(spellings[key] for key in order), np.array([place_of.get(cell, np.nan) for cell in cells], float)
+            spellings.setdefault(key(cell), " ".join(cell.split()))
+        order = {each: place for place, each in enumerate(sorted(spellings))}
+        place_of = {cell: order[key(cell)] for cell in counts}
+        places = np.array([place_of.get(cell, np.nan) for cell in self.cells.tolist()], float)
+        return tuple(spellings[each] for each in order), places
 
+    @cached_property
+    def values(self) -> Array:
+        """Its numbers, without the gaps."""
+        values: Array = self.numbers[~np.isnan(self.numbers)]
+        return values
 
-def label_key(cell: str) -> str:
-    return " ".join(normalize("NFKC", cell).casefold().split()).removesuffix(".")
+    @cached_property
+    def distinct(self) -> int:
+        return len(np.unique(self.values) if self.kind in ("number", "date") else set(self.cells[~self.gaps].tolist()))
+
+    @cached_property
+    def is_whole(self) -> bool:
+        return self.kind == "number" and bool((self.values == self.values.round()).all())
+
+    @cached_property
+    def is_prose(self) -> bool:
+        sample = self.cells[~self.gaps][:2000].tolist()
+        return self.kind == "text" and sum(len(cell.split()) for cell in sample) > 2.5 * len(sample)
+
+    def with_guess(self, text: str, key: str = "", otherwise: str = "") -> "Column":
+        return replace(self, guesses=(*self.guesses, Guess(f"“{self.name}”: {text}", key, otherwise)))
 
 
 def read_columns(grid: Grid, progress: Progress = unwatched) -> tuple[list[Column], str | None]:
     """And the decimal mark, if the file shows or the user says which it is."""
-    marks = numerals.marks_in(cell for cells in grid.columns for cell in _marked(cells)[:_MARK_SAMPLE].tolist())
+    marks = numerals.marks_in(cell for cells in grid.columns for cell in _marked(cells)[:_SAMPLE].tolist())
     mark = grid.options.decimal or (marks.pop() if len(marks) == 1 else None)
     columns: list[Column] = []
-    for name, cells in zip(grid.names, grid.columns, strict=True):
+    for place, (name, cells) in enumerate(zip(grid.names, grid.columns, strict=True)):
         progress(len(columns) / len(grid.names))
-        columns.append(_read_column(name, cells, grid, mark))
+        column = _as_dates(name, cells, grid.options) or _read_column(name, cells, grid, mark)
+        is_coded = column.kind == "number" and place not in grid.declared.categories
+        columns.append(_without_gap_code(column, grid.options) if is_coded else column)
     return columns, mark
 
 
@@ -71,8 +96,33 @@ def _marked(cells: Array) -> Array:
     return found
 
 
+def _as_dates(name: str, cells: Array, options: Options) -> Column | None:
+    sample = [cell for cell in cells[:: 1 + len(cells) // _SAMPLE].tolist() if not numerals.is_gap(cell)]
+    if not any(map(dates.is_date, sample[:3])) or sum(map(dates.is_date, sample)) < 0.9 * len(sample):
+        return None
+    texts, key = cells.tolist(), f"day-first:{name}"
+    day_first = shown = dates.day_comes_first(set(texts))
+    if shown is None:  # the reading that makes the smaller jumps from row to row
+        jumps = [np.nansum(np.abs(np.diff(dates.moments_of(texts[:5000], day_first=each)))) for each in (True, False)]
+        day_first = options.turns(key, jumps[0] <= jumps[1])
+    moments = dates.moments_of(texts, day_first=bool(day_first))
+    if (unread := np.isnan(moments)).mean() > 0.5:
+        return None
+    gaps = unread.copy()
+    gaps[unread] = [numerals.is_gap(cell) for cell in cells[unread].tolist()]
+    column = Column(name, cells, dates.in_years(moments), np.flatnonzero(unread & ~gaps), gaps, "date", moments=moments)
+    if shown is not None:
+        return column
+    first, other = ("day", "month") if day_first else ("month", "day")
+    return column.with_guess(f"the {first} comes first in {sample[0]}", key, f"The {other} does")
+
+
 def _read_column(name: str, cells: Array, grid: Grid, mark: str | None) -> Column:
-    if (numbers := _plain_numbers(cells, mark)) is not None:
+    may_group = mark is None and grid.options.separator not in ("comma", None)
+    if (
+        not (may_group and numerals.grouping_mark(cells[:_SAMPLE].tolist()))
+        and (numbers := _plain_numbers(cells, mark)) is not None
+    ):
         return Column(name, cells, numbers, np.zeros(0, int), np.isnan(numbers), "number")
     texts = cells.tolist()
     counts = Counter(texts)
@@ -86,24 +136,59 @@ def _read_column(name: str, cells: Array, grid: Grid, mark: str | None) -> Colum
     is_number = stray and number_rows >= 2 * word_rows
     own_marks = {each for cell in numeric if len(found[cell]) == 1 for each in found[cell]}
     mark = grid.options.decimal or (own_marks.pop() if len(own_marks) == 1 else mark)
-    values = {}
-    for cell in numeric:
-        different = set(found[cell].values())
-        if len(different) > 1 and mark is None and "," in cell and is_number:
-            place = f"line {grid.lines[texts.index(cell)]}, column “{name}”"
-            either = " or ".join(f"{value:g}" for value in sorted(different))
-            raise NnsimError(f"{place}: “{cell}” could be {either}. Choose the decimal mark (--decimal).")
-        values[cell] = found[cell].get(mark or "point", different.pop())
+    unclear = (
+        next((cell for cell in numeric if len(set(found[cell].values())) > 1), None) if is_number and not mark else None
+    )
+    if unclear:
+        mark = (
+            numerals.grouping_mark(cell.removesuffix(unit) for cell in numeric) if may_group or "," in unclear else None
+        )
+    if unclear and not mark and "," in unclear:
+        either = " or ".join(f"{value:g}" for value in sorted(found[unclear].values()))
+        place = f"line {grid.lines[texts.index(unclear)]}, column “{name}”"
+        raise UnclearDecimalMarkError(f"{place}: “{unclear}” could be {either}. Choose the decimal mark.")
+    values = {cell: found[cell].get(mark or "point", next(iter(found[cell].values()))) for cell in numeric}
     numbers = np.array([values.get(cell, np.nan) for cell in texts])
-    blank = {
-        cell for cell in counts if cell.casefold() in (numerals.GAPS_AMONG_NUMBERS if is_number else numerals.GAPS)
-    }
-    gaps = np.array([cell in blank for cell in texts])
     numbers[np.abs(numbers) > LARGEST_VALUE] = np.nan
-    labels = len({label_key(cell) for cell in counts if cell not in blank})
-    few = labels <= _USUAL_CATEGORIES and labels <= max(0.6 * (~gaps).sum(), min(4, (~gaps).sum() - 1))
-    kind: Kind = "number" if is_number else "category" if few else "text"
-    return Column(name, cells, numbers, np.flatnonzero(np.isnan(numbers) & ~gaps), gaps, kind)
+    if not is_number:
+        return _as_labels(name, cells, numbers, counts, grid.options)
+    gaps = np.isin(cells, [cell for cell in counts if numerals.is_gap(cell)])
+    column = Column(name, cells, numbers, np.flatnonzero(np.isnan(numbers) & ~gaps), gaps, "number")
+    return column.with_guess(f"{unclear} is read as {precise(values[unclear])}") if unclear and mark else column
+
+
+def _as_labels(name: str, cells: Array, numbers: Array, counts: Counter[str], options: Options) -> Column:
+    na_key, case = f"na:{name}", f"case:{name}"
+    has_na = "NA" in counts and options.turns(na_key, na_is_a_label(counts))
+    blank = [cell for cell in counts if cell.casefold() in numerals.GAPS and not (has_na and cell == "NA")]
+    gaps, filled = np.isin(cells, blank), Counter({cell: count for cell, count in counts.items() if cell not in blank})
+    variants = case_variants(filled) if len(filled) <= 4 * MOST_CLASSES else []
+    keeps_case = bool(variants) and options.turns(case, case_matters(filled))
+    labels, rows = len(set(map(case_key if keeps_case else label_key, filled))), filled.total()
+    few = labels <= _USUAL_CATEGORIES and labels <= max(0.6 * rows, min(4, rows - 1))
+    is_repeated_prose = labels > 12 and sum(len(cell.split()) for cell in filled) > 5 * len(filled)
+    kind: Kind = "category" if few and not is_repeated_prose else "text"
+    column = Column(name, cells, numbers, np.flatnonzero(np.isnan(numbers) & ~gaps), gaps, kind, keeps_case)
+    if variants and labels <= MOST_CLASSES and not column.is_prose:
+        text = f"{listed(list(variants[0]))} are {'different labels' if keeps_case else 'one label'}"
+        column = column.with_guess(text, case, "Join them" if keeps_case else "Keep them apart")
+    if "NA" in counts and (
+        has_na or na_key in options.overruled or all(len(cell) <= 3 and cell.isupper() for cell in filled)
+    ):
+        column = column.with_guess(
+            f"NA is a {'label' if has_na else 'gap'}", na_key, f"It is a {'gap' if has_na else 'label'}"
+        )
+    return column
+
+
+def _without_gap_code(column: Column, options: Options) -> Column:
+    if (code := numerals.gap_code(column.numbers)) is None:
+        return column
+    if (key := f"gap:{column.name}") in options.overruled:
+        return column.with_guess(f"{precise(code)} is a number like the others", key, "It stands for a gap")
+    coded = column.numbers == code
+    column = replace(column, numbers=np.where(coded, np.nan, column.numbers), gaps=column.gaps | coded, gap_code=code)
+    return column.with_guess(f"{precise(code)} stands for a gap", key, "It is a number")
 
 
 def _plain_numbers(cells: Array, mark: str | None) -> Array | None:

@@ -1,20 +1,21 @@
 """A file's table as cells of text: found among its titles, comments and empty lines."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
-from pathlib import Path
 
 import numpy as np
 from numpy.dtypes import StringDType
 
-from nnsim import limits
 from nnsim.data.importing import records
-from nnsim.data.importing.header import find_header
+from nnsim.data.importing.containers import format_of
+from nnsim.data.importing.declared import Declared, Listing, arrays_in, listing_in, listing_of
+from nnsim.data.importing.header import declarations, find_header
 from nnsim.data.importing.numerals import readings
-from nnsim.data.importing.options import Options, Progress, unwatched
-from nnsim.data.importing.records import Record, is_comment
-from nnsim.errors import NnsimError
+from nnsim.data.importing.options import ENCODINGS, Options, Progress, unwatched
+from nnsim.data.importing.records import Record, check_extent, is_comment
+from nnsim.data.importing.workbooks import workbook_records
+from nnsim.errors import NnsimError, TooLargeError
 from nnsim.maths import Array
 from nnsim.text import counted
 
@@ -32,26 +33,22 @@ class Grid:
     options: Options  # as they were worked out
     sheets: list[str]
     notes: list[str]  # what was passed over
-
-
-def read_content(path: Path) -> bytes:
-    try:
-        if path.stat().st_size > limits.DATA_BYTES:
-            raise NnsimError(f"It is larger than {limits.DATA_BYTES // 10**6} MB.")
-        return path.read_bytes()
-    except OSError as error:
-        raise NnsimError(f"Cannot read it: {error.strerror}.") from None
+    declared: Declared = field(default_factory=Declared)
 
 
 def read_grid(content: bytes, options: Options, progress: Progress = unwatched) -> Grid:
-    if records.is_workbook(content):
-        sheets, sheet, rows = records.workbook_records(content, options.sheet, progress)
-        return replace(
-            _assemble(rows, Options(header=options.header, decimal=options.decimal, sheet=sheet)), sheets=sheets
-        )
+    if (kind := format_of(content)) == "arrays":
+        return listed_grid(listing_of(arrays_in(content)), options)
+    if kind == "workbook":
+        sheets, sheet, rows = workbook_records(content, options.sheet, progress)
+        grid = _assemble(rows, replace(options, separator=None, encoding=None, sheet=sheet))
+        chosen = [f"the sheet “{sheet}” is read, of {len(sheets)}"] if len(sheets) > 1 else []
+        return replace(grid, sheets=sheets, notes=chosen + grid.notes)
     text, encoding = records.decode(content, options.encoding)
     if not text or text.isspace():
         raise NnsimError("It is empty.")
+    if listing := listing_in(text):
+        return listed_grid(listing, replace(options, encoding=encoding))
     separator = options.separator or records.guess_separator(text)
     # The guess rests on the first lines. Later ones may show that quotes are plain text, or that tabs are doubled.
     attempts = [(separator, True), (separator, False)] if '"' in text else [(separator, True)]
@@ -60,8 +57,9 @@ def read_grid(content: bytes, options: Options, progress: Progress = unwatched) 
     failures = []
     for name, quoted in attempts:
         try:
-            found = Options(name, options.header, encoding, options.decimal)
-            return _assemble(records.text_records(text, name, progress, quoted=quoted), found)
+            found = replace(options, separator=name, encoding=encoding, sheet=None)
+            grid = _assemble(records.text_records(text, name, progress, quoted=quoted), found)
+            return grid if encoding == "utf_8" else replace(grid, notes=[f"read as {ENCODINGS[encoding]}", *grid.notes])
         except TooLargeError:
             raise
         except NnsimError as error:
@@ -69,8 +67,13 @@ def read_grid(content: bytes, options: Options, progress: Progress = unwatched) 
     raise failures[0]
 
 
-class TooLargeError(NnsimError):
-    """No other way of reading the file would help."""
+def listed_grid(listing: Listing, options: Options) -> Grid:
+    if not (listing.columns and len(listing.columns[0])):
+        raise NnsimError("It has no rows of data.")
+    rows, found = np.arange(len(listing.columns[0])) + 1, replace(options, separator=None, header=True, decimal="point")
+    return Grid(
+        _unique(listing.names), listing.columns, rows, found, [], [f"read as {listing.format}"], listing.declared
+    )
 
 
 def _assemble(rows: Iterator[Record], options: Options) -> Grid:
@@ -81,11 +84,14 @@ def _assemble(rows: Iterator[Record], options: Options) -> Grid:
     width = 1 if numbers > max(even, len(head) / 2) else width
     if width < 2 and not numbers > len(head) / 2:
         raise NnsimError("It has only one column. A table needs inputs and a target, with a separator between.")
-    if width > limits.DATA_COLUMNS:
-        raise TooLargeError(f"It has {width:,} columns. The limit is {limits.DATA_COLUMNS:,}.")
+    check_extent(0, width)
+    declared, described = declarations([cells for _, cells in head], width)
     header, start = find_header([cells for _, cells in head], width, options.header)
+    if described and options.header is not False:
+        header, start = head[0][1], described
     skipped = start - (header is not None)
     notes = [f"{counted(skipped, 'line')} above the table left out"] if skipped else []
+    notes += ["no line names the columns"] if header is None and options.header is None else []
     if options.separator == "comma" and options.header is None and header is None and start:
         _check_commas(head[start - 1], [cells for _, cells in head[start:]], width)
     cells, lines = _body(chain(head[start:], rows), width, notes)
@@ -98,7 +104,9 @@ def _assemble(rows: Iterator[Record], options: Options) -> Grid:
     # A column is dropped if it is wholly empty. With a name but no values, it stays, to be seen.
     kept = [index for index in range(width) if names[index] or (cells[index] != "").any()]
     names = _unique([names[index] or f"column {place + 1}" for place, index in enumerate(kept)])
-    return Grid(names, [cells[index] for index in kept], lines, replace(options, header=header is not None), [], notes)
+    return Grid(
+        names, [cells[index] for index in kept], lines, replace(options, header=header is not None), [], notes, declared
+    )
 
 
 def _check_commas(above: Record, rows: list[list[str]], width: int) -> None:
@@ -137,10 +145,8 @@ def _body(rows: Iterator[Record], width: int, notes: list[str]) -> tuple[list[Ar
         if len(pending) * width >= _CELLS_AT_ONCE:
             blocks.append(np.strings.strip(np.array(pending, StringDType())))
             pending = []
-            if len(lines) > limits.DATA_ROWS or len(lines) * width > limits.DATA_CELLS:
-                break
-    if len(lines) > limits.DATA_ROWS or len(lines) * width > limits.DATA_CELLS:
-        raise TooLargeError(f"It is past the limit of {limits.DATA_ROWS:,} rows or {limits.DATA_CELLS:,} cells.")
+            check_extent(len(lines), width)
+    check_extent(len(lines), width)
     if not lines:
         raise NnsimError("It has no rows of data.")
     notes += [f"{counted(len(odd), 'line')} below the table left out"] if odd else []

@@ -4,10 +4,13 @@ import re
 from itertools import takewhile
 from statistics import median
 
+from nnsim.data.importing.declared import Declared
 from nnsim.data.importing.numerals import is_gap, readings
 from nnsim.data.importing.records import is_comment
 
 _MOST_HEADER_LINES = 4
+_TYPES = {"c", "continuous", "d", "discrete", "s", "string", "text", "t", "time", "basket"}  # Orange's
+_FLAGS = {"", "class", "c", "meta", "m", "ignore", "i", "weight", "w"}
 _UNIT = re.compile(r"\w{1,3}|.*[/°%^].*|[(\[].*|-?")
 
 
@@ -20,17 +23,56 @@ def find_header(head: list[list[str]], width: int, wanted: bool | None) -> tuple
     rows = [place for place, cells in enumerate(head) if table.is_row(cells)] or [0]
     if wanted is False:
         return None, next((place for place in rows if len(head[place]) >= width), rows[0])
-    first_lines = range(rows[0], len(head))[: _MOST_HEADER_LINES if table.numeric else 1]
+    first = rows[0] + (_numbers_the_columns(head[rows[0]]) and rows[0] + 2 < len(head) and table.is_wordy(rows[0] + 1))
+    first_lines = range(first, len(head))[: _MOST_HEADER_LINES if table.numeric else 1]
     if wordy := list(takewhile(table.is_wordy, first_lines)):
         # Of a title, a header and a line of units, the header has the most different words.
         best = max(wordy, key=lambda place: (len(set(head[place]) - {""}), not _is_units(head[place]), place))
-        return head[best], wordy[-1] + 1
+        names, start = _told_apart(head[best], [head[place] for place in wordy if place != best]), wordy[-1] + 1
+        if start + 1 < len(head) and table.names_the_index(start):
+            return [head[start][0], *names[1:]], start + 1
+        return names, start
     above = head[rows[0] - 1] if rows[0] else []
     if (above and is_comment(above)) or above[:1] == ["#"]:  # NumPy writes its header as a comment
         names = [cell for cell in [above[0].lstrip("#%/ "), *above[1:]] if cell]
         if len(names) == width:
             return names, rows[0]
     return (head[rows[0]], rows[0] + 1) if wanted else (None, rows[0])
+
+
+def declarations(head: list[list[str]], width: int) -> tuple[Declared, int]:
+    """What Orange's two lines under the names say, and where the data starts. 0 if there are no such lines."""
+    if len(head) < 3 or len(head[0]) != width:
+        return Declared(), 0
+    types, flags = ([*(cell.casefold() for cell in cells), *[""] * width][:width] for cells in head[1:3])
+    known = sum(each in _TYPES for each in types)
+    if known < width / 2 or not all(each in _TYPES or " " in each for each in types) or types in head[2:]:
+        return Declared(), 0
+    flags = [each.partition(" ")[0] for each in flags]
+    if not (has_flags := set(flags) <= _FLAGS) and max(map(len, types)) == 1 and not any(map(readings, head[2])):
+        return Declared(), 0
+    flags = flags if has_flags else []
+    return Declared(
+        tuple(place for place, flag in enumerate(flags) if flag in ("class", "c")),
+        frozenset(place for place, each in enumerate(types) if each in ("d", "discrete") or " " in each),
+        frozenset(place for place, flag in enumerate(flags) if flag not in ("", "class", "c")),
+    ), 2 + has_flags
+
+
+def _numbers_the_columns(cells: list[str]) -> bool:
+    filled = [cell.strip("()") for cell in cells if cell]
+    return len(filled) > 1 and any(filled == [str(first + n) for n in range(len(filled))] for first in (0, 1))
+
+
+def _told_apart(names: list[str], others: list[list[str]]) -> list[str]:
+    """Where names recur, as prices do for several tickers, another line of the header may tell them apart."""
+    for other in (other for other in others if len(other) == len(names) > len(set(names))):
+        if len(set(zip(names, other, strict=True))) == len(names):
+            return [
+                f"{name} {more}".strip() if names.count(name) > 1 else name
+                for name, more in zip(names, other, strict=True)
+            ]
+    return names
 
 
 def _is_units(cells: list[str]) -> bool:
@@ -50,8 +92,9 @@ class Head:
         if len(cells) < self._width - 1 or any(cells[self._width :]) or is_comment(cells):
             return False
         filled = [cell for cell in cells if cell]
-        only_numbers = len(cells) == self._width and all(map(readings, filled))
-        return only_numbers or len(filled) >= max(2, 0.55 * self._usually_filled)
+        fits = all(readings(cells[index]) for index in self.numeric if index < len(cells) and not is_gap(cells[index]))
+        has_gaps = len(cells) == self._width and fits and any(map(readings, filled))
+        return has_gaps or len(filled) >= max(2, 0.55 * self._usually_filled)
 
     def is_wordy(self, place: int) -> bool:
         """It has words where the rows below have numbers, and none of their labels."""
@@ -61,11 +104,18 @@ class Head:
         if not place and self._counts_columns(cells, below):
             return True
         labels = [index for index in range(self._width) if index not in self.numeric and not is_gap(cells[index])]
-        if any(cells[index].casefold() == row[index].casefold() for index in labels for row in below):
+        recurring = sum(any(cells[index].casefold() == row[index].casefold() for row in below) for index in labels)
+        if recurring > (len(labels) / 2 if self.numeric else 0):  # one may be named y, and hold y and n
             return False
         over_numbers = [cells[index] for index in self.numeric if not is_gap(cells[index])]
         words = [cell for cell in over_numbers if not readings(cell) or (not place and _is_year(cell, below))]
         return not self.numeric or len(words) > len(over_numbers) / 2
+
+    def names_the_index(self, place: int) -> bool:
+        """Under a header of several lines, pandas gives the first column's name a line of its own."""
+        first, *others = self._rows[place]
+        is_a_value = any(map(str.isdigit, first)) or any(cells[0] == first for cells in self._rows[place + 1 :])
+        return place > 1 and len(self.numeric) > 0 and not (any(others) or is_a_value)
 
     def _counts_columns(self, cells: list[str], below: list[list[str]]) -> bool:
         """pandas names unnamed columns 0, 1, 2, …. A row of data could do so only among other whole numbers."""

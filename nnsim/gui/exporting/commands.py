@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 from collections.abc import Callable, Generator, Iterator
 from functools import partial
 from pathlib import Path
@@ -19,7 +18,7 @@ from nnsim.engine.survey import can_score
 from nnsim.errors import NnsimError
 from nnsim.explain.contents import in_export
 from nnsim.explain.predictions import prediction_rows, sequence_rows
-from nnsim.explain.worked_table import Cell, review, write_table
+from nnsim.explain.worked_table import Cell, csv_file, review
 from nnsim.gui.exporting import film
 from nnsim.gui.exporting.pictures import SUFFIXES, Drawing, network_drawing, view_drawing
 from nnsim.gui.exporting.worksheet import worksheet
@@ -172,7 +171,5 @@ def _predictions_file(document: Document, progress: Progress) -> bytes:
             progress(count / (len(document.data.table) + 1))
             yield cells
 
-    text = io.StringIO()
     with np.errstate(all="ignore"):
-        write_table(watched(), text)
-    return text.getvalue().encode("utf-8-sig", "replace")  # the mark tells Excel that it is UTF-8
+        return csv_file(watched())

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtGui import QColor
 
+from nnsim.data.importing.dates import as_written
 from nnsim.data.importing.plan import Plan
 from nnsim.gui import theme
 from nnsim.gui.plots.tables import RIGHT, Columns, Role
@@ -58,11 +59,13 @@ class RowsModel(PlanModel):
         self.reshape(plan.grid.names if plan else [], min(_SHOWN_ROWS, len(plan.grid.lines)) if plan else 0)
 
     def text(self, row: int, place: int) -> str:
-        """A number is shown as it was understood, so that a misread decimal mark can be seen."""
+        """A number is shown as it was understood, and so is a date, so that a misreading can be seen."""
         assert self.plan
         column = self.plan.columns[place]
         if self.plan.uses[place].kind == "number" and not np.isnan(column.numbers[row]):
             return precise(column.numbers[row])
+        if column.kind == "date" and not np.isnan(column.numbers[row]):
+            return as_written(column.numbers[row])
         return "gap" if column.gaps[row] else shorten(str(column.cells[row]), 40, placeholder="…") or "…"
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:

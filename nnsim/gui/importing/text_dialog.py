@@ -1,92 +1,81 @@
 """A text to learn to continue: typed, pasted or read from a file."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
-from nnsim.data.importing.options import Progress
-from nnsim.data.preparation import preparation
-from nnsim.data.sequence_tables import TEXT_TEST_SHARE, text_table
-from nnsim.data.table import Table
-from nnsim.data.words import Unit
-from nnsim.gui import theme
-from nnsim.gui.job import JobBar
-from nnsim.gui.widgets.basic import Line, Text, button, captioned, column, row
-from nnsim.gui.widgets.fields import Choice, check_box
+from nnsim.data.importing.imported import Imported
+from nnsim.data.importing.options import ENCODINGS, Options
+from nnsim.data.importing.prose import TEST_SHARE, import_text, text_in, usual_unit
+from nnsim.errors import NnsimError
+from nnsim.gui.importing.dialog import ImportDialog
+from nnsim.gui.widgets.basic import button, captioned
+from nnsim.gui.widgets.fields import Choice
 from nnsim.model.document import Document
-from nnsim.model.edits.fitting_network import network_for
-from nnsim.text import counted
 
 AS_TABLE = 2  # how the dialog ends when the user says that the text is a table after all
 _EDITABLE = 300_000  # characters
 
 
-def _prepare(text: str, unit: Unit, name: str, progress: Progress) -> tuple[Table, Document]:
-    table = replace(text_table(text, unit, TEXT_TEST_SHARE), label=name)
-    progress(0.7)
-    return table, network_for(table, name.rpartition(".")[0] or name)
+class TextDialog(ImportDialog):
+    """`content` is the file's bytes, if the text came from one, so that it can be read in another encoding."""
 
-
-class TextDialog(QDialog):
-    """When it is accepted, `table` is the data and `network` a document that fits it."""
-
-    def __init__(self, parent: QWidget, name: str, text: str, *, has_network: bool) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(f"{name} – nnsim")
-        self._name, self._whole = name, text if len(text) > _EDITABLE else None
-        self.table: Table | None = None
-        self.network: Document | None = None
-        self.editor = QPlainTextEdit(readOnly=self._whole is not None, tabChangesFocus=True)
-        self.editor.setPlainText(text[:_EDITABLE])
+    def __init__(
+        self, parent: QWidget, name: str, text: str, document: Document, options: Options, content: bytes = b""
+    ) -> None:
+        super().__init__(parent, name, document, options, TEST_SHARE)
+        self._content, self._whole, self._unit_is_chosen = content, "", False
+        self.editor = QPlainTextEdit(tabChangesFocus=True)
         self.editor.setAccessibleName("The text")
         self.editor.setPlaceholderText("Paste or type a text here.")
+        self._show_text(text)
         self._pause = QTimer(self, singleShot=True, interval=250)
-        self._pause.timeout.connect(self._prepare)
+        self._pause.timeout.connect(self.prepare)
         self.editor.textChanged.connect(self._on_typing)
-        self.unit = Choice({"word": "Word", "character": "Character"}, lambda _: self._prepare())
-        self.keep = check_box("Keep my network", lambda _: None, "Otherwise it is replaced by one that fits.")
-        self.keep.setVisible(has_network)
-        self.message, self.job = Text(), JobBar(self.reject)
-        self.message.setWordWrap(True)
-        self.message.setMinimumHeight(40)
-        self.use = button("Use this text", self.accept, "Then press Play", style="main")
-        self.use.setDefault(True)
-        self.as_table = button(
-            "It is a table", partial(self.done, AS_TABLE), "Read it as rows and columns", style="link"
-        )
+        self.unit = Choice({"word": "Word", "character": "Character"}, self.choose_unit)
+        self.encoding = Choice(ENCODINGS, self._decode)
+        self.encoding.show_value(options.encoding)
+        self.as_table = button("It is a table", partial(self.done, AS_TABLE), "Read it as rows and columns", "link")
+        self.as_table.setAutoDefault(False)
         self.as_table.setVisible(bool(text))
-        top = row(
-            Line(name, theme.LARGE, bold=True),
-            captioned("Predict the next", self.unit, "What one step of the network reads"),
-        )
-        ending = row(
-            self.as_table, self.job, None, self.keep, 10, button("Cancel", self.reject, "Import nothing"), self.use
-        )
-        self.setLayout(column(top, self.editor, self.message, ending, spacing=10, margins=(18, 12, 18, 14)))
-        self.resize(min(820, parent.width() - 40), min(540, parent.height() - 60))
-        self.finished.connect(lambda _: self.job.cancel())
+        self.use.setText("Use this text")
+        encoding = captioned("Encoding", self.encoding, "Change it if the letters look wrong")
+        encoding.setVisible(not content.isascii())
+        unit = captioned("Predict the next", self.unit, "What one step of the network reads")
+        self.lay_out([encoding], self.editor, [unit], (820, 580), self.as_table)
         (self.use if text else self.editor).setFocus()
-        self._prepare()
+
+    def choose_unit(self, unit: str) -> None:
+        self._unit_is_chosen = True
+        self.unit.show_value(unit)
+        self.prepare()
+
+    def _show_text(self, text: str) -> None:
+        self._whole = text if len(text) > _EDITABLE else ""
+        self.editor.setReadOnly(bool(self._whole))
+        self.editor.setPlainText(text[:_EDITABLE])
+
+    def _decode(self, encoding: str) -> None:
+        try:
+            self._show_text(text_in(self._content, replace(self.options, encoding=encoding))[0])
+            self.options = replace(self.options, encoding=encoding)
+        except NnsimError as error:
+            self.encoding.show_value(self.options.encoding)
+            self.on_error(str(error))
 
     def _on_typing(self) -> None:
         self.job.cancel()
-        self.use.setEnabled(False)
+        self.unready()
         self._pause.start()
 
-    def _prepare(self) -> None:
-        self.use.setEnabled(False)
-        if text := self._whole or self.editor.toPlainText():
-            work = partial(_prepare, text, self.unit.value, self._name)
-            self.job.start("Preparing…", work, self._on_prepared, partial(self.message.show_text, colour=theme.PROBLEM))
-
-    def _on_prepared(self, result: tuple[Table, Document]) -> None:
-        table, _ = self.table, self.network = result
-        assert table.sequences
-        train, test = (int(table.sequences.lengths[part].sum()) for part in (~table.test, table.test))
-        held_out = f", and the last {test:,} to test" if test else ""
-        self.message.show_text(
-            f"{counted(train, self.unit.value)} to train on{held_out}, with {preparation(table)[0]}."
+    def importing(self) -> Callable[[], Imported] | None:
+        if not (text := self._whole or self.editor.toPlainText()):
+            return None
+        if not self._unit_is_chosen:
+            self.unit.show_value(usual_unit(text))
+        return partial(
+            import_text, text, self.name, self.unit.value if self._unit_is_chosen else None, self.options, self.share
         )
-        self.use.setEnabled(True)

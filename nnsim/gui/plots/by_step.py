@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pyqtgraph as pg
 
-from nnsim.data.passage import row_passage
+from nnsim.data.passage import passage_outputs, row_passage
 from nnsim.engine.scores import Sliced
 from nnsim.engine.survey import can_score
 from nnsim.engine.timeline import Timeline
@@ -74,7 +74,7 @@ class Verdict(LiveView):
         working = self._workspace.working
         known = len(passage) if not working or working.reached("Loss", "Backward") or working.is_last else 0
         known = known or (marks.numbers.row + 1 if working and working.step.time is not None else 0)
-        y, steps = np.nan_to_num(table.in_target_units(marks.numbers.activity.y)), np.arange(1, known + 1)
+        y, steps = np.nan_to_num(passage_outputs(table, passage, marks.numbers.activity.y)), np.arange(1, known + 1)
         self.answer.setText(describe_answer(document, passage, marks.numbers.activity) * (known == len(passage)))
         ends = (
             f": 0 is {table.classes[0]}, and 1 is {table.classes[1]}"

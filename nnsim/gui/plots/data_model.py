@@ -1,5 +1,6 @@
 """Rows of the data for a table: their inputs and targets in the original terms, and what the network makes of them."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -7,9 +8,9 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 
-from nnsim.data import points
-from nnsim.data.preparation import choose_label, parse_input, parse_value
+from nnsim.data.preparation import input_text
 from nnsim.data.table import Table
+from nnsim.data.typing_in import block_of, with_cells
 from nnsim.engine.scores import Outcomes, Sliced, outcomes
 from nnsim.engine.survey import can_score
 from nnsim.engine.timeline import Timeline
@@ -31,15 +32,6 @@ Column = tuple[str, int]
 def outcomes_study(document: Document, timeline: Timeline) -> Sliced[Outcomes | None]:
     table = document.data.table
     return (yield from outcomes(document)) if can_score(document) and len(table.targets) == len(table) else None
-
-
-def _typed(table: Table, row: int, column: Column, text: str) -> Table:
-    inputs, targets, (what, which) = table.inputs[row].copy(), table.targets[row].copy(), column
-    if what == "input":
-        inputs[which] = parse_input(table, which, text)
-    else:
-        targets[which] = choose_label(text, table.classes, "class") if table.classes else parse_value(text)
-    return points.with_fresh_ranges(points.set_point(table, row, inputs, targets), table)
 
 
 class DataModel(Columns):
@@ -85,9 +77,9 @@ class DataModel(Columns):
         if what == "row":
             return f"{'test ' if table.test[row] else ''}{table.row_number(row)}"
         if what in ("input", "target"):
-            labels = table.labels_of(which) if what == "input" else table.classes
             value = (table.inputs if what == "input" else table.targets)[row, which]
-            return labels[int(value)] if labels else show(value) if show(value) != "0" else precise(value)
+            label = input_text(table, which, value) if what == "input" else table.classes and table.classes[int(value)]
+            return label or (show(value) if show(value) != "0" else precise(value))
         if found is None or self._workspace.document.view.predict_first:
             return ""
         if what == "mark":
@@ -100,7 +92,9 @@ class DataModel(Columns):
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         row, (what, which), typed = self.row_at(index.row()), self.columns[index.column()], self._workspace.typed_input
-        filled = what == "input" and self.table.origin is not None and self.table.origin.gaps[row, which]
+        filled = (
+            what == "input" and self.table.origin is not None and self.table.origin.gaps[row, which : which + 1].any()
+        )
         if role in (Role.DisplayRole, Role.EditRole):
             return self.text(index.row(), index.column(), in_full=role == Role.EditRole)
         if role == Role.FontRole and typed is not None and np.array_equal(self.table.inputs[row], typed):
@@ -120,5 +114,22 @@ class DataModel(Columns):
         return Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsEditable if typed else Qt.ItemFlag.NoItemFlags
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
-        change = partial(_typed, row=self.row_at(index.row()), column=self.columns[index.column()], text=value)
-        return self._workspace.apply("Type data", partial(change_points, change=change))
+        return self._put("Type data", lambda: [[value]], index)
+
+    def paste(self, index: Index, text: str) -> bool:
+        return self._put("Paste data", lambda: block_of(text) or [[text]], index)
+
+    def _put(self, name: str, block: Callable[[], list[list[str]]], index: Index) -> bool:
+        """From that cell, or from the first. A block as wide as the table has its inputs first, as files do."""
+        first, width = (
+            {"input": 0, "target": len(self.table.input_names)},
+            len(self.table.input_names) + len(self.table.target_names),
+        )
+        columns = [first[what] + which for what, which in self.columns[max(0, index.column()) :] if what in first]
+        row = self.row_at(index.row()) if index.isValid() else 0
+
+        def change(table: Table) -> Table:
+            cells = block()
+            return with_cells(table, cells, row, range(width) if len(cells[0]) == width else columns)
+
+        return self._workspace.apply(name, partial(change_points, change=change))

@@ -1,11 +1,13 @@
 """The data as a table that can be typed in, with the network's outputs beside it and wrong rows marked."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Mapping
 from functools import partial
 
 import numpy as np
-from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QAbstractItemView
+from PySide6.QtCore import QEvent, QObject
+from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QAbstractItemView, QApplication, QStyleOptionViewItem, QWidget
 
 from nnsim.data import points
 from nnsim.data.table import Table
@@ -22,12 +24,41 @@ from nnsim.model.document import Document
 from nnsim.model.edits.data import change_points
 
 
+class _PasteCatcher(QObject):
+    """Takes Paste from a widget, and from the window's menu, when the clipboard holds more than one cell."""
+
+    def __init__(self, parent: QObject, paste: Callable[[], None]) -> None:
+        super().__init__(parent)
+        self._paste = paste
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        is_paste = isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.Paste)
+        if not (is_paste and re.search(r"[\t\r\n]", QApplication.clipboard().text().strip())):
+            return False
+        if event.type() == QEvent.Type.KeyPress:
+            self._paste()
+        event.accept()
+        return True
+
+
+class _PastingEditor(CellEditor):
+    def __init__(self, view: QAbstractItemView, paste: Callable[[], None]) -> None:
+        super().__init__(view)
+        self.catcher = _PasteCatcher(self, paste)
+
+    def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
+        editor = super().createEditor(parent, option, index)
+        editor.installEventFilter(self.catcher)
+        return editor
+
+
 class DataTable(StudyView):
     def __init__(self, workspace: Workspace, actions: Mapping[str, QAction]) -> None:
         super().__init__(workspace)
         self.model = DataModel(workspace)
         self.table = NumberTable(self.model, "Data", 25)
-        self.table.setItemDelegate(CellEditor(self.table))
+        self.table.setItemDelegate(_PastingEditor(self.table, self._paste))
+        self.table.installEventFilter(_PasteCatcher(self.table, self._paste))
         self.table.setEditTriggers(QAbstractItemView.EditTrigger.AnyKeyPressed)
         self.table.pressed.connect(self._on_press)
         self.note = Line("Click a value to change it.", theme.SMALL, theme.MUTED)
@@ -72,7 +103,7 @@ class DataTable(StudyView):
             self.table.fit_columns(self.model.sample(max(0, self.table.rowAt(0))), 24)
         self.delete_button.setEnabled(len(table) > 0)
         self.build_button.setVisible(self._flips)
-        self.note.setText("Click a target to flip it." if self._flips else "Click a value to change it.")
+        self.note.setText("Click a target to flip it." if self._flips else "Click a value to type or paste.")
         self.table.viewport().update()
 
     def _on_press(self, index: Index) -> None:
@@ -82,6 +113,11 @@ class DataTable(StudyView):
             self.workspace.apply("Flip target", partial(change_points, change=flip))
         else:
             self.table.edit(index)
+
+    def _paste(self) -> None:
+        index = self.table.currentIndex()
+        self.table.setFocus()  # which closes a cell's editor
+        self.model.paste(index, QApplication.clipboard().text())
 
     @property
     def _flips(self) -> bool:

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QFormLayout, QScrollArea
 
-from nnsim.data.preparation import parse_input
+from nnsim.data.preparation import input_text, parse_input
 from nnsim.data.table import Table
 from nnsim.engine.examples import Answers
 from nnsim.engine.survey import can_score, follow
@@ -92,11 +92,11 @@ class PredictForm(LiveView):
         if self._made_for != (subject := (table.input_names, table.categories, table.scaling)):
             self._made_for = subject
             self._make_controls(table)
-        for control, value in zip(self.controls, case, strict=True):
+        for place, (control, value) in enumerate(zip(self.controls, case, strict=True)):
             if isinstance(control, Choice):
                 control.show_value(round(value))
             else:
-                control.show_value(precise(value))
+                control.show_value(input_text(table, place, value) or precise(value))
         self.work.setEnabled(can_score(document))
         answer, outputs = (
             describe_prediction(document, case) if can_score(document) else ("", "Fit the network to the data first.")

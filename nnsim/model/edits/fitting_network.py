@@ -5,7 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
+from nnsim import limits
 from nnsim.data.as_trained import in_terms_of
 from nnsim.data.source import Data
 from nnsim.data.table import Table
@@ -42,29 +44,98 @@ def _epochs(rows: int, batch: int) -> int:
 
 
 def _finished(document: Document, seed: int) -> Document:
-    loss = "cross_entropy" if document.data.table.classes else "half_squared"
+    loss = "half_squared" if document.data.table.task == "values" else "cross_entropy"
     return weights.reseed(weights.set_training(layout.tidy(document), loss=loss), seed)
 
 
-def network_for(table: Table, title: str, seed: int = 0) -> Document:
-    """One hidden layer, Adam, and a penalty that is the heavier the fewer rows there are to learn from."""
+def network_for(table: Table, title: str, seed: int = 0, *, counting: bool | None = None) -> Document:
+    """`counting` is for sentences: whether their words are only counted. Left out, it is whichever should do better."""
+    if table.sequences and table.sequences.kind == "sentences" and (_are_few(table) if counting is None else counting):
+        return _word_counter(table, title, seed)
     if table.sequences:
         return network_for_sequences(Data(table), title, seed)
+    return network_for_pictures(table, title, seed) if table.image else _network_for_rows(table, title, seed)
+
+
+def _network_for_rows(table: Table, title: str, seed: int) -> Document:
+    """One hidden layer, the wider the more rows there are to learn from, and a penalty that is the lighter."""
     rows, source = int((~table.test).sum()), Data(table)
-    batch = 32 if rows < 10_000 else 128
+    inputs, outputs = len(source.input_names), table.output_count
+    is_small = max(inputs, outputs) <= 4 or rows < 100
+    hidden = 100 if rows >= 1000 else 8 if is_small else 64
+    batch, updates = 32 if rows < 1000 else 64 if rows < 10_000 else 128, _UPDATES if rows < 1000 else 4 * _UPDATES
     training = Training(
         optimizer="adam",
-        learning_rate=0.01 if rows < 10_000 else 0.003,
+        learning_rate=0.01,
         batch=batch,
-        l2=_to_one_digit(min(0.003, 1 / rows)) if table.test.any() else 0.0,
-        epochs=max(5, _epochs(rows, batch)),
+        l2=_to_one_digit(min(0.003 if hidden == 8 else 0.01, 3 / rows)) if table.test.any() else 0.0,
+        epochs=max(8, int(_to_one_digit(updates / math.ceil(rows / batch)))),
+        schedule="cosine" if table.test.any() else "constant",
     )
     document = data.fit_to_data(
         Document(title, data=source, training=training, view=View(first_axes(table), step_by="epoch"))
     )
     (ends,) = document.connection_by_ends
-    hidden = 8 if len(source.input_names) <= 16 and table.output_count <= 4 else 16
-    return _finished(neurons.insert_layer(document, ends, max(hidden, min(table.output_count, 64))), seed)
+    document = neurons.insert_layer(document, ends, min(hidden, limits.WEIGHTS // (2 * (inputs + outputs))))
+    if hidden > 8:
+        document = neurons.set_activation(document, [neuron.key for neuron in document.neurons("hidden")], name="relu")
+    return _finished(document, seed)
+
+
+def _are_few(table: Table) -> bool:
+    """What the order of words means can be learned only where each word comes up often."""
+    assert table.sequences
+    met = np.bincount(table.sequences.values[:, 0], minlength=2)[1:]
+    return bool(np.median(met) < 40)
+
+
+def _word_counter(table: Table, title: str, seed: int) -> Document:
+    """Each word adds its own weights to a running sum, which is logistic regression on the words' counts."""
+    rows = int((~table.test).sum())
+    settings: dict[str, Any] = {
+        "batch": 32 if rows > 100 else 8,
+        "epochs": max(3, min(40, _epochs(rows, 32))),
+        "clip": None,
+    }
+    training = Training(
+        **sequences.FOR_SEQUENCES | settings,
+        l2=_to_one_digit(min(0.01, 0.2 / rows)),
+        schedule="cosine",
+        precision="float32",
+    )
+    document = data.fit_to_data(Document(title, data=Data(table), training=training, view=View(step_by="epoch")))
+    document = sequences.with_loop(document, placing.place_layer(document, table.output_count))
+    document = _finished(sequences.count_words_only(document), seed)
+    (total,), (output,) = ([layer for layer in document.layers if layer.role == role] for role in ("hidden", "output"))
+    blocks = [block.copy() for block in document.blocks]
+    passing_on = blocks[document.connections.index(document.connection_by_ends[total.id, output.id])]
+    passing_on["value"] = passing_on["start"] = np.eye(len(total))
+    passing_on["learned"] = blocks[document.bias_block(total)]["learned"] = False
+    return document.with_blocks(blocks)
+
+
+def counts_words(document: Document) -> bool:
+    return document.recurrent and all(neuron.activation.name == "linear" for neuron in document.neurons("hidden"))
+
+
+def describe_network(document: Document) -> str:
+    if document.recurrent:
+        return "A network that counts words" if counts_words(document) else "A recurrent network"
+    shape = "-".join(str(len(document.neurons(role))) for role in ("input", "hidden", "output"))
+    return f"A {'convolutional' if document.has_maps else shape} network"
+
+
+def _unexplained(table: Table) -> float:
+    """The share of a series' variance that a straight fit to its last few steps leaves, as it would on new values."""
+    assert table.sequences
+    values = table.sequences.values[: len(table.sequences.values) - int(table.test.sum()), 0][-5000:]
+    values = np.diff(values) if table.sequences.by_changes else values
+    lags = min(int(table.sequences.lengths[0]) - 1, len(values) // 8)
+    if lags < 1 or not values.std():
+        return 1.0
+    windows = sliding_window_view((values - values.mean()) / values.std(), lags + 1)
+    misses = windows[:, -1] - windows[:, :-1] @ np.linalg.lstsq(windows[:, :-1], windows[:, -1])[0]
+    return min(1.0, float((misses**2).mean() / (1 - lags / len(windows)) ** 2))
 
 
 def with_own_network(document: Document, table: Table) -> Document:
@@ -108,6 +179,9 @@ def network_for_sequences(source: Data, title: str, seed: int = 0) -> Document:
         settings |= {"l2": _to_one_digit(min(0.008, 6 / rows)), "epochs": min(epochs, 20), "learning_rate": 0.01}
     elif given.kind == "text" and len(given.names) > 200:
         settings |= {"epochs": min(epochs, 8), "learning_rate": 0.01}
+    elif given.kind == "series" and table.origin:  # the noisier it is, the more is held back from learning the noise
+        noise = _unexplained(table)
+        settings |= {"l2": _to_one_digit(min(1.0, 30 * noise**3 / rows + 1e-5)), "schedule": "cosine"}
     document = Document(title, data=source, training=Training(**settings), view=View(step_by="epoch"))
     if table.image:
         document = _captioner(document)

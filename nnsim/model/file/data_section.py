@@ -75,14 +75,16 @@ def _read_scaling(entry: ScalingEntry | None, width: int) -> Scaling | None:
 
 
 def _read_origin(entry: OriginEntry, table: Table) -> Origin:
-    count, width = table.inputs.shape
+    count, width = len(table), 0 if table.image and not entry.fills else table.inputs.shape[1]
     gaps = np.zeros((count, width), bool)
     for column, rows in enumerate(one_each(entry.filled or [[]] * width, width, "filled")):
         require(max(rows, default=-1) < count, "“filled” names a row past the last. They count from 0.")
         gaps[rows, column] = True
     numbers = np.arange(1, count + 1) if entry.rows is None else np.array(one_each(entry.rows, count, "rows"), int)
+    fills, codes = np.array(one_each(entry.fills, width, "fills")), dict(entry.gap_codes)
+    require(max([-1, *entry.dates, *codes]) < width, "“dates” or “gap_codes” names an input past the last.")
     return Origin(
-        entry.name, entry.ignored, entry.dropped, np.array(one_each(entry.fills, width, "fills")), gaps, numbers
+        entry.name, entry.ignored, entry.dropped, fills, gaps, numbers, tuple(entry.dates), codes, entry.by_date
     )
 
 
@@ -197,6 +199,9 @@ def _origin_entry(origin: Origin) -> OriginEntry:
         origin.dropped,
         filled,
         None if in_order else origin.rows.tolist(),
+        list(origin.dates),
+        list(origin.gap_codes.items()),
+        origin.by_date,
     )
 
 

@@ -86,6 +86,9 @@ class OriginEntry(Record, frozen=True, omit_defaults=True):
     dropped: Count = 0
     filled: list[list[Count]] | None = None
     rows: list[Count] | None = None
+    dates: list[Count] = field(default_factory=list)
+    gap_codes: list[tuple[Count, float]] = field(default_factory=list)
+    by_date: bool = False
 
 
 class PastEntry(Record, frozen=True, omit_defaults=True):
@@ -115,6 +118,7 @@ class DataEntry(Record, frozen=True, omit_defaults=True):
     sequences: list[Rows] | None = None
     series: list[float] | Packed | None = None
     window: Side | None = None
+    changes: bool | None = None
     text: str | None = None
     sentences: list[str] | None = None
     unit: Unit | None = None

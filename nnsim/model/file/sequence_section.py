@@ -18,7 +18,7 @@ from nnsim.model.settings import require
 # Each kind, with the other keys that may go with it.
 KINDS = {
     "sequences": ("targets", "step_targets", "classes", "input_names", "target_names"),
-    "series": ("window", "input_names", "target_scaling"),
+    "series": ("window", "changes", "input_names", "target_scaling"),
     "text": ("unit", "vocabulary"),
     "sentences": ("targets", "unit", "vocabulary", "classes", "target_names", "target_scaling"),
 }
@@ -32,7 +32,7 @@ def kind_of(entry: DataEntry) -> str | None:
         if kind:
             require(key in (kind, *KINDS[kind]), f"“{key}” cannot go with “{kind}”.")
         else:
-            require(key not in ("step_targets", "window", "unit", "vocabulary"), f"“{key}” needs sequences.")
+            require(key not in ("step_targets", "window", "changes", "unit", "vocabulary"), f"“{key}” needs sequences.")
     return kind
 
 
@@ -43,7 +43,10 @@ def read_sequences(entry: DataEntry) -> Table:
     if entry.series is not None:
         values = np.array(entry.series) if isinstance(entry.series, list) else read_rows(entry.series, "series", 1)
         (name,) = one_each(entry.input_names or ["x"], 1, "input_names")
-        return sequence_tables.series_table(values.astype(float).ravel(), name, entry.window or sequence_tables.WINDOW)
+        require(entry.target_scaling or not entry.changes, "“changes” needs a “target_scaling”.")
+        table = sequence_tables.series_table(values.astype(float).ravel(), name, entry.window or sequence_tables.WINDOW)
+        assert table.sequences
+        return replace(table, sequences=replace(table.sequences, by_changes=bool(entry.changes)))
     if entry.sentences is not None:
         require(entry.sentences, "“sentences” is empty.")
         require(entry.unit != "character" or entry.vocabulary, "Sentences by character need a “vocabulary”.")
@@ -95,6 +98,7 @@ def write_sequences(table: Table, common: DataEntry) -> DataEntry:
         values = sequences.values[:, 0]
         given = {"series": pack(values[:, None]) if len(values) > 10_000 else values.tolist()}
         given |= {"window": int(sequences.lengths[0]), "input_names": list(sequences.names)}
+        given |= {"changes": True} if sequences.by_changes else {}
     elif sequences.vocabulary:
         given = {"text": sequences.texts[0]} if sequences.kind == "text" else {"sentences": list(sequences.texts)}
         given |= {"unit": sequences.vocabulary.unit, "vocabulary": list(sequences.names)}
