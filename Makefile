@@ -29,6 +29,7 @@ benchmark: .venv/run.stamp
 	$(BIN)/python benchmarks/timeline.py
 	$(BIN)/python benchmarks/importing.py
 	$(BIN)/python benchmarks/learning.py
+	$(BIN)/python benchmarks/defaults.py
 
 benchmark-memory: .venv/run.stamp
 	$(SCREEN) $(BIN)/python benchmarks/endurance.py lenet5

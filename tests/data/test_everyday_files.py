@@ -204,7 +204,7 @@ def test_what_is_not_read_is_named(content, cause):
         ("cp1250", "długość,szerokość,żółć"),
         ("cp1251", "длина,ширина,порода"),
         ("gb18030", "长度,颜色,类别"),
-        ("cp932", "長さ,いろ,しゅるい"),
+        ("cp932", "花びらの長さ,がく片の幅,アヤメの種類"),
     ],
 )
 def test_other_code_pages(encoding, names):

@@ -105,10 +105,10 @@ class Head:
             return True
         labels = [index for index in range(self._width) if index not in self.numeric and not is_gap(cells[index])]
         recurring = sum(any(cells[index].casefold() == row[index].casefold() for row in below) for index in labels)
-        if recurring > (len(labels) / 2 if self.numeric else 0):  # one may be named y, and hold y and n
-            return False
         over_numbers = [cells[index] for index in self.numeric if not is_gap(cells[index])]
         words = [cell for cell in over_numbers if not readings(cell) or (not place and _is_year(cell, below))]
+        if recurring and not 1 < len(words) == len(over_numbers) and (not self.numeric or 2 * recurring > len(labels)):
+            return False  # though one may be named y, and hold y and n
         return not self.numeric or len(words) > len(over_numbers) / 2
 
     def names_the_index(self, place: int) -> bool:

@@ -208,9 +208,7 @@ def _split(plan: Plan, table: Table, seed: int, guesses: list[Guess]) -> Table:
     if own is not None:
         return split_as(table, own[rows])
     assert timing
-    return replace(
-        split_as(table, latest(timing.filled[rows], plan.test_share)), origin=replace(table.origin, by_date=True)
-    )
+    return replace(table, test=latest(timing.filled[rows], plan.test_share), origin=replace(table.origin, by_date=True))
 
 
 def _with_statistics(table: Table, *, standardise: bool, are_flags: bool) -> Table:

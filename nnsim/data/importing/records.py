@@ -15,6 +15,7 @@ from nnsim.errors import NnsimError, TooLargeError
 Record = tuple[int, list[str]]  # its line, from 1, and its cells
 
 _SAMPLE = 300  # lines that decide the separator
+_FIGURES = re.compile(rb"[\d.,;\s]{2,}")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")  # str.splitlines would also break at U+0085
 _WORD = re.compile(r'"((?:[^"]|"")*)"(?!\S)|(\S+)')
 _JAMMED = re.compile(r"[-+]?[\d.]+\s+[-+]?[\d.]")
@@ -25,7 +26,8 @@ def decode(content: bytes, encoding: str | None) -> tuple[str, str]:
     import chardet
 
     among = ["ascii", "utf-8-sig", *ENCODINGS]
-    found = encoding or chardet.detect(content, max_bytes=len(content) + 1, include_encodings=among)["encoding"]
+    words = _FIGURES.sub(b" ", content)  # a table's figures would drown its few letters
+    found = encoding or chardet.detect(words, max_bytes=len(words) + 1, include_encodings=among)["encoding"]
     try:
         text = content.decode(found or "utf_8")
     except UnicodeError:

@@ -104,6 +104,8 @@ def guess_targets(grid: Grid, columns: list[Column], uses: list[Use]) -> list[in
     for name in _TARGET_NAMES:
         if name in names and (name != "y" or names[name] in (usable[0], usable[-1])):  # a y in the middle is an axis
             return [names[name]]
+    if label_key(columns[usable[0]].name) in ("price", "saleprice") and target_kind(columns[usable[-1]]) != "category":
+        return usable[:1]
     for end in (0, len(columns) - 1):
         if _names_classes(columns[end]) and picture_in(columns, [n for n in range(len(columns)) if n != end]):
             return [end]
