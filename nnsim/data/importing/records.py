@@ -15,7 +15,6 @@ from nnsim.errors import NnsimError, TooLargeError
 Record = tuple[int, list[str]]  # its line, from 1, and its cells
 
 _SAMPLE = 300  # lines that decide the separator
-_FIGURES = re.compile(rb"[\d.,;\s]{2,}")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")  # str.splitlines would also break at U+0085
 _WORD = re.compile(r'"((?:[^"]|"")*)"(?!\S)|(\S+)')
 _JAMMED = re.compile(r"[-+]?[\d.]+\s+[-+]?[\d.]")
@@ -26,7 +25,7 @@ def decode(content: bytes, encoding: str | None) -> tuple[str, str]:
     import chardet
 
     among = ["ascii", "utf-8-sig", *ENCODINGS]
-    words = _FIGURES.sub(b" ", content)  # a table's figures would drown its few letters
+    words = content.translate(None, b"0123456789.")  # a table's figures would drown its few letters
     found = encoding or chardet.detect(words, max_bytes=len(words) + 1, include_encodings=among)["encoding"]
     try:
         text = content.decode(found or "utf_8")
