@@ -77,8 +77,9 @@ def input_text(table: Table, column: int, value: float) -> str | None:
 
 def parse_value(text: str) -> float:
     """Data is often in the thousands, so a comma that could mark either them or decimals is not guessed at."""
-    if "," in text and len(set(readings(text.strip()).values())) > 1:
+    values = list(readings(text.strip()).values())
+    if "," in text and len(set(values)) > 1:
         raise NnsimError(f"“{text.strip()}” could be read two ways. Leave out the comma, or use a point.")
-    if abs(value := parse_number(text)) > LARGEST_VALUE:
+    if abs(value := values[0] if values else parse_number(text)) > LARGEST_VALUE:
         raise NnsimError(f"Data can be at most {LARGEST_VALUE:g}.")
     return value

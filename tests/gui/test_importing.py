@@ -258,7 +258,7 @@ def test_a_block_of_cells_pastes_into_the_data_table(launch):
     app = launch(mazur())
     app.open_tab("data")
     view = app.window.side["data"]
-    for text, column in (("1\t2\t0,5\t0\n3\t4\t1\t1\n", 1), ("7\n8\n9", 2), ("1\n2\nthree", 1)):
+    for text, column in (("1\t2\t0,5 €\t0\n3\t4\t1\t1\n", 1), ("7\n8\n9", 2), ("1\n2\nthree", 1)):
         QApplication.clipboard().setText(text)
         app.click_table(view.table, 0, column)
         app.press("Ctrl+V")
@@ -266,3 +266,22 @@ def test_a_block_of_cells_pastes_into_the_data_table(launch):
     table = app.document.data.table
     assert np.hstack([table.inputs, table.targets]).tolist() == [[1, 7, 0.5, 0], [3, 8, 1, 1], [0, 9, 0, 0]]
     assert ("Line 3" in app.canvas.bubble.text(), app.workspace.undo_text) == (True, "Paste data")
+
+
+def test_a_larger_test_share_under_trained_weights_starts_them_again(launch, tmp_path):
+    app = launch("circle")
+    drop(app, tmp_path / "garden.csv", garden())
+    app.click(previewed(app).use)
+    come_back(app)
+    app.press("L")
+    app.workspace.show_training(nnsim.train(app.document, epochs=2).document)
+    sizes = [len(layer) for layer in app.document.layers]
+    app.window.menus.actions["reopen"].trigger()
+    preview = previewed(app)
+    preview.activateWindow()
+    app.wait_until(preview.isActiveWindow)
+    app.fill(preview.test_share, "50%")
+    assert "from new weights" in previewed(app).message.text()
+    app.click(preview.use)
+    assert (app.document.data.table.test.sum(), app.document.progress.updates) == (40, 0)
+    assert [len(layer) for layer in app.document.layers] == sizes

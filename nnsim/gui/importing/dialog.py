@@ -18,6 +18,7 @@ from nnsim.gui.job import JobBar
 from nnsim.gui.widgets.basic import Line, Part, Text, boxed, button, captioned, column, literal, row
 from nnsim.gui.widgets.fields import Choice, Field, check_box, parse_share
 from nnsim.model.document import Document
+from nnsim.model.edits import weights
 from nnsim.model.edits.fitting_network import counts_words, describe_network, has_learned, network_for, with_own_network
 from nnsim.model.settings import require
 from nnsim.text import as_sentence, counted, in_order, listed, precise
@@ -32,7 +33,7 @@ class ImportDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(in_order(f"{name} – nnsim"))
         self.name, self.options, self.share, self._document = name, options, share, document
-        self.share_is_chosen = False
+        self.share_is_chosen = self._share_was_typed = False
         self.table: Table | None = None
         self.result_document: Document | None = None
         self.heading = Line(name, theme.LARGE, bold=True)
@@ -103,12 +104,17 @@ class ImportDialog(QDialog):
             self._counts_words,
         )
 
+        insists = self._share_was_typed
+
         def work(progress: Progress) -> tuple[Imported, Document]:
             found = importing()
             progress(0.6)
-            return found, with_own_network(kept, found.table) if kept else network_for(
-                found.table, title, counting=counting
-            )
+            if kept is None:
+                return found, network_for(found.table, title, counting=counting)
+            document = with_own_network(kept, found.table)
+            if insists and document.data.table.test.sum() < found.table.test.sum():  # the weights know those rows
+                document = with_own_network(weights.reseed(kept, kept.training.seed), found.table)
+            return found, document
 
         self.job.start("Preparing…", work, self._on_prepared, self.on_error)
 
@@ -126,7 +132,7 @@ class ImportDialog(QDialog):
     def _set_share(self, share: float) -> None:
         require(0 <= share <= 0.9, "The test share must be from 0 to 90%.")
         self.show_share(share)
-        self.share_is_chosen = True
+        self.share_is_chosen = self._share_was_typed = True
         self.prepare()
 
     def _choose_network(self, counting: bool) -> None:

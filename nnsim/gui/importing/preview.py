@@ -45,7 +45,7 @@ _READING: dict[str, tuple[str, dict[Any, str]]] = {
 }
 
 
-_ANOTHER_TARGET = "Target, with the others"
+_ANOTHER_TARGET = "One of several targets"
 
 
 class Preview(ImportDialog):

@@ -22,6 +22,7 @@ from nnsim.gui.widgets.live_view import LiveView
 from nnsim.gui.workspace import Workspace
 from nnsim.maths import Array
 from nnsim.model.document import Document
+from nnsim.model.edits.fitting_network import counts_words
 from nnsim.model.problems import can_train
 from nnsim.text import MINUS, precise, significant
 
@@ -64,7 +65,7 @@ class Verdict(LiveView):
         document, table = self._workspace.document, self._workspace.document.data.table
         marks = marks_for(self._workspace) if can_score(document) else None
         passage, words = marks.numbers.passage if marks else None, bool(table.sequences and table.sequences.vocabulary)
-        self.count.setVisible(words and document.recurrent)
+        self.count.setVisible(words and document.recurrent and not counts_words(document))
         for item in (*self.lines, self._points, self._halfway):
             item.setVisible(passage is not None)
         if marks is None or passage is None:

@@ -70,9 +70,10 @@ class Curves(ByEpoch):
         self.test_line = self.plot.add_line(theme.pen(theme.TEST, 2))
         self.whole_sets = self.plot.add_points(size=9, pen=None)
         self._brushes = [pg.mkBrush(colour) for colour in (theme.INK, theme.TEST)]
-        self.sample_note = Text(f"lines: a sample of {SAMPLE} · dots: all", theme.SMALL, theme.MUTED)
+        self.sample_note = Text(f"line: {SAMPLE} of the examples · dot: all", theme.SMALL, theme.MUTED)
         self.sample_note.hide()
-        self.over_plot.insertLayout(0, row(None, self.sample_note, 12))
+        clear_of_lines = 0 if measure == "loss" else self.over_plot.count() - 1
+        self.over_plot.insertLayout(clear_of_lines, row(None, self.sample_note, 12))
         self._moment = self.plot.add_line(theme.pen(theme.ACCENT, 1.5))
         self._drawn: object = None
         self.beside: list[Array] = []  # other curves, as (epochs, 2), that the axes must take in

@@ -117,7 +117,9 @@ class DataModel(Columns):
         return self._put("Type data", lambda: [[value]], index)
 
     def paste(self, index: Index, text: str) -> bool:
-        return self._put("Paste data", lambda: block_of(text) or [[text]], index)
+        if pasted := self._put("Paste data", lambda: block_of(text) or [[text]], index):
+            self._workspace.said.emit(f"Pasted from row {max(0, index.row()) + 1:,} down.")
+        return pasted
 
     def _put(self, name: str, block: Callable[[], list[list[str]]], index: Index) -> bool:
         """From that cell, or from the first. A block as wide as the table has its inputs first, as files do."""

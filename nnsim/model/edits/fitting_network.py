@@ -96,6 +96,7 @@ def _word_counter(table: Table, title: str, seed: int) -> Document:
         "batch": 32 if rows > 100 else 8,
         "epochs": max(3, min(40, _epochs(rows, 32))),
         "clip": None,
+        "learning_rate": 0.01 if rows > 200 else 0.05,
     }
     training = Training(
         **sequences.FOR_SEQUENCES | settings,
@@ -108,6 +109,8 @@ def _word_counter(table: Table, title: str, seed: int) -> Document:
     document = _finished(sequences.count_words_only(document), seed)
     (total,), (output,) = ([layer for layer in document.layers if layer.role == role] for role in ("hidden", "output"))
     blocks = [block.copy() for block in document.blocks]
+    counts = blocks[next(n for n, c in enumerate(document.connections) if c.target == total.id and not c.delay)]
+    counts["value"] = counts["start"] = 0  # a rare word would keep the noise that it started with
     passing_on = blocks[document.connections.index(document.connection_by_ends[total.id, output.id])]
     passing_on["value"] = passing_on["start"] = np.eye(len(total))
     passing_on["learned"] = blocks[document.bias_block(total)]["learned"] = False
