@@ -22,8 +22,9 @@ from nnsim.engine.reading import captioned, read
 from nnsim.engine.scores import errors_on_test, finish
 from nnsim.engine.separability import find_conflict
 from nnsim.engine.survey import follow
-from nnsim.engine.trainer import Ending, Trainer, updates_until
-from nnsim.errors import DivergedError, NnsimError
+from nnsim.engine.trace import Ending
+from nnsim.engine.trainer import Trainer, trace_slices, updates_until
+from nnsim.errors import DivergedError, NnsimError, require
 from nnsim.explain.answers import label_for
 from nnsim.explain.worked_table import Cell, WorkedTable, csv_file
 from nnsim.export.latex_table import latex_source
@@ -38,7 +39,6 @@ from nnsim.model.file.reading import read_file
 from nnsim.model.file.writing import write_file
 from nnsim.model.lessons import read_source
 from nnsim.model.problems import require_computable
-from nnsim.model.settings import require
 from nnsim.text import counted, listed
 
 Source = Document | str | Path
@@ -165,7 +165,7 @@ def trace(source: Source, *, updates: int | None = None) -> Iterator[list[Cell]]
                 record = trainer.traced_update()
             if record.ending == "diverged":
                 raise DivergedError(finish(explain_overflow(record.before)).message)
-            for part in record.slices():
+            for part in trace_slices(record):
                 yield from table.rows(part)
             if record.ending:
                 return

@@ -1,5 +1,7 @@
 """The errors that users are meant to see."""
 
+from collections.abc import Collection
+
 
 class NnsimError(ValueError):
     """Bad input or a refused edit. The message names the cause in words that a user can act on."""
@@ -19,3 +21,12 @@ class StrayWordError(NnsimError):
 
 class TooLargeError(NnsimError):
     """No other way of reading the file would help."""
+
+
+def require(condition: object, message: str) -> None:
+    if not condition:
+        raise NnsimError(message)
+
+
+def require_known(name: str, names: Collection[str], what: str) -> None:
+    require(name in names, f"There is no {what} “{name}”. There are: {', '.join(names)}.")

@@ -16,13 +16,13 @@ from nnsim.engine.survey import survey
 from nnsim.engine.trainer import Trainer
 from nnsim.explain.working import Working
 from nnsim.gui.parts import PARTS
-from nnsim.maths.activations import ACTIVATIONS
 from nnsim.model.edits import clipboard, collapse, conventions, data, logic, maps, neurons, placing, sequences, weights
 from nnsim.model.edits import wires as wiring
 from nnsim.model.file.reading import decode
 from nnsim.model.file.writing import encode
 from nnsim.model.problems import can_train, find_problems
 from nnsim.model.selection import Selection
+from nnsim.ops.activations import ACTIVATIONS
 
 SEEDS = range(int(os.environ.get("NNSIM_EDIT_SEEDS", "1")))
 DOCUMENTS = sorted(Path(__file__).parent.glob("fixtures/format-1/*.nnsim"))
@@ -70,7 +70,7 @@ def trained_once(doc):
     """Each example's share of a gradient must be the same, found alone or with the rest of the batch."""
     trace = Trainer(doc).traced_update()
     numbers = Working.of_update(trace, doc, len(trace.rows) - 1).numbers
-    if trace.ending == "diverged" or not doc.training.by_gradient:
+    if trace.ending == "diverged" or not doc.training.kind.backpropagates:
         return trace.after
     for layer in (layer for layer in doc.layers if layer.role != "input" and not layer.window):
         for address in numbers.parameters_of(layer.keys[0])[-3:]:

@@ -18,7 +18,7 @@ from nnsim.cli.keeping import save_run, stopping_gently
 from nnsim.cli.predicting import predict_file
 from nnsim.engine.overflow import explain_overflow
 from nnsim.engine.scores import finish
-from nnsim.errors import DivergedError, NnsimError
+from nnsim.errors import DivergedError, NnsimError, require
 from nnsim.explain.contents import in_export
 from nnsim.explain.worked_table import write_table
 from nnsim.model.document import Document
@@ -27,7 +27,6 @@ from nnsim.model.edits.layout import dressed_like
 from nnsim.model.file.checks import at
 from nnsim.model.file.replacing import replace_file, require_writable, stamp_of
 from nnsim.model.lessons import lesson_names, lesson_title
-from nnsim.model.settings import require
 from nnsim.text import listed
 
 # The one thing that each kind of file can hold. A picture can be of any view.

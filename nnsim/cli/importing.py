@@ -15,8 +15,7 @@ from nnsim.data.importing.options import DECIMAL_MARKS, ENCODINGS, SEPARATORS, O
 from nnsim.data.importing.plan import Plan, read_plan
 from nnsim.data.importing.prepare import prepare
 from nnsim.data.words import Unit
-from nnsim.errors import NnsimError, StrayWordError, UnclearDecimalMarkError
-from nnsim.model.settings import require
+from nnsim.errors import NnsimError, StrayWordError, UnclearDecimalMarkError, require
 
 Command = Callable[..., None]
 

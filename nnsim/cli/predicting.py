@@ -8,12 +8,12 @@ from threadpoolctl import threadpool_limits
 
 from nnsim.cli.importing import Reading, naming_options
 from nnsim.data.importing.cases import read_cases
+from nnsim.errors import require
 from nnsim.explain.new_cases import case_rows, require_predicting
 from nnsim.explain.worked_table import csv_file
 from nnsim.model.document import Document
 from nnsim.model.file.checks import at
 from nnsim.model.file.replacing import replace_file, require_writable
-from nnsim.model.settings import require
 from nnsim.text import as_sentence, counted
 
 

@@ -8,8 +8,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.random import RandomState
 
 from nnsim.data.sequences import SequenceBatch
+from nnsim.engine.activity import Inputs
 from nnsim.engine.examples import AnyExamples, Examples
-from nnsim.engine.stages import Inputs
 from nnsim.maths import Array
 from nnsim.model.document import Document
 from nnsim.model.graph import steady_layers
@@ -24,7 +24,9 @@ def most_examples(document: Document) -> int:
     """That are worked at once."""
     sequences, steady = document.data.table.sequences, steady_layers(document)
     steps = float(sequences.lengths.mean()) if sequences else 1
-    outputs = sum(layer.size * (1 if layer.id in steady else steps) for layer in document.layers)
+    outputs = sum(
+        layer.size * (1 + 4 * len(layer.part.ports)) * (1 if layer.id in steady else steps) for layer in document.layers
+    )
     return max(1, int(_AT_ONCE / max(outputs, 1)))
 
 

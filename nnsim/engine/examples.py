@@ -10,7 +10,7 @@ from nnsim.data.passage import batch_of
 from nnsim.data.sequences import Packing, SequenceBatch
 from nnsim.data.table import Table
 from nnsim.data.words import END, START, UNKNOWN
-from nnsim.engine.stages import Activity, Inputs
+from nnsim.engine.activity import Activity, Inputs
 from nnsim.maths import Array
 from nnsim.model.document import Document
 
@@ -27,7 +27,7 @@ class Answers:
         self._table = table = document.data.table
         kinds = [neuron.activation.kind for neuron in document.neurons("output")]
         lowest = np.array([(kind.levels or (-np.inf,))[0] for kind in kinds])
-        self._by_level = not document.training.by_gradient and all(kind.threshold for kind in kinds)
+        self._by_level = document.training.kind.counts_mistakes and all(kind.threshold for kind in kinds)
         self.classifies = table.task != "values" or self._by_level
         # Named classes, and a perceptron's targets, take the output's own levels. Others are used as given.
         own_levels = table.classes or self._by_level

@@ -5,23 +5,22 @@ from numpy.random import RandomState
 
 from nnsim.data.passage import Passage, caption_start, passage_batch
 from nnsim.data.words import END
+from nnsim.engine.activity import Activity
 from nnsim.engine.examples import unsaid
 from nnsim.engine.network import Network
 from nnsim.engine.scores import Sliced, finish
-from nnsim.engine.stages import Activity
 from nnsim.maths import Array
-from nnsim.maths.activations import softmax
 from nnsim.model.document import Document
-from nnsim.model.graph import steady_layers
+from nnsim.ops.activations import softmax
 
 LONGEST = {"word": 40, "character": 200}  # that is generated
 LONGEST_CAPTION = 12
 
 
-def steps_of(document: Document, activity: Activity, by_layer: dict[str, Array], example: int) -> dict[str, Array]:
+def steps_of(activity: Activity, by_layer: dict[str, Array], example: int) -> dict[str, Array]:
     """From the packed rows of a batch to one example's, as (steps, neurons)."""
     assert activity.batch
-    rows, steady, found = activity.batch.packing.rows_of(example), steady_layers(document), {}
+    rows, steady, found = activity.batch.packing.rows_of(example), activity.graph.steady, {}
     for name, values in by_layer.items():
         if name in steady:
             found[name] = np.broadcast_to(values[rows[0]], (len(rows), values.shape[1]))
@@ -34,16 +33,16 @@ def steps_of(document: Document, activity: Activity, by_layer: dict[str, Array],
 
 def one_example(document: Document, activity: Activity, example: int) -> Activity:
     """With a row for each of its steps, whether or not that has a target."""
-    net_inputs, outputs = (
-        steps_of(document, activity, each, example) for each in (activity.net_inputs, activity.outputs)
-    )
+    net_inputs, outputs = (steps_of(activity, each, example) for each in (activity.net_inputs, activity.outputs))
     layers = [layer for layer in document.layers if layer.role == "output"]
     order = np.argsort([neuron.column for layer in layers for neuron in layer.neurons])
     nothing = np.zeros((len(next(iter(outputs.values()))), 0), np.float32)
     final_net_input, y = (
         np.hstack([nothing, *(each[n.id] for n in layers)])[:, order] for each in (net_inputs, outputs)
     )
-    return Activity(net_inputs, outputs, final_net_input, y)
+    assert activity.batch
+    steps = activity.batch.packing.rows_of(example)
+    return Activity(net_inputs, outputs, final_net_input, y, activity.graph, activity.values, steps=steps)
 
 
 def read(document: Document, passage: Passage, network: Network | None = None) -> Activity:
@@ -73,7 +72,7 @@ def continued(
         one_word = Passage(("",), np.array([[words[step]]]), passage.picture)
         with np.errstate(all="ignore"):
             activity = network.forward(passage_batch(table, one_word).spread(slice(None)), state)
-        state = activity.outputs
+        state = activity.values
         if step == len(words) - 1:
             odds = next_word_odds(document, activity.final_net_input[0], temperature)
             if table.classes[word := int(random.choice(len(odds), p=odds))] == END:

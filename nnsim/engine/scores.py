@@ -9,10 +9,10 @@ import numpy as np
 
 from nnsim.data.table import Table
 from nnsim.engine.examples import Answers, AnyExamples, SequenceExamples, split_examples
-from nnsim.engine.network import Network
+from nnsim.engine.network import Network, loss_terms
 from nnsim.maths import Array
-from nnsim.maths.losses import is_probability
 from nnsim.model.document import Document
+from nnsim.ops.losses import is_probability
 
 T = TypeVar("T")
 
@@ -74,8 +74,8 @@ class Scorer:
         loss, right, answers = 0.0, 0, 0
         for part in examples.slices(slice_size(network)):
             inputs, targets = examples.take(part)
-            activity = network.glance(inputs)
-            loss += float(network.loss_terms(activity, targets, self._loss).sum())
+            activity = network.forward_in_scratch(inputs)
+            loss += float(loss_terms(activity, targets, self._loss).sum())
             verdicts = self.answers.right(activity.y, targets)[self.answers.counted(targets)]
             if activity.batch and self._as_wholes:
                 verdicts = activity.batch.by_example(~verdicts) == 0
@@ -100,7 +100,9 @@ def outcomes(document: Document, cases: Table | None = None) -> Sliced[Outcomes]
     y, labels = np.empty((len(table), network.output_count)), np.empty(len(table), int)
     sequences = SequenceExamples(table, answers, np.arange(len(table))) if table.sequences else None
     for part in sequences.slices(slice_size(network)) if sequences else slices(len(table), network):
-        activity = network.glance(sequences.batch(part)[0] if sequences else document.data.encode(table.inputs[part]))
+        activity = network.forward_in_scratch(
+            sequences.batch(part)[0] if sequences else document.data.encode(table.inputs[part])
+        )
         y[part], labels[part] = activity.y, answers.labels(activity)
         yield
     right = answers.right(y, answers.targets()) if answers.classifies and cases is None else None
@@ -126,7 +128,7 @@ def errors_on_test(document: Document) -> Sliced[Errors]:
     for part in test.slices(slice_size(network)):
         inputs, targets = test.take(part)
         predicted.append(
-            table.in_target_units(network.glance(inputs).y.astype(float)) + table.baselines(test.rows[part])
+            table.in_target_units(network.forward_in_scratch(inputs).y.astype(float)) + table.baselines(test.rows[part])
         )
         actual.append(table.in_target_units(targets) + table.baselines(test.rows[part]))
         yield

@@ -43,7 +43,7 @@ class Conflict:
 def _units(document: Document) -> list[Unit]:
     """There are none where outputs feed outputs: their problems then change as they learn."""
     layers = document.layer_by_id
-    if document.training.by_gradient or any(layers[c.source].role == "output" for c in document.connections):
+    if document.training.kind.backpropagates or any(layers[c.source].role == "output" for c in document.connections):
         return []
     train, _ = split_rows(document)
     if len(train) > most_examples(document):

@@ -4,18 +4,19 @@ import math
 import time
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from numpy.random import RandomState
 
 from nnsim.engine.network import Network
-from nnsim.engine.passes import Pass
+from nnsim.engine.planner import Plan
 from nnsim.engine.scores import Sliced
-from nnsim.engine.trainer import Ending
+from nnsim.engine.trace import Ending
 from nnsim.maths import Array, run
-from nnsim.maths.cells import STEP
 from nnsim.model.cells import Cell, Clock
 from nnsim.model.document import Document
+from nnsim.ops.spiking import STEP
 
 STEPS_PER_MS = round(1 / STEP)
 REMEMBERED_MS = 200
@@ -63,8 +64,12 @@ class Simulation:
         self._spikes = [clock.spikes]
         self.updates, self._steps = document.progress.updates, clock.steps
         self._fired_before = np.zeros((1, len(cells)), document.training.precision)
-        previous = {name: self._fired_before[:, where] for name, (where, _, _) in self._layers.items()}
-        self._step = Pass(Network(_only_cells(document)), 1, previous, self._fire).forward
+        network = Network(_only_cells(document))
+        spikes = network.row_graph.sent
+        previous = {spikes[name]: self._fired_before[:, where] for name, (where, _, _) in self._layers.items()}
+        self._step = Plan(
+            network, 1, previous, {spikes[name]: partial(self._fire, name) for name in self._layers}
+        ).forward
         self._current, self._when = np.zeros(len(cells)), np.zeros(len(cells))
         self._drawn: tuple[int, Array] = -1, np.zeros(0)
 

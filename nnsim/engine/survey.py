@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from nnsim.engine.activity import Activity
 from nnsim.engine.network import Network
 from nnsim.engine.scores import Score, Scorer, Sliced, slices
-from nnsim.engine.stages import Activity
 from nnsim.maths import Array
 from nnsim.model.document import Document
 from nnsim.model.edits.data import inputs_fit, outputs_fit

@@ -10,7 +10,8 @@ from typing import TypeVar
 
 from nnsim.engine.scores import Sliced
 from nnsim.engine.simulation import Simulation
-from nnsim.engine.trainer import Trace, Trainer, updates_until
+from nnsim.engine.trace import Trace
+from nnsim.engine.trainer import Trainer, updates_until
 from nnsim.model.document import Document
 from nnsim.model.problems import can_train
 

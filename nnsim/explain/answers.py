@@ -8,15 +8,15 @@ import numpy as np
 from nnsim.data.passage import Passage, passage_outputs, row_passage, row_text
 from nnsim.data.sequences import SequenceBatch
 from nnsim.data.words import as_text
+from nnsim.engine.activity import Activity
 from nnsim.engine.examples import Answers, SequenceExamples
 from nnsim.engine.network import Network
 from nnsim.engine.reading import captioned, next_word_odds, steps_of
 from nnsim.engine.scores import Sliced, slice_size
-from nnsim.engine.stages import Activity
 from nnsim.maths import Array
-from nnsim.maths.losses import is_probability
 from nnsim.model.document import Document, Layer
 from nnsim.model.graph import loops
+from nnsim.ops.losses import is_probability
 from nnsim.text import fixed, percent
 
 
@@ -119,4 +119,4 @@ def fading_gradient(document: Document) -> Sliced[tuple[int, Array]]:
     assert isinstance(batch, SequenceBatch)
     yield
     work = network.backward(replace(batch, every_step=False), targets[-1:], document.training.measured_loss)
-    return int(row), delta_sizes(document, steps_of(document, work.activity, work.deltas, 0))
+    return int(row), delta_sizes(document, steps_of(work.activity, work.deltas, 0))

@@ -2,14 +2,19 @@
 
 import numpy as np
 
-from nnsim.explain import forward, map_steps
-from nnsim.explain.equations import Equation, Number, Terms, coefficient, equation, fill, folded, folded_sum, largest
+from nnsim.explain import forward, map_steps, named_steps
 from nnsim.explain.numbers import TraceNumbers
 from nnsim.explain.steps import MOST_ROWS, Step
+from nnsim.maths.equations import Equation, Number, equation, fill, largest
+from nnsim.ops.losses import Output
+
+
+def _output(numbers: TraceNumbers, key: int) -> Output:
+    return Output(numbers.document.neuron(key).activation, numbers.output(key), numbers.target(key))
 
 
 def miss(numbers: TraceNumbers, key: int) -> Number:
-    return Number(numbers.target(key).value - numbers.output(key).value, "error", (None, key))
+    return _output(numbers, key).miss
 
 
 def loss_step(numbers: TraceNumbers) -> Step:
@@ -26,78 +31,31 @@ def loss_step(numbers: TraceNumbers) -> Step:
 
 
 def loss_equation(numbers: TraceNumbers, left: str = "E") -> Equation:
-    name, losses, keys = numbers.document.training.loss, numbers.losses[numbers.row].astype(float), numbers.outputs
-    total = Number(float(losses.sum()))
-    if name != "cross_entropy":
-        half = name == "half_squared"
-        terms = folded(losses, lambda index: fill("½ × {e}²" if half else "{e}²", e=miss(numbers, keys[index])))
-        return equation(f"{left} = {'½ ' if half else ''}Σ (t − y)²", terms, total)
-    shared = np.isin(keys, numbers.softmax_outputs)
-    counted = np.flatnonzero(~shared | (numbers.targets[numbers.row] != 0))
-    terms = folded(-losses[counted], lambda n: _log_likelihood(numbers, keys[counted[n]], bool(shared[counted[n]])))
-    symbols = "t ln y" if shared.all() else "[t ln y + (1 − t) ln(1 − y)]"
-    return equation(f"{left} = −Σ {symbols}", ["−(", *terms, ")"], total)
-
-
-def _log_likelihood(numbers: TraceNumbers, key: int, softmax: bool) -> Terms:
-    """Terms that a target of 0 or 1 switches off are left out."""
-    t, y = numbers.target(key), numbers.output(key)
-    templates = ["{t} × ln({y})"] * bool(t.value) + ["(1 − {t}) × ln(1 − {y})"] * (not softmax and t.value != 1)
-    return fill(" + ".join(templates), t=t, y=y)
-
-
-def _scaled_difference(numbers: TraceNumbers, key: int, factor: float) -> tuple[str, Terms]:
-    """factor × (y − t), written without a minus in front."""
-    order = "({y} − {t})" if factor > 0 else "({t} − {y})"
-    before, times = coefficient(abs(factor))
-    symbols = before + order.format(y="y", t="t")
-    return symbols, fill(times + order, y=numbers.output(key), t=numbers.target(key))
+    losses, keys = numbers.losses[numbers.row].astype(float), numbers.outputs
+    formula, terms = numbers.document.training.measured_loss.written(
+        losses,
+        lambda place: _output(numbers, keys[place]),
+        np.isin(keys, numbers.softmax_outputs),
+        numbers.targets[numbers.row],
+    )
+    return equation(f"{left} = {formula}", terms, Number(float(losses.sum())))
 
 
 def delta_equations(numbers: TraceNumbers, key: int) -> list[Equation]:
     """The last gives δ, and those before it what goes into it."""
     left, slope = f"δ({numbers.name(key)})", numbers.slope(key)
-    later = fill("{slope} × ({later})", slope=slope, later=numbers.weighted_sum(key, backwards=True))
+    later = fill("{slope} × ({later})", slope=slope, later=numbers.returning(key))
     if not numbers.has_target(key):
         return [forward.slope(numbers, key), equation(f"{left} = h′(a) Σ w δ", later, numbers.delta(key))]
-    activation, loss = numbers.document.neuron(key).activation, numbers.document.training.loss
-    factor = numbers.notation.delta_scale * (2 if loss == "squared" else 1)
-    feeds_others = bool(numbers.wires_out_of(key))
-    if activation.name == "softmax":
-        return _softmax_delta(numbers, key, left, factor)
-    symbols, terms = _scaled_difference(
-        numbers, key, factor * (activation.kind.log_odds or 1) if loss == "cross_entropy" else factor
-    )
-    if loss != "cross_entropy":
+    rivals = [_output(numbers, each) for each in numbers.softmax_outputs] if key in numbers.softmax_outputs else []
+    loss, feeds_others = numbers.document.training.measured_loss, bool(numbers.wires_out_of(key))
+    symbols, terms, needs_slope, first = loss.written_delta(_output(numbers, key), rivals, numbers.notation.delta_scale)
+    if needs_slope:
         symbols, terms = f"{symbols} h′(a)", [*terms, " × ", slope]
     if feeds_others:
         symbols, terms = f"{symbols} + h′(a) Σ w δ", [*terms, " + ", *later]
-    rows = [forward.slope(numbers, key)] if feeds_others or loss != "cross_entropy" else []
+    rows = [equation(*first)] if first else [forward.slope(numbers, key)] if feeds_others or needs_slope else []
     return [*rows, equation(f"{left} = {symbols}", terms, numbers.delta(key))]
-
-
-def _softmax_delta(numbers: TraceNumbers, key: int, left: str, factor: float) -> list[Equation]:
-    rivals, y, t = numbers.softmax_outputs, numbers.output(key), numbers.target(key)
-    sign, times = coefficient(factor)
-    if numbers.document.training.loss == "cross_entropy":
-        total = Number(float(numbers.targets[numbers.row, [numbers.columns[each] for each in rivals]].sum()))
-        symbols, terms = _scaled_difference(numbers, key, factor)
-        if abs(total.value - 1) > 1e-12:
-            symbols, terms = f"{sign}(y Σt − t)", fill(times + "({y} × {total} − {t})", y=y, total=total, t=t)
-        return [equation(f"{left} = {symbols}", terms, numbers.delta(key))]
-    parts = [
-        (
-            -numbers.output(each).value * miss(numbers, each).value,
-            fill("{y} × ({y} − {t})", y=numbers.output(each), t=numbers.target(each)),
-        )
-        for each in rivals
-    ]
-    mean = Number(sum(value for value, _ in parts))
-    terms = fill(times + "{y} × ({y} − {t} − {mean})", y=y, t=t, mean=mean)
-    return [
-        equation("M = Σ y (y − t)", folded_sum(parts), mean),
-        equation(f"{left} = {sign}y (y − t − M)", terms, numbers.delta(key)),
-    ]
 
 
 def backward_steps(numbers: TraceNumbers, groups: list[list[int]]) -> list[Step]:
@@ -108,6 +66,9 @@ def backward_steps(numbers: TraceNumbers, groups: list[list[int]]) -> list[Step]
     for group in sorted(groups, key=lambda group: layers.index(numbers.document.layer_of(group[0]).id)):
         if (layer := numbers.document.layer_of(group[0])).window:
             steps.append(map_steps.backward_step(numbers, layer))
+            continue
+        if named_steps.has_lines(numbers, layer):
+            steps += named_steps.backward_steps(numbers, layer) if group[0] == layer.keys[0] else []
             continue
         key = numbers.strongest(group, numbers.deltas)
         name = numbers.name(key)

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from nnsim.engine.network import Network
+from nnsim.engine.network import Network, loss_terms
 from nnsim.explain import backward, descent
-from nnsim.explain.equations import Equation, Number, equation, fill
 from nnsim.explain.numbers import TraceNumbers
+from nnsim.maths.equations import Equation, Number, equation, fill
 from nnsim.model.document import Wire
 from nnsim.model.edits.weights import set_training
 from nnsim.model.flat import flat_index
@@ -35,7 +35,7 @@ def _numerical_check(numbers: TraceNumbers, wire: Wire) -> Equation:
     for nudge in (_NUDGE, -_NUDGE):
         network.parameters[index] = weight + nudge
         with np.errstate(all="ignore"):
-            terms = network.loss_terms(network.forward(inputs), targets, document.training.measured_loss)
+            terms = loss_terms(network.forward(inputs), targets, document.training.measured_loss)
         losses.append(float(terms.sum()))
     up, down = (Number(loss, "given") for loss in losses)
     terms_shown = fill("({up} − {down}) / {width}", up=up, down=down, width=Number(2 * _NUDGE, "given"))

@@ -4,9 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from nnsim.engine.network import Network
+from nnsim.engine.network import Network, loss_terms
 from nnsim.explain import map_steps
-from nnsim.explain.equations import (
+from nnsim.explain.numbers import Parameter, TraceNumbers
+from nnsim.explain.steps import MOST_ROWS, Phase, Step
+from nnsim.maths.equations import (
     MOST_TERMS,
     Aside,
     Equation,
@@ -18,11 +20,9 @@ from nnsim.explain.equations import (
     folded,
     largest,
 )
-from nnsim.explain.numbers import Parameter, TraceNumbers
-from nnsim.explain.steps import MOST_ROWS, Phase, Step
-from nnsim.maths.optimisers import ADAM_EPSILON, ADAM_MEAN_DECAY, ADAM_SQUARE_DECAY, adam_corrected
 from nnsim.model.flat import unflatten
-from nnsim.text import precise
+from nnsim.ops.optimisers import OPTIMISERS, Move
+from nnsim.ops.weigh import Weigh
 
 _MOST_STEPS = 8  # of a sequence, written out in a sum
 _ALL_SHOWN = 10  # a neuron with more parameters shows those with the largest gradients
@@ -36,13 +36,13 @@ def _shown(numbers: TraceNumbers, group: list[int]) -> tuple[list[Parameter], bo
         return [*filter(None, [map_steps.steepest_weight(numbers, layer)])], False
     gradients = unflatten(document, numbers.trace.gradient)
     pull = sum(
-        np.abs(each).sum(axis=0)
+        np.abs(each).reshape(len(each), len(layer), -1).sum(axis=(0, 2))
         for each, c in zip(gradients, document.connections, strict=False)
         if c.target == layer.id
     )
     key = layer.keys[int(np.argmax(pull))] if len(group) > 1 else group[0]
-    learned = [numbers.parameter(address) for address in numbers.parameters_of(key) if numbers.is_learned(address)]
-    if len(group) == 1 and len(learned) <= _ALL_SHOWN:
+    learned = numbers.learned_parameters(key)
+    if len(group) == 1 and len(learned) <= _ALL_SHOWN * max(1, len(layer.part.ports)):
         return learned, True
     return [learned[i] for i in largest([numbers.gradient(each).value for each in learned], MOST_ROWS)], False
 
@@ -50,7 +50,12 @@ def _shown(numbers: TraceNumbers, group: list[int]) -> tuple[list[Parameter], bo
 def _shared_gradient(numbers: TraceNumbers, weight: Parameter) -> Equation:
     """Of a weight that acts at many positions of a map, or at many steps of a sequence."""
     deltas, signals = numbers.factors(weight)
-    symbols = "Σ δ z" if len(deltas) > 1 else "δ × z"
+    value, row = numbers.graph.users[weight.block], numbers.graph_row
+    delta, signal = "δ", "z"
+    if weight.block.port is not None:
+        delta = row.error(value, 0).formula
+        signal = "1" if weight.source is None else value.letter(row) if isinstance(value, Weigh) else signal
+    symbols = f"Σ {delta} {signal}".removesuffix(" 1") if len(deltas) > 1 else f"{delta} × {signal}"
     formula = f"∂E/∂{weight.name} = {symbols}"
     about = (None, weight.target) if weight.address else None
 
@@ -59,7 +64,9 @@ def _shared_gradient(numbers: TraceNumbers, weight: Parameter) -> Equation:
 
     if numbers.notation.delta_scale != 1:
         formula += ", with δ as ∂E/∂a"
-    terms = folded(deltas * signals, term, _MOST_STEPS if weight.address else MOST_TERMS)
+    terms = folded(
+        deltas * signals, term, _MOST_STEPS if weight.address or weight.block.port is not None else MOST_TERMS
+    )
     return equation(formula, terms, numbers.example_gradient(weight))
 
 
@@ -111,62 +118,35 @@ def _rate(numbers: TraceNumbers, factor: float = 1.0) -> tuple[str, Terms]:
     return times + numbers.notation.rate_symbol, [f"{times} × ", numbers.rate] if times else [numbers.rate]
 
 
-def _descend(numbers: TraceNumbers, parameter: Parameter) -> list[Equation]:
-    settings, notation, source = numbers.document.training, numbers.notation, parameter.source
-    letter, old = "w" if source is not None else notation.offset_symbol, numbers.weight(parameter)
-    if notation.delta_scale < 0 and _acts_once(numbers, parameter) and not _is_combined(numbers):
-        # With this sign of δ, books write the update straight from it.
-        rate_symbols, rate = _rate(numbers, -1 / notation.delta_scale)
-        operator = " + " if parameter.sign > 0 else " − "
-        symbols, terms = (
-            f"{letter}{operator}{rate_symbols} δ",
-            [old, operator, *rate, " × ", numbers.delta(parameter.target)],
-        )
-        if source is not None:
-            symbols, terms = f"{symbols} {numbers.name(source)}", [*terms, " × ", numbers.output(source)]
-    else:
+def _downhill(numbers: TraceNumbers, parameter: Parameter, letter: str) -> tuple[str, Terms]:
+    notation, source = numbers.notation, parameter.source
+    if notation.delta_scale > 0 or not _acts_once(numbers, parameter) or _is_combined(numbers):
         rate_symbols, rate = _rate(numbers)
-        symbols = f"{letter} − {rate_symbols} {'g' if _is_combined(numbers) else f'∂E/∂{letter}'}"
-        terms = [old, " − ", *rate, " × ", numbers.gradient(parameter)]
-    if settings.momentum:
-        symbols += f" + μ Δ{letter}"
-        terms += fill(" + {mu} × {last}", mu=Number(settings.momentum, "given"), last=_moments(numbers, parameter)[0])
-    return [equation(f"{parameter.name} ← {symbols}", terms, numbers.new_weight(parameter))]
+        gradient = "g" if _is_combined(numbers) else f"∂E/∂{letter}"
+        return f" − {rate_symbols} {gradient}", [" − ", *rate, " × ", numbers.gradient(parameter)]
+    # With this sign of δ, books write the update straight from it.
+    (rate_symbols, rate), operator = _rate(numbers, -1 / notation.delta_scale), " + " if parameter.sign > 0 else " − "
+    symbols, terms = f"{operator}{rate_symbols} δ", [operator, *rate, " × ", numbers.delta(parameter.target)]
+    if source is None:
+        return symbols, terms
+    return f"{symbols} {numbers.name(source)}", [*terms, " × ", numbers.output(source)]
 
 
-def _moments(numbers: TraceNumbers, parameter: Parameter, *, after: bool = False) -> list[Number]:
-    """The first moment changes sign with the notation; the second is a square."""
-    memory = (numbers.trace.after if after else numbers.trace.before).progress.memory
-    index = numbers.flat_index(parameter)
-    values = [float(moment[index]) for moment in memory.moments] or [0.0]
-    return [Number(values[0] * parameter.sign), Number(values[-1])]
-
-
-def _adam(numbers: TraceNumbers, parameter: Parameter) -> list[Equation]:
-    memory, index = numbers.trace.after.progress.memory, numbers.flat_index(parameter)
-    (old_m, old_v), (m, v) = _moments(numbers, parameter), _moments(numbers, parameter, after=True)
-    g = numbers.gradient(parameter)
-    corrected = [float(moment[index]) for moment in adam_corrected(memory)]
-    m_hat, v_hat = Number(corrected[0] * parameter.sign), Number(corrected[1])
-    b1, b2, n = precise(ADAM_MEAN_DECAY), precise(ADAM_SQUARE_DECAY), memory.steps
-    c1, c2 = precise(1 - ADAM_MEAN_DECAY), precise(1 - ADAM_SQUARE_DECAY)
-    rate_symbols, rate = _rate(numbers)
-    letter = "w" if parameter.source is not None else numbers.notation.offset_symbol
-    step = fill(
-        "{w} − {rate} × {m} / (√({v}) + {epsilon})",
-        w=numbers.weight(parameter),
-        rate=rate,
-        m=m_hat,
-        v=v_hat,
-        epsilon=Number(ADAM_EPSILON, "given"),
+def _update(numbers: TraceNumbers, parameter: Parameter) -> list[Equation]:
+    settings, trace, index = numbers.document.training, numbers.trace, numbers.flat_index(parameter)
+    optimiser, letter = (
+        OPTIMISERS[settings.optimizer],
+        "w" if parameter.source is not None else numbers.notation.offset_symbol,
     )
-    return [
-        equation(f"m ← {b1} m + {c1} g", [f"{b1} × ", old_m, f" + {c1} × ", g], m),
-        equation(f"v ← {b2} v + {c2} g²", [f"{b2} × ", old_v, f" + {c2} × ", g, "²"], v),
-        equation(f"M = m / (1 − {b1}ⁿ)", [m, f" / (1 − {b1}^{n})"], m_hat),
-        equation(f"V = v / (1 − {b2}ⁿ)", [v, f" / (1 − {b2}^{n})"], v_hat),
-        equation(f"{letter} ← {letter} − {rate_symbols} M / (√V + ε)", step, numbers.new_weight(parameter)),
-    ]
+    before, after = (
+        [float(moment[index]) for moment in each.progress.memory.moments] or [0.0] * optimiser.moments
+        for each in (trace.before, trace.after)
+    )
+    values = numbers.weight(parameter), numbers.new_weight(parameter), numbers.gradient(parameter)
+    falls, steps = (_rate(numbers), _downhill(numbers, parameter, letter)), trace.after.progress.memory.steps
+    return optimiser.written(
+        Move(parameter.name, letter, *values, *falls, before, after, parameter.sign, steps, settings.momentum)
+    )
 
 
 def descent_steps(numbers: TraceNumbers) -> list[Step]:
@@ -185,7 +165,7 @@ def descent_steps(numbers: TraceNumbers) -> list[Step]:
             for start in range(0, len(parameters), at_once):
                 part = parameters[start : start + at_once]
                 words = sentence.format(owner=owner, name=part[0].name)
-                if phase == "Gradient" and (positions := len(part[0].reads)) > 1:
+                if phase == "Gradient" and (positions := numbers.positions(part[0])) > 1:
                     words = f"This weight acts at {positions:,} positions, so its gradient sums over them."
                 elif not complete:
                     words += " The batch's largest are shown." if numbers.batch > 1 else " Only the largest are shown."
@@ -208,17 +188,15 @@ def descent_steps(numbers: TraceNumbers) -> list[Step]:
         if numbers.trace.unclipped:
             words = "For {owner}, combine, then clip: the whole gradient is too long."
         result += steps("Combine", words, _combine, 2 if numbers.trace.unclipped else MOST_ROWS)
-    if numbers.document.training.optimizer == "adam":
-        return result + steps("Update", "Adam moves {name} by running means of its gradient g.", _adam, 1)
-    return result + steps("Update", "The weights of {owner} take a step down their gradients.", _descend, MOST_ROWS)
+    optimiser = OPTIMISERS[numbers.document.training.optimizer]
+    return result + steps("Update", optimiser.sentence, _update, MOST_ROWS // optimiser.lines)
 
 
 def done_step(numbers: TraceNumbers) -> Step:
     """The same examples, forwards through the new weights."""
     trace = numbers.trace
-    network = Network(trace.after)
-    activity = network.forward(trace.inputs)
-    after = network.loss_terms(activity, trace.targets, trace.after.training.measured_loss)
+    activity = Network(trace.after).forward(trace.inputs)
+    after = loss_terms(activity, trace.targets, trace.after.training.measured_loss)
     old, new = (Number(float(losses.sum()) / len(trace.rows)) for losses in (trace.losses, after))
     which = "this example" if numbers.batch == 1 else "this batch"
     which = which if numbers.batch == len(trace.rows) else f"the first {len(trace.rows):,} of this batch"

@@ -33,7 +33,7 @@ _WIDE = 16  # neurons in a layer
 
 def diagnose(document: Document, since: int = 0) -> Sliced[Problem | None]:
     """The loss before the epoch `since`, when it was last edited, was that of another network."""
-    if not (document.progress.updates and document.training.by_gradient and can_train(document)):
+    if not (document.progress.updates and document.training.kind.backpropagates and can_train(document)):
         return None
     case = Case(document, since)
     yield

@@ -9,10 +9,11 @@ from nnsim.engine.network import Network
 from nnsim.engine.scores import Sliced, slices
 from nnsim.engine.survey import network_inputs
 from nnsim.engine.timeline import Timeline
-from nnsim.explain.maps import cut_out, receptive_fields
+from nnsim.explain.maps import receptive_fields
 from nnsim.maths import Array
 from nnsim.model.document import Document, Layer
 from nnsim.model.graph import layers_in_order
+from nnsim.ops.windows import cut_out
 
 SAMPLE = 1000
 PATCHES = 6

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from nnsim.explain import map_steps
-from nnsim.explain.equations import Equation, Number, Terms, equation, fill, folded, largest, vector
+from nnsim.explain import map_steps, named_steps
 from nnsim.explain.numbers import PassNumbers, TraceNumbers
 from nnsim.explain.steps import MOST_ROWS, Step
-from nnsim.maths.activations import in_symbols
+from nnsim.maths.equations import Equation, Number, Terms, equation, fill, folded, largest, vector
 from nnsim.model.shapes import source_of
+from nnsim.ops.activations import in_symbols
 from nnsim.text import counted
 
 
@@ -15,7 +15,8 @@ def pick(numbers: PassNumbers) -> Step:
     rows = [equation("x", [], vector([numbers.output(key) for key in numbers.inputs]))]
     sentence = "Follow this input through the network. Nothing is learned"
     if isinstance(numbers, TraceNumbers):
-        rows.append(equation("t", [], vector([numbers.target(key) for key in numbers.outputs])))
+        if numbers.document.training.kind.needs_targets:
+            rows.append(equation("t", [], vector([numbers.target(key) for key in numbers.outputs])))
         sentence = f"Present example {numbers.document.data.table.row_number(numbers.trace.rows[numbers.example])}"
         if numbers.batch > 1:
             sentence += f", one of a batch of {numbers.batch:,}"
@@ -26,8 +27,6 @@ def pick(numbers: PassNumbers) -> Step:
 
 
 def net_input(numbers: PassNumbers, key: int, left: str, sum_symbol: str = "Σ w z") -> Equation:
-    if numbers.reads_maps(key):
-        return map_steps.net_input_from_maps(numbers, key, left)
     terms = numbers.weighted_sum(key)
     if not numbers.is_learned((None, key)) and not numbers.weight((None, key)).value:  # a book with no biases
         return equation(f"{left} = {sum_symbol}", terms, numbers.net_input(key))
@@ -59,6 +58,9 @@ def forward_steps(numbers: PassNumbers, groups: list[list[int]]) -> list[Step]:
         if (layer := numbers.document.layer_of(group[0])).window:
             steps += [map_steps.forward_step(numbers, layer)] if source_of(numbers.document, layer) else []
             continue
+        if named_steps.has_lines(numbers, layer):
+            steps += named_steps.forward_steps(numbers, layer) if group[0] == layer.keys[0] else []
+            continue
         key = numbers.strongest(group, numbers.activity.outputs)
         name, label = numbers.name(key), numbers.document.neuron(key).activation.kind.label
         rows = [net_input(numbers, key, f"a({name})")]
@@ -72,7 +74,7 @@ def forward_steps(numbers: PassNumbers, groups: list[list[int]]) -> list[Step]:
         steps.append(
             Step("Sum" if key in shared else "Forward", sentence, rows, tuple(group), tuple(numbers.parameters_of(key)))
         )
-    if any(step.phase == "Sum" for step in steps) and numbers.document.training.by_gradient:
+    if any(step.phase == "Sum" for step in steps) and not numbers.document.training.kind.counts_mistakes:
         steps.append(_softmax(numbers, shared))
     return steps
 

@@ -3,7 +3,7 @@
 import re
 
 from nnsim.errors import NnsimError
-from nnsim.explain.equations import Equation, Number
+from nnsim.maths.equations import Equation, Number
 from nnsim.text import counted, parse_number
 
 

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nnsim.engine.stages import Activity
-from nnsim.maths import Array, run, windows
+from nnsim.engine.activity import Activity
+from nnsim.maths import Array, run
 from nnsim.model.document import Document, Layer
 from nnsim.model.shapes import source_of
-
-Box = tuple[int, int, int, int]  # top, left, height and width. With padding it may hang over the edge.
+from nnsim.ops.convolve import ConvolutionCalls
+from nnsim.ops.windows import Box, cut_out
 
 
 def maps_of(layer: Layer, values: dict[str, Array], example: int = 0) -> Array:
@@ -29,15 +29,6 @@ def receptive_fields(document: Document, layer: Layer, row: int, column: int) ->
         top, left = (start * window.stride - window.padding for start in box[:2])
         height, width = ((side - 1) * window.stride + window.size for side in box[2:])
         layer, box = source, (top, left, height, width)
-
-
-def cut_out(maps: Array, box: Box) -> Array:
-    """With zeros where the box hangs over the edge."""
-    top, left, height, width = box
-    rows, columns = np.arange(top, top + height), np.arange(left, left + width)
-    inside = np.outer((rows >= 0) & (rows < maps.shape[1]), (columns >= 0) & (columns < maps.shape[2]))
-    part: Array = maps.take(rows, axis=1, mode="clip").take(columns, axis=2, mode="clip") * inside
-    return part
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,6 +90,9 @@ class MapWorking:
             return self.net_input[None]
         parts, no_bias = np.empty((len(kernels), 1, *self.net_input.shape, 1)), np.zeros(1)
         for source, kernel, part in zip(self.sources, kernels, parts, strict=True):
-            weights = kernel[None, None], no_bias
-            run(windows.Convolution(source[None, :, :, None].astype(float), part, window, weights, weights).forward)
+            run(
+                ConvolutionCalls(
+                    source[None, :, :, None].astype(float), part, window, kernel[None, None], no_bias
+                ).forward
+            )
         return parts[:, 0, :, :, 0]

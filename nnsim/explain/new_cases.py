@@ -14,12 +14,12 @@ from nnsim.engine.network import Network
 from nnsim.engine.reading import captioned, read
 from nnsim.engine.scores import finish, outcomes
 from nnsim.engine.survey import can_score
+from nnsim.errors import require
 from nnsim.explain.answers import gives_odds, label_for
 from nnsim.explain.worked_table import Cell
 from nnsim.maths import Array
 from nnsim.model.document import Document
 from nnsim.model.problems import require_computable
-from nnsim.model.settings import require
 
 
 def require_predicting(document: Document) -> None:

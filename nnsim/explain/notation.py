@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 
-from nnsim.model.document import Address, Document
+from nnsim.maths.equations import Address
+from nnsim.model.document import Document
 from nnsim.model.edits.conventions import rate_scale
+from nnsim.ops.losses import LOSSES
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,7 @@ class Notation:
     @property
     def delta_scale(self) -> float:
         """The δ that is shown is this times ∂E/∂a."""
-        error = -0.5 if self.document.training.loss == "squared" else -1.0
+        error = -1 / LOSSES[self.document.training.loss].factor
         return {"gradient": 1.0, "negative": -1.0, "error": error}[self.document.view.delta]
 
     @property

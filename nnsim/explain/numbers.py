@@ -1,38 +1,39 @@
 """Looks up the engine's numbers for one example, as terms that know their wires and neurons."""
 
+from collections.abc import Sequence
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from nnsim.data.passage import Passage, row_passage
-from nnsim.data.sequences import Packing
+from nnsim.engine.activity import Activity
 from nnsim.engine.reading import one_example, steps_of
-from nnsim.engine.stages import Activity
-from nnsim.engine.trainer import Trace
-from nnsim.explain.equations import Number, Terms, folded
+from nnsim.engine.trace import Trace
+from nnsim.explain.graph_row import GraphRow
 from nnsim.explain.notation import Notation
 from nnsim.explain.steps import SMALL_LAYER
 from nnsim.maths import Array
-from nnsim.maths.activations import as_on_paper
-from nnsim.model.document import Address, Connection, Document
-from nnsim.model.flat import place_in_blocks, spans
-from nnsim.model.graph import layers_in_order, steady_layers
+from nnsim.maths.equations import Address, Number, Terms
+from nnsim.model.document import Document
+from nnsim.model.flat import place_in_blocks, unflatten
+from nnsim.model.graph import layers_in_order
+from nnsim.ops.activations import as_on_paper
+from nnsim.ops.contexts import Block
+from nnsim.ops.value import Value
 
 
 @dataclass(frozen=True, eq=False)
 class Parameter:
-    """One weight or bias. A weight to or from feature maps is no wire, so it has no `address`."""
+    """One weight or bias. A weight to or from feature maps, or of one port, is no wire, so it has no `address`."""
 
     name: str
     source: int | None  # a neuron of the layer that it reads, unless it is a bias
     target: int
-    block: int  # of `Document.blocks`
-    place: int  # in that block
-    reads: Array  # at each position where it acts, which of the source layer's outputs
-    feeds: Array  # and which of the target layer's net inputs
+    block: Block
+    index: tuple[int, ...]  # in that block
     address: Address | None = None
     sign: float = 1.0  # −1 for a bias that is shown as a threshold
 
@@ -51,7 +52,9 @@ class PassNumbers:
         self.outputs = [neuron.key for neuron in document.neurons("output")]
         self.columns = {key: column for column, key in enumerate(self.outputs)}
         self.softmax_outputs = [key for key in self.outputs if document.neuron(key).activation.name == "softmax"]
-        self.steady = steady_layers(document) if passage else set()
+        self.graph, self.steady = activity.graph, activity.graph.steady
+        self._errors: dict[Value, Array] = {}
+        self._delta_scale = self.notation.delta_scale if document.training.kind.backpropagates else 1.0
 
     @property
     def through_time(self) -> bool:
@@ -66,36 +69,21 @@ class PassNumbers:
         other.row = time
         return other
 
-    def arriving(self, connection: Connection) -> Array:
-        """What a connection carries at this step: (source's outputs,)."""
-        values = self.activity.outputs[connection.source]
-        time = self.row if self.passage else 0
-        silent = not time if connection.delay else connection.first_step and time
-        return np.zeros(values.shape[1]) if silent else values[self.row - connection.delay]
+    @property
+    def graph_row(self) -> GraphRow:
+        steps = self.activity.steps
+        rows, time = (np.array([self.row]), 0) if steps is None else (steps, self.row)
+        return GraphRow(self.activity, self.document.blocks, rows, time, self._errors, self._delta_scale)
 
-    def weighted_sum(self, key: int, *, backwards: bool = False) -> Terms:
-        """Σ w z over the wires into a neuron. Or, backwards, Σ w δ over those out of it."""
-        (layer, index), found = self.document.places[key], [np.zeros((0, 3))]
-        connections = self.document.connections_out_of(layer) if backwards else self.document.connections_into(layer)
-        for c in (c for c in connections if c.plain):
-            far = self.document.ends(c)[backwards]
-            weights = c.weights[index] if backwards else c.weights[:, index]
-            factors = self.returning(c) if backwards else self.arriving(c)
-            # Of the words, only the one that is on counts. A connection for the first step is left out of the rest.
-            idle = (far.words and not backwards) or (c.first_step and self.passage and self.row)
-            kept = weights["present"] & (factors != 0 if idle else True)
-            found.append(np.column_stack([far.keys, weights["value"], factors])[kept])
-        others, values, signals = np.vstack(found).T
+    def weighted_sum(self, key: int) -> Terms:
+        """Σ w z over the wires into a neuron."""
+        layer, index = self.document.places[key]
+        return replace(self.graph.net_inputs[layer.id].terms(self.graph_row, index), bias=None).terms
 
-        def term(place: int) -> Terms:
-            other = int(others[place])
-            weight = Number(float(values[place]), "weight", (key, other) if backwards else (other, key))
-            return [weight, " × ", Number(float(signals[place]), "error" if backwards else "signal", (None, other))]
-
-        return folded(values * signals, term)
-
-    def returning(self, connection: Connection) -> Array:
-        raise NotImplementedError
+    def returning(self, key: int) -> Terms:
+        """Σ w δ over those out of it."""
+        layer, index = self.document.places[key]
+        return self.graph_row.from_readers(self.graph.sent[layer.id], index).terms
 
     def strongest(self, group: list[int], by_layer: dict[str, Array]) -> int:
         """Of one neuron or a whole layer, the one whose value is furthest from 0."""
@@ -115,16 +103,32 @@ class PassNumbers:
         """Whether a connection that joins layers as wholes leads into this neuron's."""
         return any(not c.plain for c in self.document.connections_into(self.document.layer_of(key)))
 
-    def parameter(self, which: Address | Parameter) -> Parameter:
+    def parameter(self, which: Address | Parameter, port: int | None = None) -> Parameter:
         if isinstance(which, Parameter):
             return which
-        (source, target), places = which, self.document.places
+        (source, target), (number, index) = which, place_in_blocks(self.document, which)
         name, sign = self.notation.parameter_name(which), self.notation.sign_of(which)
-        reads, feeds = np.array([] if source is None else [places[source][1]], int), np.array([places[target][1]])
-        return Parameter(name, source, target, *place_in_blocks(self.document, which), reads, feeds, which, sign)
+        if port is None:
+            return Parameter(name, source, target, Block(number), index, which, sign)
+        name = f"{name[:-1]}, {self.document.layer_of(target).part.ports[port]})"
+        return Parameter(name, source, target, Block(number, port), index, None, sign)
+
+    def learned_parameters(self, key: int) -> list[Parameter]:
+        """Of the wires into a neuron, and its biases."""
+        ports: Sequence[int | None] = range(len(self.document.layer_of(key).part.ports)) or [None]
+        found = (self.parameter(address, port) for port in ports for address in self.parameters_of(key))
+        return [each for each in found if each.block.of(self._blocks)["learned"][each.index]]
+
+    @cached_property
+    def _blocks(self) -> list[Array]:
+        return self.document.blocks
+
+    @cached_property
+    def _flat_places(self) -> list[Array]:
+        return unflatten(self.document, np.arange(sum(block.size for block in self._blocks), dtype=np.int32))
 
     def flat_index(self, parameter: Parameter) -> int:
-        return parameter.place + int(spans(self.document)[parameter.block].start)
+        return int(parameter.block.of(self._flat_places)[parameter.index])
 
     def net_input(self, key: int) -> Number:
         layer, index = self.document.places[key]
@@ -144,7 +148,7 @@ class PassNumbers:
     def weight(self, which: Address | Parameter, document: Document | None = None) -> Number:
         """A bias comes as a threshold, if that is the notation."""
         parameter = self.parameter(which)
-        value = (document or self.document).blocks[parameter.block]["value"].flat[parameter.place]
+        value = parameter.block.of((document or self.document).blocks)["value"][parameter.index]
         return Number(float(value) * parameter.sign, "weight", parameter.address)
 
     def is_learned(self, address: Address) -> bool:
@@ -183,12 +187,13 @@ class TraceNumbers(PassNumbers):
         if batch := trace.activity.batch:
             passage = row_passage(document.data.table, int(trace.rows[example]))
             super().__init__(document, one_example(document, trace.activity, example), example, passage)
-            self.deltas = steps_of(document, trace.activity, trace.deltas, example)
+            self.deltas = steps_of(trace.activity, trace.deltas, example)
             scored = batch.packing.rows_of(example) if batch.every_step else np.full(len(passage), example)
             self.targets, self.losses = trace.targets[scored], trace.losses[scored]
             self.first_scored = 0 if batch.every_step else len(passage) - 1
         else:
             super().__init__(document, trace.activity, example)
+        self._errors = trace.errors
         self.rate = Number(document.training.rate_in(document.progress.epoch) * self.notation.rate_scale, "given")
 
     def has_target(self, key: int) -> bool:
@@ -200,38 +205,31 @@ class TraceNumbers(PassNumbers):
     def delta(self, key: int, example: int | None = None) -> Number:
         """δ in the chosen notation, or a perceptron's e."""
         layer, index = self.document.places[key]
-        scale = self.notation.delta_scale if self.document.training.by_gradient else 1.0
         value = self.deltas[layer.id][self.row if example is None else example, index]
-        return Number(float(value) * scale, "error", (None, key))
+        return Number(float(value) * self._delta_scale, "error", (None, key))
 
-    def returning(self, connection: Connection) -> Array:
-        """The δ that comes back along a connection to this step, in the chosen notation: (target's net inputs,)."""
-        deltas, now = self.deltas[connection.target], self.row
-        if not self.passage:
-            reading = slice(now, now + 1 - connection.delay)
-        elif connection.source in self.steady:  # it is the same at every step, so it answers for them all
-            once = connection.first_step or connection.target in self.steady
-            reading = slice(connection.delay, 1 if once else None)
-        else:
-            reading = slice(now + connection.delay, 1 if connection.first_step else now + connection.delay + 1)
-        total: Array = deltas[reading].sum(axis=0, dtype=float) * self.notation.delta_scale
-        return total
+    def _factors(self, parameter: Parameter, rows: Array | None) -> tuple[Array, Array]:
+        """∂E/∂a, and the input z, as (rows, positions), in those rows of its operation, or else in all."""
+        value, values = self.graph.users[parameter.block], self.trace.activity.values
+        errors, chosen = self._errors.get(value), np.arange(len(values[value])) if rows is None else rows
+        is_bias = parameter.source is None
+        reads, feeds = (np.zeros(0), np.array(parameter.index)) if is_bias else value.places(parameter.index)
+        deltas = np.zeros((len(chosen), len(feeds))) if errors is None else errors[np.ix_(chosen, feeds)].astype(float)
+        if is_bias:
+            return deltas, np.full(deltas.shape, parameter.sign)
+        given = values[value.source]
+        signals = given[chosen, None] == reads if value.source.words else given[np.ix_(chosen, reads)]
+        return deltas, signals.astype(float)
 
     def factors(self, which: Address | Parameter) -> tuple[Array, Array]:
-        """∂E/∂a, and the input z, at each position and step where a weight acts. A delayed one reads 0 at first."""
-        parameter, document, activity = self.parameter(which), self.document, self.trace.activity
-        example, layer = self.example, document.layer_of(parameter.target)
-        rows = activity.batch.packing.rows_of(example) if activity.batch else np.array([example])
-        connection = None if parameter.source is None else document.connections[parameter.block]
-        rows = rows[:1] if layer.id in self.steady or (connection and connection.first_step) else rows
-        deltas = self.trace.deltas[layer.id][np.ix_(rows, parameter.feeds)]
-        if connection is None:
-            return deltas.ravel().astype(float), np.full(len(rows), parameter.sign)
-        values, reads = activity.outputs[connection.source], parameter.reads
-        read = rows[:1] if connection.source in self.steady else rows
-        signals = values[read, None] == reads if values.ndim == 1 else values[np.ix_(read, reads)]
-        signals = np.vstack([np.zeros((connection.delay, len(reads))), np.broadcast_to(signals, deltas.shape)])
-        return deltas.ravel().astype(float), signals[: len(rows)].ravel()
+        """Those of this example, at each step and position where the weight acts."""
+        parameter = self.parameter(which)
+        deltas, signals = self._factors(parameter, self.graph_row.rows_of(self.graph.users[parameter.block]))
+        return deltas.ravel(), signals.ravel()
+
+    def positions(self, parameter: Parameter) -> int:
+        """How many a weight acts at, in one step."""
+        return 1 if parameter.source is None else len(self.graph.users[parameter.block].places(parameter.index)[0])
 
     def example_gradient(self, which: Address | Parameter) -> Number:
         """One example's share of what the engine sums: δ·z."""
@@ -241,21 +239,9 @@ class TraceNumbers(PassNumbers):
 
     def example_gradients(self, parameter: Parameter) -> Array:
         """The same for every example at once, since a batch may hold thousands."""
-        activity, layer = self.trace.activity, self.document.layer_of(parameter.target)
-        count = len(self.trace.rows)
-        packing = activity.batch.packing if activity.batch else Packing(np.ones(count, int))
-        connection = None if parameter.source is None else self.document.connections[parameter.block]
-        once = layer.id in self.steady or (connection and connection.first_step)
-        rows = np.arange(count * (connection.delay if connection else 0), count if once else len(packing))
-        products = self.trace.deltas[layer.id][np.ix_(rows, parameter.feeds)].astype(float)
-        if connection is None:
-            products *= parameter.sign
-        else:
-            values, reads = activity.outputs[connection.source], parameter.reads
-            read = packing.earlier[: len(rows)] if connection.delay else rows
-            read = packing.ranks[read] if connection.source in self.steady else read
-            products *= values[read, None] == reads if values.ndim == 1 else values[np.ix_(read, reads)]
-        return np.bincount(packing.owners[rows], products.sum(axis=1), count)
+        shares: Array = np.multiply(*self._factors(parameter, None)).sum(axis=1)
+        batch = self.trace.activity.batch
+        return np.bincount(batch.packing.owners[: len(shares)], shares, len(batch)) if batch else shares
 
     def gradient(self, which: Address | Parameter) -> Number:
         """What the rule acted on."""

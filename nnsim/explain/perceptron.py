@@ -3,10 +3,21 @@
 from dataclasses import replace
 
 from nnsim.explain import forward
-from nnsim.explain.equations import MOST_TERMS, Aside, Equation, Number, Terms, equation, fill, joined, largest, vector
 from nnsim.explain.numbers import TraceNumbers
 from nnsim.explain.steps import MOST_ROWS, Phase, Step
-from nnsim.model.document import Address
+from nnsim.maths.equations import (
+    MOST_TERMS,
+    Address,
+    Aside,
+    Equation,
+    Number,
+    Terms,
+    equation,
+    joined,
+    largest,
+    vector,
+)
+from nnsim.rules.perceptron import Perceptron
 
 _FEW_UNITS = 3  # more step as a whole
 _MOST_MISTAKES = 3  # written out in a batch's sum
@@ -57,14 +68,12 @@ def _unit_steps(numbers: TraceNumbers, group: list[int]) -> list[Step]:
 
 
 def _compare(numbers: TraceNumbers, key: int) -> tuple[str, list[Equation]]:
-    error, target = numbers.delta(key), numbers.target(key)
-    if numbers.document.training.rule == "perceptron":
-        sentence = "The output is not the target: a mistake." if error.value else "The output is the target."
-        return sentence, [equation("e = t − y", [target, " − ", numbers.output(key)], error)]
-    sign = Number(1.0 if target.value > 0 else -1.0)
-    terms = fill("{t} if {t} × {a} ≤ 0 else 0", t=sign, a=numbers.net_input(key))
-    sentence = "With t as ±1, t a is " + ("not above 0: a mistake." if error.value else "above 0, so this is right.")
-    return sentence, [equation("e = t if t a ≤ 0 else 0", terms, error)]
+    rule = numbers.document.training.kind
+    assert issubclass(rule, Perceptron)
+    sentence, error = rule.written_error(
+        numbers.net_input(key), numbers.output(key), numbers.target(key), numbers.delta(key)
+    )
+    return sentence, [error]
 
 
 def _update_sentence(numbers: TraceNumbers, key: int) -> str:

@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from nnsim.explain.equations import Equation
-from nnsim.model.document import Address
+from nnsim.maths.equations import Address, Equation
 
 Phase = Literal[
-    "Pick", "Forward", "Loss", "Backward", "Gradient", "Combine", "Sum", "Fire", "Compare", "Update", "Done"
+    "Pick", "Gate", "Forward", "Loss", "Backward", "Gradient", "Combine", "Sum", "Fire", "Compare", "Update", "Done"
 ]
 
 MOST_ROWS = 5  # equations in one step

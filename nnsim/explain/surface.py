@@ -8,7 +8,8 @@ import numpy as np
 from nnsim.engine.network import Network
 from nnsim.engine.scores import Scorer, Sliced, finish, slice_size, slices
 from nnsim.maths import Array
-from nnsim.model.document import Address, Document
+from nnsim.maths.equations import Address
+from nnsim.model.document import Document
 from nnsim.model.flat import flat_index, flat_values
 
 _POINTS_PER_SLICE = 40

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from nnsim.explain import backward, forward
-from nnsim.explain.equations import Number, equation, folded, largest, vector
 from nnsim.explain.numbers import PassNumbers, TraceNumbers
 from nnsim.explain.steps import MOST_ROWS, Step
+from nnsim.maths.equations import Number, equation, folded, largest, vector
 from nnsim.text import counted, subscript
 
 

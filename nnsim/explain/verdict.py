@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from nnsim.engine.examples import split_rows
+from nnsim.engine.learner import NetworkLearner
 from nnsim.engine.network import Network
-from nnsim.engine.rules import PerceptronRule
 from nnsim.engine.scores import Sliced
 from nnsim.engine.separability import Conflict, find_conflict, mistake_bound
 from nnsim.engine.timeline import Timeline
@@ -17,6 +17,7 @@ from nnsim.model.document import HISTORY_COLUMNS, Document
 from nnsim.model.edits.weights import set_values
 from nnsim.model.flat import flat_values, unflatten
 from nnsim.model.problems import Fix, can_train
+from nnsim.rules.perceptron import Perceptron
 from nnsim.text import counted, listed, trimmed
 
 _LONGEST_LOOP = 64  # updates looked ahead for the weights to come round again
@@ -38,11 +39,12 @@ def recall_best(document: Document) -> Document:
 
 
 def judge(document: Document, timeline: Timeline) -> Sliced[Verdict | None]:
-    if document.training.by_gradient or not can_train(document):
+    kind = document.training.kind
+    if not (issubclass(kind, Perceptron) and can_train(document)):
         return None
     network, train, progress = Network(document), split_rows(document)[0], document.progress
-    rule = PerceptronRule(network, document, train)
-    wrong_rows = rule.wrong_rows()
+    rule = kind(NetworkLearner(network, train))
+    wrong_rows = train.rows[rule.wrong()]
     yield
     # The answer is held back for one pass, so that the class sees the rule try.
     conflict = (yield from find_conflict(document)) if len(wrong_rows) and progress.epoch else None

@@ -5,7 +5,8 @@ import numpy as np
 from nnsim.engine.scores import Sliced
 from nnsim.engine.timeline import Timeline
 from nnsim.maths import Array
-from nnsim.model.document import Address, Document
+from nnsim.maths.equations import Address
+from nnsim.model.document import Document
 
 _EXACT = 150  # the latest updates are replayed one by one; before them, the checkpoints stand for the rest
 

@@ -12,15 +12,15 @@ import numpy as np
 
 from nnsim.data.passage import row_text
 from nnsim.engine.scores import Sliced
-from nnsim.engine.stages import Activity
 from nnsim.engine.timeline import Timeline
-from nnsim.engine.trainer import Trace
+from nnsim.engine.trace import Trace
 from nnsim.explain.notation import Notation
 from nnsim.maths import Array
-from nnsim.maths.activations import as_on_paper
-from nnsim.model.document import Address, Document
+from nnsim.maths.equations import Address
+from nnsim.model.document import Document
 from nnsim.model.flat import flat_values, listed_order
 from nnsim.model.graph import layers_in_order, steady_layers
+from nnsim.ops.activations import as_on_paper
 from nnsim.text import subscript
 
 Cell = str | int | float
@@ -52,7 +52,7 @@ class WorkedTable:
     """
 
     def __init__(self, document: Document, widest: int | None = None) -> None:
-        self._notation, self._by_gradient = Notation(document), document.training.by_gradient
+        self._notation, self._rule = Notation(document), document.training.kind
         self._widest = widest or np.inf
         inputs, outputs = [] if document.unfolds else document.neurons("input"), document.neurons("output")
         self._inputs = [(layer.id, index) for layer, index in (document.places[n.key] for n in inputs)]
@@ -62,7 +62,7 @@ class WorkedTable:
             if layer.role != "input" and not layer.window and self._fits(len(layer))
         ]
         self._lone = len(outputs) == 1 and not document.neurons("hidden")
-        self._outputs_fit = self._fits(len(outputs))
+        self._outputs_fit = self._fits(len(outputs)) and self._rule.needs_targets
         places = addresses(document) if self._fits(document.present_count) else []
         self._kept = listed_order(document)[[index for index, address in enumerate(places) if address]]
         self._signs = np.array([self._notation.sign_of(address) for address in places if address])
@@ -79,10 +79,10 @@ class WorkedTable:
             *(of("t", name) for name in answers),
             *(title for name in worked for title in (of("a", name), name)),
             *(
-                f"{of('t', name)} − {'y' if self._lone else name}" if self._by_gradient else of("e", name)
+                f"{of('t', name)} − {'y' if self._lone else name}" if self._rule.backpropagates else of("e", name)
                 for name in answers
             ),
-            *(["E", *(of("δ", name) for name in worked)] if self._by_gradient else []),
+            *(["E", *(of("δ", name) for name in worked)] if self._rule.backpropagates else []),
             *(self._weight_name(document, address) for address in places if address),
         ]
 
@@ -113,7 +113,7 @@ class WorkedTable:
             columns.append(np.stack([net_input, activity.outputs[layer.id]], axis=2).reshape(count, -1))
         if self._outputs_fit:
             columns.append(self._errors(trace))
-        if self._by_gradient:
+        if self._rule.backpropagates:
             columns.append(trace.losses.sum(axis=1))
             columns += [trace.deltas[layer.id] * self._notation.delta_scale for layer in self._layers]
         old, new = (self._weights(each) for each in (trace.before, trace.after))
@@ -127,7 +127,7 @@ class WorkedTable:
         return list((flat_values(document)[self._kept] * self._signs + 0.0).tolist()) if len(self._kept) else []
 
     def _errors(self, trace: Trace) -> Array:
-        if self._by_gradient:
+        if self._rule.backpropagates:
             misses: Array = trace.targets - trace.activity.y
             return misses
         places = (trace.before.places[neuron.key] for neuron in trace.before.neurons("output"))
@@ -143,7 +143,13 @@ def _at_last_steps(trace: Trace) -> Trace:
         {name: values[packing.rank if name in steady else packing.last] for name, values in by_layer.items()}
         for by_layer in (activity.net_inputs, activity.outputs, trace.deltas)
     )
-    last = Activity(net_inputs, outputs, activity.final_net_input[ends], activity.y[ends])
+    last = replace(
+        activity,
+        net_inputs=net_inputs,
+        outputs=outputs,
+        final_net_input=activity.final_net_input[ends],
+        y=activity.y[ends],
+    )
     losses = batch.by_example(trace.losses.sum(axis=1))[:, None]
     return replace(trace, activity=last, targets=trace.targets[ends], losses=losses, deltas=deltas)
 
@@ -197,6 +203,6 @@ def _same_columns(one: Document, other: Document) -> bool:
         wiring = [(c.source, c.target, c.wired.tobytes()) for c in document.connections]
         layers = [(each.id, each.role, each.window, each.image) for each in document.layers]
         neurons = [[(neuron.key, neuron.column) for neuron in each.neurons] for each in document.layers]
-        return document.training.by_gradient, document.unfolds, layers, neurons, wiring
+        return document.training.kind.plots, document.unfolds, layers, neurons, wiring
 
     return outline(one) == outline(other)

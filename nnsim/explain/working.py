@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from nnsim.engine.trainer import Trace
+from nnsim.engine.trace import Trace
 from nnsim.explain import backward, descent, forward, perceptron, time_steps
 from nnsim.explain.guesses import results_of
 from nnsim.explain.numbers import PassNumbers, TraceNumbers
@@ -27,7 +27,7 @@ class Working:
         """It follows one `example` of the batch, and is written with the names and notation of `look`."""
         numbers = TraceNumbers(dressed_like(trace.before, look), trace, example)
         with np.errstate(all="ignore"):
-            if not trace.before.training.by_gradient:
+            if trace.before.training.kind.counts_mistakes:
                 return Working(numbers, [forward.pick(numbers), *perceptron.perceptron_steps(numbers)])
             if numbers.passage:
                 steps = [*time_steps.forwards(numbers), time_steps.loss_step(numbers), *time_steps.backwards(numbers)]

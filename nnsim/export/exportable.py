@@ -1,15 +1,11 @@
 """What every export of a network asks of it, and reads from it."""
 
-from collections.abc import Sequence
-
 from nnsim.data.table import Scaling, Table
-from nnsim.errors import NnsimError
-from nnsim.maths.activations import Activation
-from nnsim.model.document import Document, Layer, Neuron
+from nnsim.errors import NnsimError, require
+from nnsim.model.document import Document
 from nnsim.model.edits.data import inputs_fit, outputs_fit
 from nnsim.model.edits.placing import loose_ends
 from nnsim.model.problems import require_computable
-from nnsim.model.settings import require
 from nnsim.text import listed
 
 
@@ -25,23 +21,6 @@ def require_exportable(document: Document) -> None:
         ("outputs", document.neurons("output"), outputs_fit(document) or not document.unfolds),
     ):
         require(fits, f"The network's {role} ({listed([neuron.name for neuron in neurons])}) do not match the data's.")
-
-
-def activation_groups(neurons: Sequence[Neuron]) -> dict[Activation, list[int]]:
-    """The places of the neurons that compute alike, whatever the settings that their activation ignores."""
-    groups: dict[Activation, list[int]] = {}
-    for place, neuron in enumerate(neurons):
-        own = neuron.activation
-        beta, at_zero = own.beta if own.name == "swish" else 1.0, own.at_zero if own.kind.threshold else "fires"
-        groups.setdefault(Activation(own.name, beta, at_zero), []).append(place)
-    return groups
-
-
-def output_layers(document: Document) -> tuple[list[Layer], list[int]]:
-    """The output layers, and where each target's neuron stands when they are put side by side."""
-    layers = [layer for layer in document.layers if layer.role == "output"]
-    columns = [neuron.column for layer in layers for neuron in layer.neurons]
-    return layers, sorted(range(len(columns)), key=columns.__getitem__)
 
 
 def output_scaling(document: Document) -> Scaling | None:

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from nnsim.explain.equations import Number
 from nnsim.explain.worked_table import COUNTERS, Cell
 from nnsim.export.latex_text import Typeset, typeset
+from nnsim.maths.equations import Number
 from nnsim.text import MINUS
 
 # In em of the table's type.

@@ -7,10 +7,10 @@ import numpy as np
 
 from nnsim.data.table import Table
 from nnsim.export.exportable import fills_gaps
-from nnsim.export.onnx_graph import Graph
 from nnsim.model.document import Document
+from nnsim.ops.onnx_graph import OnnxGraph
 
-_FEATURES: dict[str, Callable[[Graph, str], str]] = {
+_FEATURES: dict[str, Callable[[OnnxGraph, str], str]] = {
     "x1^2": lambda graph, x: graph.add("Mul", *[graph.columns(x, [0])] * 2),
     "x2^2": lambda graph, x: graph.add("Mul", *[graph.columns(x, [1])] * 2),
     "x1*x2": lambda graph, x: graph.add("Mul", graph.columns(x, [0]), graph.columns(x, [1])),
@@ -19,7 +19,7 @@ _FEATURES: dict[str, Callable[[Graph, str], str]] = {
 }
 
 
-def refused(graph: Graph, table: Table, given: str) -> str:
+def refused(graph: OnnxGraph, table: Table, given: str) -> str:
     """(rows, 1): true where nnsim would refuse a row, for an unknown category or a gap that nothing fills."""
     gaps = graph.add("IsNaN", given)
     bad = graph.add("IsInf", given) if fills_gaps(table) else graph.add("Or", gaps, graph.add("IsInf", given))
@@ -33,7 +33,7 @@ def refused(graph: Graph, table: Table, given: str) -> str:
     return graph.add("Greater", worst, graph.constant(0, np.float32))
 
 
-def encoded(graph: Graph, document: Document, given: str) -> str:
+def encoded(graph: OnnxGraph, document: Document, given: str) -> str:
     """As `Data.encode`, for float32 rows, with their gaps filled."""
     table = document.data.table
     if table.in_bytes:
@@ -51,7 +51,23 @@ def encoded(graph: Graph, document: Document, given: str) -> str:
     return graph.side_by_side([x, *(_FEATURES[name](graph, x) for name in document.data.features)])
 
 
-def _as_typed(graph: Graph, given: str) -> str:
+def encoded_steps(graph: OnnxGraph, table: Table, given: str) -> str:
+    """As `batch_of`, for (examples, steps, inputs)."""
+    sequences, scaling = table.sequences, table.target_scaling
+    if not (sequences and sequences.kind == "series" and scaling):
+        return graph.cast(given)
+    x = graph.cast(given)
+    if sequences.by_changes:
+        later, earlier, first = (
+            graph.add("Slice", x, *(graph.constant([each], np.int64) for each in (start, stop, 1)))
+            for start, stop in ((1, 2**62), (0, -1), (0, 1))
+        )
+        usual = graph.arithmetic("Add", graph.arithmetic("Mul", first, 0), scaling.centre)
+        x = graph.add("Concat", usual, graph.add("Sub", later, earlier), axis=1)
+    return graph.arithmetic("Div", graph.arithmetic("Sub", x, scaling.centre), scaling.spread)
+
+
+def _as_typed(graph: OnnxGraph, given: str) -> str:
     """The short decimal that each float32 stands for, if there is one.
 
     In 32 bits 0.1 is out in its 9th decimal, which is enough to tip a threshold, and scaling magnifies the error.
@@ -66,7 +82,7 @@ def _as_typed(graph: Graph, given: str) -> str:
     return typed
 
 
-def _one_hot(graph: Graph, table: Table, raw: str, scaled: str) -> str:
+def _one_hot(graph: OnnxGraph, table: Table, raw: str, scaled: str) -> str:
     parts = []
     for column, labels in enumerate(table.categories):
         if not labels:

@@ -48,14 +48,6 @@ def arrays_literal(arrays: dict[str, Array]) -> str:
     return block("{", *(f"{name!r}: {array_literal(values)}," for name, values in arrays.items())) + "\n}"
 
 
-def columns_of(tensor: str, columns: list[int], width: int) -> str:
-    if columns == list(range(width)):
-        return tensor
-    if columns == list(range(columns[0], columns[-1] + 1)):
-        return f"{tensor}[:, {columns[0]}:{columns[-1] + 1}]"
-    return f"{tensor}[:, {columns}]"
-
-
 def docstring(summary: str, *details: str) -> str:
     """Only for nnsim's own words."""
     if not details:

@@ -3,11 +3,11 @@
 from nnsim.export import torch_units
 from nnsim.export.exportable import require_exportable
 from nnsim.export.python_text import UNPACK, arrays_literal, block, literal
-from nnsim.export.torch_activations import helpers_for
 from nnsim.export.torch_examples import one_example, training_examples
 from nnsim.export.torch_module import ModuleSource
-from nnsim.export.torch_training import progress_so_far, training_functions
+from nnsim.export.torch_training import in_module_terms, progress_so_far, training_functions
 from nnsim.model.document import Document
+from nnsim.model.flat import outputs_fed
 from nnsim.model.problems import find_problems
 
 _HEAD = '"""A network from nnsim, in PyTorch. Run this file, or import it. Its weights are at the end."""'
@@ -26,7 +26,7 @@ def torch_source(document: Document) -> str:
     constants = torch_units.constants(document)
     functions = [
         _TENSOR,
-        *helpers_for(module.network + module.activate),
+        *module.helpers,
         module.network,
         module.activate,
         *torch_units.encode(document),
@@ -37,23 +37,30 @@ def torch_source(document: Document) -> str:
         constants.append(f"WHY_IT_CANNOT_TRAIN = {literal(obstacle)}")
         then = ['print("There is no train function. WHY_IT_CANNOT_TRAIN gives the reason.")']
     else:
-        functions += [torch_units.encode_targets(document), *training_functions(document, bool(module.masks))]
+        supervised = document.training.kind.needs_targets
+        functions += [torch_units.encode_targets(document)] if supervised else []
+        functions += training_functions(document, bool(module.masks))
         numbers.append(progress_so_far(document))
+        if "FEEDS" in functions[-1]:
+            numbers.append(
+                f"# The output that each leads into.\nFEEDS = {in_module_terms(document, outputs_fed(document))}"
+            )
         if module.masks:
             numbers.append(
                 f"# 0 marks what is frozen, or a wire that is cut.\nLEARNED = {arrays_literal(module.masks)}"
             )
-        numbers += (examples := training_examples(document.data))
-        then = ['print("To train it, call train(inputs, targets) with your own examples.")']
+        numbers += (examples := training_examples(document.data)[: 2 if supervised else 1])
+        arguments = "inputs, targets" if supervised else "inputs"
+        then = [f'print("To train it, call train({arguments}) with your own examples.")']
         if examples:
-            then = ["train(INPUTS, TARGETS, epochs=3)", 'print("after training:", predict(EXAMPLE))']
+            then = [f"train({arguments.upper()}, epochs=3)", 'print("after training:", predict(EXAMPLE))']
     functions.append(block("def main():", 'print("prediction:", predict(EXAMPLE))', *then))
     code = "\n".join(functions)
     functions[1:1] = [
         helper for call, helper in (("flat(", torch_units.FLAT), ("place_of(", torch_units.PLACE_OF)) if call in code
     ]
     functions += [UNPACK] * any("unpack([" in part for part in numbers)
-    resuming = "" if obstacle or not document.training.by_gradient else "\noptimiser = resumed_optimiser()"
+    resuming = "" if obstacle or not document.training.kind.backpropagates else "\noptimiser = resumed_optimiser()"
     head = "\n\n".join([_HEAD, *_imports("\n".join(functions)), "\n".join(constants)])
     return "\n\n\n".join([head, *functions, "\n\n".join([*numbers, _START + resuming, _MAIN])]) + "\n"
 

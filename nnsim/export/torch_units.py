@@ -153,7 +153,7 @@ def encode_targets(document: Document) -> str:
     elif table.classes:
         wanted = f"torch.where(t == {1 if count == 1 else f'torch.arange({count})'}, tensor(1), {no})"
     else:
-        wanted = "t" if document.training.by_gradient else f"torch.where(t > 0, tensor(1), {no})"
+        wanted = "t" if not document.training.kind.counts_mistakes else f"torch.where(t > 0, tensor(1), {no})"
     labels = "VOCABULARY" if table.speaks else "CLASS_NAMES"
     given = "the classes' labels" if table.classes else "targets in the data's own units"
     return block(

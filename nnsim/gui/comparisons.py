@@ -17,13 +17,13 @@ from nnsim.gui import theme
 from nnsim.gui.studies import Study
 from nnsim.gui.workspace import Workspace
 from nnsim.maths import Array
-from nnsim.maths.activations import ACTIVATIONS
-from nnsim.maths.optimisers import OPTIMISERS
 from nnsim.model.document import Document
 from nnsim.model.edits.layout import dressed_like
 from nnsim.model.edits.sequences import count_words_only
 from nnsim.model.problems import NOT_TRAINED, Fix, Problem
 from nnsim.model.settings import Pin
+from nnsim.ops.activations import ACTIVATIONS
+from nnsim.ops.optimisers import OPTIMISERS
 from nnsim.text import counted, fixed, listed, percent, precise
 
 _COUNTING = "counting words"
@@ -134,7 +134,7 @@ class Comparisons(QObject):
     def _may_try(self) -> bool:
         workspace = self._workspace
         reason = next((problem.message for problem in workspace.problems if problem.blocks), "")
-        if workspace.document.spiking or not workspace.document.training.by_gradient:
+        if workspace.document.spiking or not workspace.document.training.kind.backpropagates:
             reason = NOT_TRAINED if workspace.document.spiking else "Runs are compared under gradient descent."
         if reason:
             workspace.said.emit(reason)

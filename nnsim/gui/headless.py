@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from PySide6.QtCore import QBuffer
 
 from nnsim.data.importing.options import unwatched
+from nnsim.errors import require, require_known
 from nnsim.gui import style, theme
 from nnsim.gui.app import settle, start_qt
 from nnsim.gui.exporting import film
@@ -14,7 +15,6 @@ from nnsim.gui.window import Window
 from nnsim.model.document import Document
 from nnsim.model.edits.pages import plain
 from nnsim.model.problems import require_trainable
-from nnsim.model.settings import require, require_known
 
 _LARGEST_PICTURE = 8000
 

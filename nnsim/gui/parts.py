@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 
 from nnsim.data.sets import NamedSet, named_set
-from nnsim.maths.windows import Window
+from nnsim.errors import require
 from nnsim.model.document import Document, Role
 from nnsim.model.edits import cells, data, logic, maps, neurons, placing, sequences, weights
 from nnsim.model.edits.fitting_network import FOR_PICTURES
 from nnsim.model.edits.layout import Point
 from nnsim.model.gates import GATES
-from nnsim.model.settings import require
+from nnsim.ops.windows import Window
 
 
 @dataclass(frozen=True)

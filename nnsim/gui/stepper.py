@@ -8,7 +8,8 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from nnsim.engine.scores import Sliced
 from nnsim.engine.simulation import STEPS_PER_MS
-from nnsim.engine.trainer import Trace, updates_per_epoch
+from nnsim.engine.trace import Trace
+from nnsim.engine.trainer import updates_per_epoch
 from nnsim.explain.working import Working
 from nnsim.gui.canvas.marks import followed_marks
 from nnsim.gui.workspace import Workspace
@@ -213,7 +214,7 @@ class Stepper(QObject):
         document, working = workspace.document, workspace.working
         if not self._may_train():
             return
-        if document.data.table.task == "values" and document.training.by_gradient:
+        if document.data.table.task == "values" and not document.training.kind.counts_mistakes:
             self.said.emit("This data has numbers to fit, not classes, so no example counts as a mistake.")
             return
         start = document.progress.updates

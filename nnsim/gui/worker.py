@@ -15,7 +15,8 @@ import numpy as np
 
 from nnsim.engine.simulation import Simulation
 from nnsim.engine.timeline import Timeline, runner_for
-from nnsim.engine.trainer import Ending, Trainer
+from nnsim.engine.trace import Ending
+from nnsim.engine.trainer import Trainer
 from nnsim.gui.studies import Finding, Study
 from nnsim.model.document import Document
 

@@ -15,7 +15,8 @@ from nnsim.explain.working import Working
 from nnsim.gui.history import History, Moment
 from nnsim.gui.studies import Finding, Study, survey_study
 from nnsim.maths import Array
-from nnsim.model.document import Address, Document, Edit
+from nnsim.maths.equations import Address
+from nnsim.model.document import Document, Edit
 from nnsim.model.edits import neurons
 from nnsim.model.edits.layout import computes_the_same, dressed_like, set_view
 from nnsim.model.edits.pages import is_same_work

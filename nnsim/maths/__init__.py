@@ -1,14 +1,17 @@
-"""The formulas: one table each of activations, losses and optimisers."""
+"""Arrays, and lists of NumPy calls on them."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
 # A small network's speed is bound by the number of NumPy calls, and a large one's by the memory that it asks for.
 # So the engine lists its calls once, each with the arrays that it reads and writes, and then only makes them.
-Calls = list[Callable[[], object]]
+Call = partial[Any]
+Calls = list[Call]
 
 
 def run(calls: Calls) -> None:
@@ -16,16 +19,31 @@ def run(calls: Calls) -> None:
         call()
 
 
-def assign(result: Array, function: Callable[..., Array], *arguments: object) -> Callable[[], None]:
+def assign(result: Array, function: Callable[..., Array], *arguments: object) -> Call:
     """A call for what has no form that works in place."""
+    return partial(_assign, result, function, *arguments)
 
-    def call() -> None:
-        result[...] = function(*arguments)
 
-    return call
+def _assign(result: Array, function: Callable[..., Array], *arguments: object) -> None:
+    result[...] = function(*arguments)
+
+
+def product(left: Array, right: Array, result: Array) -> Call:
+    """The matrix product, by the method that NumPy starts soonest. It can only write row by row."""
+    if result.flags.c_contiguous:
+        return partial(np.ndarray.dot, left, right, result)
+    return partial(np.ndarray.dot, right.T, left.T, result.T)
+
+
+def constant(value: float, like: Array, shape: tuple[int, ...] = ()) -> Array:
+    """NumPy takes an array faster than a Python number."""
+    array = np.full(shape, value, like.dtype)
+    array.flags.writeable = False
+    return array
 
 
 def in_one_line(*arrays: Array) -> tuple[Array, ...]:
-    """As vectors if their memory allows it, since NumPy starts on those sooner."""
-    alike = all(array.flags.c_contiguous for array in arrays) or all(array.flags.f_contiguous for array in arrays)
-    return tuple(array.ravel("K") for array in arrays) if alike else arrays
+    """As vectors if they lie column by column, since NumPy starts on those sooner."""
+    if arrays[0].flags.c_contiguous or not all(array.flags.f_contiguous for array in arrays):
+        return arrays
+    return tuple(array.ravel("K") for array in arrays)

@@ -5,9 +5,10 @@ from typing import Literal
 
 import numpy as np
 
+from nnsim.errors import require, require_known
 from nnsim.maths import Array
-from nnsim.maths.cells import MODELS, STEP, CellModel
-from nnsim.model.settings import Record, require, require_known
+from nnsim.ops.spiking import MODELS, STEP, CellModel
+from nnsim.record import Record
 
 _LARGEST = 1000
 

@@ -13,15 +13,19 @@ import numpy as np
 from nnsim.data.sets import named_set
 from nnsim.data.source import Data
 from nnsim.maths import Array
-from nnsim.maths.activations import Activation
-from nnsim.maths.optimisers import Memory
-from nnsim.maths.windows import Window
 from nnsim.model.cells import Cell, Clock
-from nnsim.model.settings import Goal, Note, Pin, StepSize, Training, View
+from nnsim.model.settings import Goal, Note, Pin, StepSize, View
+from nnsim.ops.activations import Activation
+from nnsim.ops.optimisers import Memory
+from nnsim.ops.windows import Window
+from nnsim.parts.maps import FeatureMaps
+from nnsim.parts.neurons import Neurons, Words
+from nnsim.parts.part import Part
+from nnsim.parts.spiking import Spiking
+from nnsim.rules.training import Training
 
 Role = Literal["input", "hidden", "output"]
 Wire = tuple[int, int]  # the keys of its source and target neurons
-Address = tuple[int | None, int]  # a wire or, with no source, the target's bias
 _FEW_ROWS = 16
 
 # Weights and biases are arrays of these records, so that one indexing step carries every fact.
@@ -56,19 +60,17 @@ class Layer:
     id: str
     role: Role
     neurons: tuple[Neuron, ...]
-    bias: Array  # PARAMETER (neurons,); absent on inputs
+    bias: Array  # PARAMETER (neurons,), or (neurons, ports); absent on inputs
     image: tuple[int, int, int] | None = None  # maps, height and width, if it is a picture or feature maps
-    # With a window, each "neuron" is a whole feature map, with one bias. Without, a picture's neurons are its pixels.
-    window: Window | None = None
-    words: bool = False  # it has a neuron for each word of a vocabulary
+    part: Part = field(default_factory=Neurons)
 
     def __post_init__(self) -> None:
         if self.window and self.image:
             object.__setattr__(self, "image", (len(self.neurons), *self.image[1:]))
         elif self.image and math.prod(self.image) != len(self.neurons):
             object.__setattr__(self, "image", None)  # with pixels added or taken it is a picture no longer
-        if self.role == "hidden" or self.image:
-            object.__setattr__(self, "words", False)
+        if self.words and (self.role == "hidden" or self.image):
+            object.__setattr__(self, "part", Neurons())
 
     def __len__(self) -> int:
         return len(self.neurons)
@@ -77,6 +79,15 @@ class Layer:
     def size(self) -> int:
         """How many numbers it puts out."""
         return math.prod(self.image) if self.image else len(self.neurons)
+
+    @property
+    def window(self) -> Window | None:
+        """Of feature maps. Without one, a picture's neurons are its pixels."""
+        return self.part.window if type(self.part) is FeatureMaps else None
+
+    @property
+    def words(self) -> bool:
+        return type(self.part) is Words
 
     @property
     def pools(self) -> bool:
@@ -89,7 +100,7 @@ class Layer:
     @property
     def model(self) -> str | None:
         """The cell model that all its neurons share, if they spike."""
-        return self.neurons[0].cell.model if self.neurons and self.neurons[0].cell else None
+        return self.part.model if type(self.part) is Spiking else None
 
     def only(self, indices: list[int]) -> Layer:
         return replace(self, neurons=tuple(self.neurons[i] for i in indices), bias=self.bias[indices])
@@ -226,6 +237,11 @@ class Document:
         return [c.weights for c in self.connections] + [layer.bias for layer in self.layers]
 
     @property
+    def owners(self) -> list[Layer]:
+        """The layer that each of `blocks` leads into."""
+        return [self.layer_by_id[c.target] for c in self.connections] + list(self.layers)
+
+    @property
     def arrays(self) -> list[Array]:
         """All that take much memory."""
         table, progress = self.data.table, self.progress
@@ -263,11 +279,10 @@ class Document:
 
     @property
     def trained(self) -> list[Array]:
-        """For each of `blocks`, what the rule may change. The perceptron rules reach only the outputs."""
-        owners = [self.layer_by_id[c.target] for c in self.connections] + list(self.layers)
+        """For each of `blocks`, what the rule may change. Only backpropagation reaches past the outputs."""
         return [
-            block["learned"] & (self.training.by_gradient or layer.role == "output")
-            for block, layer in zip(self.blocks, owners, strict=True)
+            block["learned"] & (self.training.kind.backpropagates or layer.role == "output")
+            for block, layer in zip(self.blocks, self.owners, strict=True)
         ]
 
     @property

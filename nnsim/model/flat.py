@@ -7,7 +7,8 @@ as if they came from an input that is always 1, and one product takes in both.
 import numpy as np
 
 from nnsim.maths import Array
-from nnsim.model.document import Address, Document
+from nnsim.maths.equations import Address
+from nnsim.model.document import Document
 
 
 def spans(document: Document) -> list[slice]:
@@ -49,16 +50,27 @@ def with_values(document: Document, flat: Array) -> Document:
     return document.with_blocks(blocks)
 
 
-def place_in_blocks(document: Document, address: Address) -> tuple[int, int]:
-    """Which of `document.blocks` holds it, and where, counting row by row."""
+def place_in_blocks(document: Document, address: Address) -> tuple[int, tuple[int, ...]]:
+    """Which of `document.blocks` holds it, and where."""
     source, target = address
     layer, index = document.places[target]
     if source is None:
-        return document.bias_block(layer), index
+        return document.bias_block(layer), (index,)
     source_layer, row = document.places[source]
-    return document.connections.index(document.connection_by_ends[source_layer.id, layer.id]), row * len(layer) + index
+    return document.connections.index(document.connection_by_ends[source_layer.id, layer.id]), (row, index)
 
 
 def flat_index(document: Document, address: Address) -> int:
-    block, place = place_in_blocks(document, address)
-    return place + int(spans(document)[block].start)
+    """Where there are ports, of the first."""
+    block, index = place_in_blocks(document, address)
+    return int(spans(document)[block].start + np.ravel_multi_index(index, document.blocks[block].shape[: len(index)]))
+
+
+def outputs_fed(document: Document) -> Array:
+    """For each parameter, the place among the outputs of the neuron that it leads into, or else 0."""
+    rank = {neuron.key: place for place, neuron in enumerate(document.neurons("output"))}
+    fed = np.zeros(sum(block.size for block in document.blocks), int)
+    for layer, block in zip(document.owners, unflatten(document, fed), strict=True):
+        if layer.role == "output":
+            block[...] = [rank[key] for key in layer.keys]
+    return fed

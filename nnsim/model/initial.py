@@ -6,9 +6,9 @@ import numpy as np
 from numpy.random import RandomState
 
 from nnsim.maths import Array
-from nnsim.maths.cells import MODELS
 from nnsim.model.document import Connection, Document, Layer
 from nnsim.model.graph import wire_counts
+from nnsim.ops.spiking import MODELS
 
 _MANY_WORDS = 200
 

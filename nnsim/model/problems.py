@@ -5,16 +5,15 @@ from dataclasses import dataclass
 from functools import partial
 
 from nnsim.data.sets import NamedSet, named_set
-from nnsim.errors import NnsimError
-from nnsim.maths.losses import LOSSES, is_probability
+from nnsim.errors import NnsimError, require
 from nnsim.model import graph
 from nnsim.model.document import Document, Edit, Neuron
 from nnsim.model.edits import conventions, data, logic, maps, neurons, placing, sequences, weights
 from nnsim.model.edits.fitting_network import network_for_sequences
 from nnsim.model.selection import Selection
-from nnsim.model.settings import require
 from nnsim.model.shapes import misfits, source_of
-from nnsim.text import counted, listed
+from nnsim.ops.losses import LOSSES, is_probability
+from nnsim.text import as_sentence, counted, listed
 
 
 @dataclass(frozen=True)
@@ -128,7 +127,7 @@ def _ends(document: Document) -> Iterator[Problem]:
             grown = (
                 table.is_truth_table
                 and wanted < len(ends) <= logic.MOST_TABLE_INPUTS
-                and not document.training.by_gradient
+                and document.training.kind.counts_mistakes
             )
             yield Problem(
                 message,
@@ -155,8 +154,8 @@ def _time(document: Document) -> Iterator[Problem]:
             message = "Delayed wires carry nothing here, since each example is a single step."
             yield Problem(message, fix=fix if isinstance(document.data.source, NamedSet) else None, blocks=False)
         return
-    if not settings.by_gradient:
-        yield Problem("The perceptron rule cannot train on sequences.", fix=_DESCEND)
+    if not settings.kind.backpropagates:
+        yield Problem(as_sentence(f"{settings.kind.title} cannot train on sequences"), fix=_DESCEND)
     if document.connections and not document.recurrent:
         fix = Fix("Add a loop", sequences.add_loop)
         yield Problem("No wire is delayed, so the network forgets each step at once.", fix=fix, blocks=False)
@@ -178,8 +177,8 @@ def _shapes(document: Document) -> Iterator[Problem]:
         if size == 1 and source.window and source.window.size > 5:
             fix = Fix("Make the one before 5×5", partial(maps.set_window, layer_id=source.id, size=5))
         yield Problem(message, keys, fix)
-    if document.has_maps and not document.training.by_gradient:
-        yield Problem("The perceptron rule cannot train feature maps.", fix=_DESCEND)
+    if document.has_maps and not document.training.kind.backpropagates:
+        yield Problem(as_sentence(f"{document.training.kind.title} cannot train feature maps"), fix=_DESCEND)
 
 
 def _wiring(document: Document) -> Iterator[Problem]:
@@ -212,7 +211,7 @@ def _softmax(document: Document) -> Iterator[Problem]:
 
 
 def _rule(document: Document) -> Iterator[Problem]:
-    return _gradient_rule(document) if document.training.by_gradient else _perceptron_rule(document)
+    return _gradient_rule(document) if document.training.kind.backpropagates else _perceptron_rule(document)
 
 
 def _perceptron_rule(document: Document) -> Iterator[Problem]:

@@ -1,84 +1,13 @@
 """Settings, in the form in which the file stores them."""
 
-import math
-from collections.abc import Collection
 from typing import Literal
 
-from msgspec import Struct
-
 from nnsim import limits
-from nnsim.errors import NnsimError
-from nnsim.maths.losses import LOSSES, Loss
-from nnsim.maths.optimisers import OPTIMISERS
+from nnsim.errors import require
+from nnsim.record import Record
 
 StepSize = Literal["calculation", "example", "update", "epoch"]
 MOST_DECIMALS = 12
-
-
-def require(condition: object, message: str) -> None:
-    if not condition:
-        raise NnsimError(message)
-
-
-def require_known(name: str, names: Collection[str], what: str) -> None:
-    require(name in names, f"There is no {what} “{name}”. There are: {', '.join(names)}.")
-
-
-class Record(Struct, frozen=True, forbid_unknown_fields=True):
-    """A JSON object in which an unknown key is an error."""
-
-
-class Training(Record, frozen=True):
-    rule: Literal["gradient", "perceptron", "perceptron_margin"] = "gradient"
-    loss: str = "half_squared"
-    reduction: Literal["mean", "sum"] = "mean"
-    optimizer: str = "sgd"
-    learning_rate: float = 0.1
-    momentum: float = 0.0
-    l1: float = 0.0
-    l2: float = 0.0
-    clip: float | None = None
-    batch: int | Literal["all"] = 1
-    shuffle: bool = True
-    seed: int = 0
-    epochs: int = 1000
-    target_loss: float | None = None
-    schedule: Literal["constant", "cosine"] = "constant"
-    shift: int = 0
-    precision: Literal["float64", "float32"] = "float64"
-
-    def __post_init__(self) -> None:
-        require_known(self.loss, LOSSES, "loss")
-        require_known(self.optimizer, OPTIMISERS, "optimizer")
-        require(0 <= self.learning_rate < math.inf, "The learning rate must be 0 or more.")
-        require(0 <= self.momentum < 1, "The momentum must be at least 0 and less than 1.")
-        require(0 <= self.l1 < math.inf and 0 <= self.l2 < math.inf, "A penalty must be 0 or more.")
-        require(self.clip is None or 0 < self.clip < math.inf, "The gradient's limit must be more than 0.")
-        require(self.batch == "all" or self.batch >= 1, "The batch must be 1 or more, or “all”.")
-        require(0 <= self.seed <= limits.SEED, f"The seed must be from 0 to {limits.SEED}.")
-        require(1 <= self.epochs <= limits.COUNT, f"The epochs must be from 1 to {limits.COUNT:,}.")
-        require(0 <= (self.target_loss or 0) < math.inf, "The target loss must be 0 or more.")
-
-        require(0 <= self.shift <= 16, "The shift must be from 0 to 16 pixels.")
-
-    def rate_in(self, epoch: int) -> float:
-        """The learning rate after that many epochs. A cosine lowers it smoothly, to a fiftieth at the epoch limit."""
-        if self.schedule == "constant":
-            return self.learning_rate
-        return self.learning_rate * max(0.02, (1 + math.cos(math.pi * min(epoch / self.epochs, 1))) / 2)
-
-    @property
-    def by_gradient(self) -> bool:
-        return self.rule == "gradient"
-
-    @property
-    def measured_loss(self) -> Loss:
-        """A perceptron minimises no loss, but its errors are still scored. Cross-entropy cannot score them."""
-        loss = LOSSES[self.loss]
-        return LOSSES["half_squared"] if loss.needs_probabilities and not self.by_gradient else loss
-
-    def batch_size(self, examples: int) -> int:
-        return max(1, examples if self.batch == "all" else min(self.batch, examples))
 
 
 class View(Record, frozen=True):

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.random import RandomState
 
 from nnsim import limits
-from nnsim.maths.windows import Window
+from nnsim.errors import require
 from nnsim.model.document import PARAMETER, Connection, Document, Layer, Neuron
 from nnsim.model.graph import layers_in_order
 from nnsim.model.initial import draw_shared
-from nnsim.model.settings import require
+from nnsim.ops.windows import Window
 from nnsim.text import subscript
 
 

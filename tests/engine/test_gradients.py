@@ -10,10 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import nnsim
-from nnsim.engine.network import Network
-from nnsim.maths.activations import ACTIVATIONS, Activation
-from nnsim.maths.losses import LOSSES, is_probability
+from nnsim.engine.network import Network, loss_terms
 from nnsim.model.flat import flat_values, flatten, unflatten
+from nnsim.ops.activations import ACTIVATIONS, Activation
+from nnsim.ops.losses import LOSSES, is_probability
 
 SMOOTH = [name for name, kind in ACTIVATIONS.items() if not kind.threshold]
 HIDDEN = [name for name in SMOOTH if name != "softmax"]
@@ -41,7 +41,7 @@ def test_an_update_follows_the_finite_difference_gradient(loss, output, seed, pe
 
     def objective():
         weights = np.concatenate([each.ravel() for each in unflatten(doc, network.parameters)[: len(doc.connections)]])
-        terms = network.loss_terms(network.forward(table.inputs), table.targets, LOSSES[loss])
+        terms = loss_terms(network.forward(table.inputs), table.targets, LOSSES[loss])
         return terms.sum() / len(table) + penalty * (np.abs(weights).sum() + (weights**2).sum() / 2)
 
     numerical = np.zeros_like(network.parameters)

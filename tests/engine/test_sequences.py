@@ -55,7 +55,7 @@ def test_a_ragged_batch_has_the_loss_of_its_sequences_taken_a_step_at_a_time(see
         state, outputs, span = None, [], table.sequences.span(row)
         for step in table.sequences.values[span]:
             activity = network.forward(step[None], state)
-            state, outputs = activity.outputs, [*outputs, activity.y[0]]
+            state, outputs = activity.values, [*outputs, activity.y[0]]
         misses = np.array(outputs) - table.targets[span] if every_step else outputs[-1] - table.targets[row]
         total += (misses**2).sum() / 2
     assert nnsim.train(doc, updates=0).train_loss == pytest.approx(total / len(table))

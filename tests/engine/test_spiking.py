@@ -8,13 +8,13 @@ import nnsim
 from nnsim import NnsimError
 from nnsim.engine.scores import finish
 from nnsim.engine.simulation import Simulation, firing_rates
-from nnsim.maths.cells import CELL_TYPES
 from nnsim.model.cells import Cell
 from nnsim.model.edits import cells, neurons
 from nnsim.model.edits.wires import connect
 from nnsim.model.file.reading import decode
 from nnsim.model.file.writing import encode
 from nnsim.model.selection import Selection
+from nnsim.ops.spiking import CELL_TYPES
 
 
 def circuit(*settings, weights=None):

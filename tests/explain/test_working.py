@@ -26,16 +26,16 @@ from nnsim.engine.survey import follow
 from nnsim.engine.timeline import Timeline
 from nnsim.engine.trainer import Trainer
 from nnsim.explain.chain_rule import chain_rule
-from nnsim.explain.equations import Number, written
 from nnsim.explain.numbers import PassNumbers
 from nnsim.explain.steps import MOST_ROWS
 from nnsim.explain.worked_table import review, write_table
 from nnsim.explain.working import Working
-from nnsim.maths.activations import ACTIVATIONS
+from nnsim.maths.equations import Number, written
 from nnsim.model.edits import neurons
 from nnsim.model.edits.conventions import PRESETS
 from nnsim.model.edits.data import choose_data
 from nnsim.model.edits.layout import set_view
+from nnsim.ops.activations import ACTIVATIONS
 
 HIDDEN = [name for name, kind in ACTIVATIONS.items() if not kind.threshold and name != "softmax"]
 views = st.fixed_dictionaries(

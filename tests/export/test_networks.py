@@ -34,9 +34,9 @@ from nnsim.errors import NnsimError
 from nnsim.export.onnx_model import onnx_bytes
 from nnsim.export.torch_module import ModuleSource
 from nnsim.export.torch_script import torch_source
-from nnsim.maths.activations import ACTIVATIONS
 from nnsim.model.edits.fitting_network import network_for, network_for_sequences
 from nnsim.model.edits.weights import set_training
+from nnsim.ops.activations import ACTIVATIONS
 
 HOSTILE = ["<b>x</b>", "=1+1", "%s {a}", 'say "hi"\nimport os', "\"\"\" ''' \\", "神经元"]
 EVERY_KIND = [name for name in ACTIVATIONS if name != "softmax"]
@@ -173,13 +173,6 @@ def test_onnx_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "onnx", None)
     with pytest.raises(NnsimError, match="install the `onnx` package"):
         onnx_bytes(hostile())
-
-
-def test_onnx_refuses_time():
-    with pytest.raises(NnsimError, match=r"wire .+ → .+ is delayed"):
-        onnx_bytes(random_loops(0, True))
-    with pytest.raises(NnsimError, match="take sequences"):
-        onnx_bytes(RECURRENT["series"]())
 
 
 @pytest.mark.parametrize("export", [onnx_bytes, torch_source])

@@ -9,9 +9,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 import nnsim
-from nnsim.maths.windows import Window
 from nnsim.model.document import Document
 from nnsim.model.edits import maps
+from nnsim.ops.windows import Window
 
 
 def say(app, text):

@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from nnsim.maths.activations import ACTIVATIONS, Activation
+from nnsim.ops.activations import ACTIVATIONS, Activation
 
 DEFINITIONS = {
     "linear": lambda a: a,

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 import nnsim
 from nnsim.errors import NnsimError
-from nnsim.explain.equations import Number, equation
 from nnsim.explain.guesses import is_right
+from nnsim.maths.equations import Number, equation
 from nnsim.model.edits import layout, pages
 from nnsim.model.file.reading import decode
 from nnsim.model.file.writing import encode

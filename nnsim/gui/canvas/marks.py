@@ -11,13 +11,13 @@ from nnsim.data.passage import Passage, caption_start, opening_passage
 from nnsim.engine.network import Network
 from nnsim.engine.reading import captioned, one_example, read
 from nnsim.engine.survey import follow, has_plane
-from nnsim.explain.equations import Number
 from nnsim.explain.maps import maps_of
 from nnsim.explain.numbers import PassNumbers, TraceNumbers
 from nnsim.explain.working import Working
 from nnsim.gui.workspace import Workspace
 from nnsim.maths import Array
-from nnsim.model.document import Address, Document, Wire
+from nnsim.maths.equations import Address, Number
+from nnsim.model.document import Document, Wire
 from nnsim.model.edits.data import inputs_fit, outputs_fit
 from nnsim.model.edits.layout import LARGEST_COLUMN, dressed_like, is_strip
 from nnsim.model.shapes import misfits

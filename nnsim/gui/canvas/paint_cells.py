@@ -7,8 +7,8 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QTransform
 from nnsim.gui import theme
 from nnsim.gui.canvas.scene import Scene, draw_text
 from nnsim.gui.widgets.drawing import draw_arrow
-from nnsim.maths.cells import MODELS
 from nnsim.model.cells import Cell
+from nnsim.ops.spiking import MODELS
 
 SHOWN_MS = 3.0  # a spike is drawn for this long, so that it can be seen. It arrives in one step.
 

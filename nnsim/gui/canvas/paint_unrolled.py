@@ -7,7 +7,6 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath
 
 from nnsim.explain.answers import gives_odds, likeliest, states
-from nnsim.explain.equations import Number
 from nnsim.explain.numbers import PassNumbers, TraceNumbers
 from nnsim.explain.working import Working
 from nnsim.gui import colours, theme
@@ -17,6 +16,7 @@ from nnsim.gui.canvas.scene import Scene, draw_text
 from nnsim.gui.canvas.unrolled import GUTTER, HEADING, LISTED, Arrow, Unrolled
 from nnsim.gui.widgets.drawing import draw_curved_arrow
 from nnsim.maths import Array
+from nnsim.maths.equations import Number
 from nnsim.model.document import Layer, Wire
 from nnsim.model.edits.data import outputs_fit
 from nnsim.text import fixed

@@ -149,7 +149,9 @@ def paint_wire_labels(painter: QPainter, scene: Scene) -> None:
     spare: list[Label] = []
     locks = []
     # Numbers that are worked by hand drop their zeros. Those that stream past keep them, so as not to jitter.
-    by_hand = scene.document.step_by != "epoch" or scene.document.spiking or not scene.document.training.by_gradient
+    by_hand = (
+        scene.document.step_by != "epoch" or scene.document.spiking or scene.document.training.kind.counts_mistakes
+    )
     text = partial(trimmed if by_hand else fixed, decimals=min(scene.document.view.decimals, 4 if by_hand else 3))
     for bundle in geometry.bundles:
         for index, (value, learned) in enumerate(_weights(scene, bundle)[["value", "learned"]].tolist()):

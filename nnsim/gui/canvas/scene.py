@@ -10,7 +10,8 @@ from nnsim.gui.canvas.geometry import Geometry
 from nnsim.gui.canvas.hits import Hit
 from nnsim.gui.canvas.marks import Marks, Spotlight
 from nnsim.gui.canvas.pictures import Pictures
-from nnsim.model.document import Address, Document
+from nnsim.maths.equations import Address
+from nnsim.model.document import Document
 from nnsim.model.problems import Problem
 from nnsim.model.selection import Selection
 from nnsim.text import in_order

@@ -15,7 +15,7 @@ from nnsim import api
 from nnsim.data.importing.options import Progress
 from nnsim.engine.scores import finish, outcomes
 from nnsim.engine.survey import can_score
-from nnsim.errors import NnsimError
+from nnsim.errors import NnsimError, require
 from nnsim.explain.contents import in_export
 from nnsim.explain.predictions import prediction_rows, sequence_rows
 from nnsim.explain.worked_table import Cell, csv_file, review
@@ -27,7 +27,6 @@ from nnsim.gui.plots.worked_table_view import COPIED_COLUMNS, COPIED_ROWS
 from nnsim.model.document import Document
 from nnsim.model.edits import layout, pages
 from nnsim.model.file.replacing import replace_file
-from nnsim.model.settings import require
 from nnsim.text import listed
 
 if TYPE_CHECKING:

@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor, QImage, QPageSize, QPainter, QPdfWriter, QRegi
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QComboBox, QPushButton, QWidget
 
+from nnsim.errors import require
 from nnsim.explain.working import Working
 from nnsim.gui import theme
 from nnsim.gui.canvas.geometry import Geometry, fitted
@@ -19,7 +20,6 @@ from nnsim.gui.canvas.paint_unrolled import UnrolledPainter
 from nnsim.gui.canvas.scene import Scene, draw_text
 from nnsim.gui.canvas.unrolled import Unrolled
 from nnsim.model.selection import Selection
-from nnsim.model.settings import require
 
 SUFFIXES = (".svg", ".pdf", ".png")
 _MARGIN = 14

@@ -9,7 +9,7 @@ from PySide6.QtCore import QBuffer, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 
 from nnsim import api
-from nnsim.explain.equations import Number
+from nnsim.errors import require
 from nnsim.explain.notation import Notation
 from nnsim.explain.worked_table import COUNTERS, Cell, WorkedTable, addresses
 from nnsim.gui import theme
@@ -18,13 +18,14 @@ from nnsim.gui.canvas.pictures import Pictures
 from nnsim.gui.canvas.scene import Scene
 from nnsim.gui.exporting.pictures import network_drawing, pdf_writer
 from nnsim.maths import Array
-from nnsim.maths.activations import in_symbols
-from nnsim.maths.optimisers import ADAM_EPSILON, ADAM_MEAN_DECAY, ADAM_SQUARE_DECAY, OPTIMISERS
+from nnsim.maths.equations import Number
 from nnsim.model.document import Document
 from nnsim.model.edits.layout import set_view
 from nnsim.model.flat import flatten, listed_order
 from nnsim.model.problems import require_trainable
-from nnsim.model.settings import require
+from nnsim.ops.activations import in_symbols
+from nnsim.ops.optimisers import ADAM_EPSILON, ADAM_MEAN_DECAY, ADAM_SQUARE_DECAY, OPTIMISERS
+from nnsim.rules.perceptron import Perceptron
 from nnsim.text import counted, in_order, listed, precise, significant
 
 _A4 = QSizeF(595, 842)
@@ -52,8 +53,8 @@ def method(document: Document) -> list[str]:
     rate = f"{notation.rate_symbol} = {precise(settings.rate_in(document.progress.epoch) * notation.rate_scale)}"
     batch = settings.batch_size(int((~document.data.table.test).sum()))
     when = "after each example" if batch == 1 else f"after each batch of {batch:,}"
-    if not settings.by_gradient:
-        error = "e = t − y" if settings.rule == "perceptron" else "e = t as ±1 where t a ≤ 0, and otherwise 0"
+    if issubclass(settings.kind, Perceptron):
+        error = settings.kind.error_formula
         return [
             *lines,
             *_frozen(document),

@@ -13,6 +13,7 @@ from nnsim.data.importing.options import Guess, Options, Progress
 from nnsim.data.preparation import preparation
 from nnsim.data.table import Table
 from nnsim.engine.survey import can_score
+from nnsim.errors import require
 from nnsim.gui import theme
 from nnsim.gui.job import JobBar
 from nnsim.gui.widgets.basic import Line, Part, Text, boxed, button, captioned, column, literal, row
@@ -20,7 +21,6 @@ from nnsim.gui.widgets.fields import Choice, Field, check_box, parse_share
 from nnsim.model.document import Document
 from nnsim.model.edits import weights
 from nnsim.model.edits.fitting_network import counts_words, describe_network, has_learned, network_for, with_own_network
-from nnsim.model.settings import require
 from nnsim.text import as_sentence, counted, in_order, listed, precise
 
 _GUESS_HEIGHT, _GUESSES_IN_VIEW, _MOST_GUESSES = 24, 4, 200

@@ -21,7 +21,7 @@ from nnsim.data.importing.relisting import grid_of
 from nnsim.data.source import Data
 from nnsim.data.table import Table
 from nnsim.engine.survey import can_score
-from nnsim.errors import NnsimError
+from nnsim.errors import NnsimError, require
 from nnsim.explain.new_cases import require_predicting
 from nnsim.gui.files import Files
 from nnsim.gui.importing.dialog import ImportDialog
@@ -33,7 +33,6 @@ from nnsim.gui.workspace import Workspace
 from nnsim.model.edits.data import inputs_fit
 from nnsim.model.edits.fitting_network import has_learned
 from nnsim.model.selection import Selection
-from nnsim.model.settings import require
 
 _SUFFIXES = (
     "csv",

@@ -8,7 +8,7 @@ import msgspec
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
-from nnsim.errors import NnsimError
+from nnsim.errors import NnsimError, require
 from nnsim.gui import theme
 from nnsim.gui.files import tell
 from nnsim.gui.lessons.page_text import PageText
@@ -16,7 +16,7 @@ from nnsim.gui.widgets.basic import Text, button, captioned, column, row
 from nnsim.gui.widgets.fields import Choice, Field, parse_share
 from nnsim.model.document import Page
 from nnsim.model.edits.pages import check_text
-from nnsim.model.settings import Goal, require
+from nnsim.model.settings import Goal
 from nnsim.text import parse_number, parse_whole, percent, precise
 
 _HELP = "Markdown: # starts the title, $x^2$ is a formula, and a line that starts with > is what the reader is to do."

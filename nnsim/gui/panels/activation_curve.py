@@ -6,7 +6,7 @@ from PySide6.QtGui import QPainter, QPaintEvent, QPolygonF
 from PySide6.QtWidgets import QWidget
 
 from nnsim.gui import theme
-from nnsim.maths.activations import Activation, in_symbols
+from nnsim.ops.activations import Activation, in_symbols
 
 _REACH = 3.0
 

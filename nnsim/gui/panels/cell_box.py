@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QWidget
 from nnsim.gui.widgets.basic import captioned, column, row
 from nnsim.gui.widgets.fields import Choice, Field
 from nnsim.gui.workspace import Workspace
-from nnsim.maths.cells import CELL_TYPES, MODELS
 from nnsim.model.cells import Cell
 from nnsim.model.edits.cells import set_cells
+from nnsim.ops.spiking import CELL_TYPES, MODELS
 from nnsim.text import precise
 
 _OF_CURRENT = {"current": "Size", "start": "From (ms)", "period": "Every (ms)", "width": "For (ms)", "noise": "Noise"}

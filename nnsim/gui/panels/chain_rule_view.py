@@ -2,9 +2,9 @@
 
 from nnsim.engine.scores import Sliced
 from nnsim.engine.timeline import Timeline
-from nnsim.engine.trainer import Trace, Trainer
+from nnsim.engine.trace import Trace
+from nnsim.engine.trainer import Trainer
 from nnsim.explain.chain_rule import chain_rule
-from nnsim.explain.equations import Equation
 from nnsim.explain.numbers import TraceNumbers
 from nnsim.gui import theme
 from nnsim.gui.panels.working_panel import linked_equations
@@ -12,17 +12,19 @@ from nnsim.gui.studies import Study
 from nnsim.gui.study_view import StudyView
 from nnsim.gui.widgets.basic import Line, column
 from nnsim.gui.workspace import Workspace
+from nnsim.maths.equations import Equation
 from nnsim.model.document import Document, Wire
 from nnsim.model.edits.layout import dressed_like
 from nnsim.model.problems import can_train
+from nnsim.text import as_sentence
 
 
 def chain_rule_study(
     document: Document, timeline: Timeline, wire: Wire, trace: Trace | None, example: int
 ) -> Sliced[tuple[str, list[Equation]]]:
     yield
-    if not document.training.by_gradient:
-        return "The perceptron rule uses no gradient, so there is no chain rule.", []
+    if not document.training.kind.backpropagates:
+        return f"{as_sentence(document.training.kind.title)[:-1]} uses no gradient, so there is no chain rule.", []
     if not can_train(document):
         return "The chain rule appears here once the network can train.", []
     which = "being worked" if trace else "presented next"

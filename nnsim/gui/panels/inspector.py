@@ -16,10 +16,10 @@ from nnsim.gui.panels.weight_table import WeightTable
 from nnsim.gui.widgets.basic import Line, Text, boxed, button, captioned, column, explain, row
 from nnsim.gui.widgets.fields import Choice, Field
 from nnsim.gui.workspace import Workspace
-from nnsim.maths.activations import ACTIVATIONS
 from nnsim.model.document import Document, Neuron, Role
 from nnsim.model.edits import neurons, sequences, weights
 from nnsim.model.selection import whole_connection
+from nnsim.ops.activations import ACTIVATIONS
 from nnsim.text import counted, listed, parse_whole, precise, significant
 
 _ROLE_NAMES = {"input": "Input", "hidden": "Neuron", "output": "Output"}

@@ -12,10 +12,10 @@ from nnsim.gui.panels.tiles import Tiles
 from nnsim.gui.widgets.basic import boxed, captioned, column, explain, row
 from nnsim.gui.widgets.fields import Choice, Field
 from nnsim.gui.workspace import Workspace
-from nnsim.maths.activations import ACTIVATIONS
 from nnsim.model.document import Document, Layer
 from nnsim.model.edits import maps, neurons
 from nnsim.model.shapes import source_of
+from nnsim.ops.activations import ACTIVATIONS
 from nnsim.text import counted, parse_whole
 
 _TIPS = {

@@ -9,8 +9,8 @@ from nnsim.gui.panels.conventions_box import ConventionsBox
 from nnsim.gui.widgets.basic import Popup, captioned
 from nnsim.gui.widgets.fields import Choice, Field, check_box
 from nnsim.gui.workspace import Workspace
-from nnsim.maths.losses import LOSSES
 from nnsim.model.edits import weights
+from nnsim.ops.losses import LOSSES
 from nnsim.text import parse_number, parse_whole, precise
 
 _WIDTH = 136
@@ -106,5 +106,5 @@ class MoreSettings(Popup):
         for name, field in self.fields.items():
             field.show_value(_shown(getattr(training, name)))
         for control in (self.loss, self.reduction, self.fields["l1"], self.fields["l2"], self.fields["clip"]):
-            control.setEnabled(training.by_gradient)
-        self.fields["momentum"].setEnabled(training.by_gradient and training.optimizer == "sgd")
+            control.setEnabled(training.kind.backpropagates)
+        self.fields["momentum"].setEnabled(training.kind.backpropagates and training.optimizer == "sgd")

@@ -17,15 +17,16 @@ from nnsim.gui.panels.more_settings import MoreSettings, change_training
 from nnsim.gui.widgets.basic import Line, Text, boxed, button, captioned, column, explain, literal, row, tool_button
 from nnsim.gui.widgets.fields import Choice, Field
 from nnsim.gui.workspace import Workspace
-from nnsim.maths.optimisers import OPTIMISERS
 from nnsim.model.edits.conventions import use_rule
 from nnsim.model.edits.layout import set_view
 from nnsim.model.edits.weights import set_training
 from nnsim.model.problems import NOT_TRAINED
 from nnsim.model.settings import StepSize
+from nnsim.ops.optimisers import OPTIMISERS
+from nnsim.rules import RULES
 from nnsim.text import precise, significant
 
-_PERCEPTRON_RULES = {"perceptron": "Perceptron", "perceptron_margin": "Perceptron, t a ≤ 0"}
+_OTHER_RULES = {name: rule.label for name, rule in RULES.items() if not rule.backpropagates}
 
 
 class Transport(QFrame):
@@ -62,7 +63,7 @@ class Transport(QFrame):
         chevron.setFixedSize(9, 9)
         self.data.setLayout(row(None, chevron, 6))
         self.step_by = Choice({size: size.title() for size in get_args(StepSize)}, self._set_step_size)
-        self.rule = Choice({name: each.label for name, each in OPTIMISERS.items()} | _PERCEPTRON_RULES, self._set_rule)
+        self.rule = Choice({name: each.label for name, each in OPTIMISERS.items()} | _OTHER_RULES, self._set_rule)
         self.rule.setFixedWidth(theme.px(110) + 36)
         self.learning_rate = Field(self._set_rate, width=92)
         self._rate_caption = Text("", theme.SMALL, theme.MUTED)
@@ -154,10 +155,10 @@ class Transport(QFrame):
         )
         training, notation = document.training, Notation(document)
         self.step_by.show_value(document.step_by)
-        self.rule.show_value(training.optimizer if training.by_gradient else training.rule)
+        self.rule.show_value(training.optimizer if training.kind.backpropagates else training.rule)
         self.learning_rate.show_value(precise(notation.rate))
         self.buttons["mistake"].setVisible(
-            not document.spiking and (document.step_by != "epoch" or not training.by_gradient)
+            not document.spiking and (document.step_by != "epoch" or training.kind.counts_mistakes)
         )
         for of_training in (self._step_box, self._training_box, self.buttons["new_weights"]):
             of_training.setVisible(not document.spiking)
@@ -172,7 +173,7 @@ class Transport(QFrame):
         self._workspace.apply("Change step size", partial(set_view, step_by=size))
 
     def _set_rule(self, name: str) -> None:
-        if name in _PERCEPTRON_RULES:
+        if name in _OTHER_RULES:
             self._workspace.apply("Change rule", partial(use_rule, rule=name))
         else:
             self._workspace.apply("Change rule", partial(set_training, rule="gradient", optimizer=name))

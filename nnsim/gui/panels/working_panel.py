@@ -8,7 +8,6 @@ from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
-from nnsim.explain.equations import written
 from nnsim.explain.guesses import is_right
 from nnsim.explain.working import Working
 from nnsim.gui import theme
@@ -17,6 +16,7 @@ from nnsim.gui.widgets.basic import Line, Text, boxed, button, column, explain, 
 from nnsim.gui.widgets.equation_view import EquationView
 from nnsim.gui.widgets.fields import Choice, Field, check_box
 from nnsim.gui.workspace import Workspace
+from nnsim.maths.equations import written
 from nnsim.model.edits.layout import set_view
 from nnsim.model.settings import MOST_DECIMALS
 from nnsim.text import counted
@@ -119,7 +119,11 @@ class WorkingPanel(QWidget):
         if asked is not None:
             equations = [*equations[:asked], replace(equations[asked], result=["?"])]
             # A perceptron's sentences tell how the step comes out.
-            sentence = sentence if working.numbers.document.training.by_gradient else "What does the last line come to?"
+            sentence = (
+                "What does the last line come to?"
+                if working.numbers.document.training.kind.counts_mistakes
+                else sentence
+            )
         self.sentence.setText(sentence)
         self.predict_first.setChecked(self._workspace.document.view.predict_first)
         self._question.setVisible(self.predict_first.isChecked())
@@ -142,8 +146,8 @@ class WorkingPanel(QWidget):
 
     def _show_phases(self, working: Working) -> None:
         # Under gradient descent, a sum that waits for softmax is just part of going forwards.
-        merged = working.trace is None or working.numbers.document.training.by_gradient
-        phases = ["Forward" if merged and step.phase == "Sum" else step.phase for step in working.steps]
+        merged = working.trace is None or not working.numbers.document.training.kind.counts_mistakes
+        phases = ["Forward" if merged and step.phase in ("Sum", "Gate") else step.phase for step in working.steps]
         names = list(dict.fromkeys(phases))
         self._starts = [phases.index(name) for name in names]
         for place, phase in enumerate(self.phases):

@@ -10,7 +10,7 @@ from nnsim.gui.widgets.basic import Line, button, column, row, swatch
 from nnsim.gui.widgets.fields import check_box
 from nnsim.gui.widgets.live_view import LiveView
 from nnsim.gui.widgets.slider import Slider
-from nnsim.maths.activations import ACTIVATIONS, Activation
+from nnsim.ops.activations import ACTIVATIONS, Activation
 
 _REACH = 4.0
 _FIRST_SHOWN = ("logistic", "tanh", "relu", "swish")

@@ -17,9 +17,9 @@ from nnsim.gui.widgets.live_view import LiveView
 from nnsim.gui.widgets.slider import Slider
 from nnsim.gui.workspace import Workspace
 from nnsim.maths import Array
-from nnsim.maths.activations import logistic
-from nnsim.model.document import Address
+from nnsim.maths.equations import Address
 from nnsim.model.edits.weights import set_parameters
+from nnsim.ops.activations import logistic
 from nnsim.text import round_up, subscript, trimmed
 
 _MOST_WIRES = 16

@@ -16,8 +16,8 @@ from nnsim.gui.widgets.fields import Choice, Field
 from nnsim.gui.widgets.live_view import LiveView
 from nnsim.gui.workspace import Workspace
 from nnsim.maths import Array
-from nnsim.maths.losses import is_probability
 from nnsim.model.document import Document
+from nnsim.ops.losses import is_probability
 from nnsim.text import percent, precise, significant, trimmed
 
 

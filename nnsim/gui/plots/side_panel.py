@@ -139,7 +139,7 @@ class SidePanel:
                 ),
                 "weights": tab(
                     partial(WeightSpace, workspace, comparisons),
-                    lambda d: "Surface" if d.training.by_gradient else "Path",
+                    lambda d: "Surface" if d.training.kind.backpropagates else "Path",
                     lambda d: d.connections and _is_trained(d) and not (d.has_maps or any(n.words for n in d.layers)),
                 ),
                 "activations": tab(partial(ActivationsView, comparisons), "Activations", _has_neurons),
@@ -149,15 +149,19 @@ class SidePanel:
         self.lower = Tabs(
             {
                 "loss": tab(
-                    partial(Losses, workspace, comparisons), "Loss", lambda d: _is_trained(d) and d.training.by_gradient
+                    partial(Losses, workspace, comparisons),
+                    "Loss",
+                    lambda d: _is_trained(d) and "loss" in d.training.kind.plots,
                 ),
                 "mistakes": tab(
-                    partial(Mistakes, workspace), "Mistakes", lambda d: _is_trained(d) and not d.training.by_gradient
+                    partial(Mistakes, workspace),
+                    "Mistakes",
+                    lambda d: _is_trained(d) and "mistakes" in d.training.kind.plots,
                 ),
                 "accuracy": tab(
                     partial(Curves, workspace, "accuracy"),
                     "Accuracy",
-                    lambda d: _is_trained(d) and d.data.table.task != "values",
+                    lambda d: _is_trained(d) and "accuracy" in d.training.kind.plots and d.data.table.task != "values",
                 ),
                 "gradient": tab(partial(GradientSize, workspace), "Gradient", lambda d: d.unfolds and d.recurrent),
                 "table": tab(partial(WorkedTableView, workspace, stepper), "Table", _is_trained),

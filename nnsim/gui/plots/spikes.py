@@ -17,10 +17,10 @@ from nnsim.gui.widgets.basic import Line, Text, column, row
 from nnsim.gui.widgets.live_view import LiveView
 from nnsim.gui.workspace import Workspace
 from nnsim.maths import Array
-from nnsim.maths.activations import Activation
-from nnsim.maths.cells import PEAK, STEP
 from nnsim.model.cells import Cell, Clock
 from nnsim.model.document import Document, Neuron
+from nnsim.ops.activations import Activation
+from nnsim.ops.spiking import PEAK, STEP
 from nnsim.text import round_up, trimmed
 
 _MOST_NAMED = 10

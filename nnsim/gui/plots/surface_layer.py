@@ -10,7 +10,8 @@ from nnsim.gui.plots.regions import contour_lines
 from nnsim.gui.studies import Study
 from nnsim.gui.workspace import Workspace
 from nnsim.maths import Array
-from nnsim.model.document import Address, Document
+from nnsim.maths.equations import Address
+from nnsim.model.document import Document
 from nnsim.model.problems import can_train
 from nnsim.text import round_up
 
@@ -20,7 +21,7 @@ _CONTOURS = 13
 
 
 def has_surface(document: Document) -> bool:
-    return document.training.by_gradient and can_train(document)
+    return document.training.kind.backpropagates and can_train(document)
 
 
 class SurfaceLayer(QObject):

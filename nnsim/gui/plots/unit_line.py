@@ -8,7 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from nnsim.maths import Array
-from nnsim.model.document import Address, Document
+from nnsim.maths.equations import Address
+from nnsim.model.document import Document
 from nnsim.model.edits.data import inputs_fit, outputs_fit
 from nnsim.model.graph import neighbours
 

@@ -109,7 +109,7 @@ class UnitOverlay(QObject):
                 self._label(painter, self._clear_spot(line, tip), "before", theme.MUTED)
             draw_arrow(painter, QLineF(base, old_tip), theme.MUTED, 1.4)
             document = self._workspace.document
-            name = "Δw" if document.training.by_gradient or document.training.batch != 1 else "η e x"
+            name = "Δw" if not document.training.kind.counts_mistakes or document.training.batch != 1 else "η e x"
             if QLineF(old_tip, tip).length() > 30:
                 self._label(painter, _beside(QLineF(old_tip, tip), 0.4, 26, base), name, theme.POSITIVE)
         if line := self._boundary(values):

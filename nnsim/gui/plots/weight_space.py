@@ -22,7 +22,8 @@ from nnsim.gui.widgets.basic import Line, column
 from nnsim.gui.widgets.drawing import draw_arrow
 from nnsim.gui.workspace import Workspace
 from nnsim.maths import Array
-from nnsim.model.document import Address, Document
+from nnsim.maths.equations import Address
+from nnsim.model.document import Document
 from nnsim.model.edits import weights
 from nnsim.model.selection import Selection
 from nnsim.text import counted, round_up, trimmed

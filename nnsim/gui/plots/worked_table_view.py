@@ -9,7 +9,6 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QApplication
 
 from nnsim.engine.scores import finish
-from nnsim.explain.equations import Number
 from nnsim.explain.worked_table import COUNTERS, Review, review, write_table
 from nnsim.gui import theme
 from nnsim.gui.plots.tables import RIGHT, Columns, NumberTable, Role
@@ -19,6 +18,7 @@ from nnsim.gui.study_view import StudyView
 from nnsim.gui.widgets.basic import Line, button, column, row
 from nnsim.gui.widgets.cell_editor import Index
 from nnsim.gui.workspace import Workspace
+from nnsim.maths.equations import Number
 from nnsim.model.document import Document
 from nnsim.text import counted
 

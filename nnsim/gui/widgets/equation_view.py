@@ -6,9 +6,8 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from nnsim.explain.equations import Aside, Equation, Number, Term, written
 from nnsim.gui import theme
-from nnsim.model.document import Address
+from nnsim.maths.equations import Address, Aside, Equation, Number, Term, written
 from nnsim.text import in_order
 
 _GAP, _INSET = 14.0, 8.0

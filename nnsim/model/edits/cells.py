@@ -6,11 +6,11 @@ from typing import Any
 
 import msgspec
 
-from nnsim.maths.cells import MODELS
 from nnsim.model.cells import Cell
 from nnsim.model.document import Document, Neuron
 from nnsim.model.edits import neurons
 from nnsim.model.edits.layout import Point
+from nnsim.ops.spiking import MODELS
 
 
 def add_cell(document: Document, model: str, point: Point) -> Document:

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from nnsim.maths import Array
-from nnsim.maths.activations import Activation
 from nnsim.model.document import Document
 from nnsim.model.edits import layout, neurons
 from nnsim.model.edits.layout import Point
@@ -13,6 +12,7 @@ from nnsim.model.edits.regroup import regroup, unused_id, with_connections
 from nnsim.model.selection import Selection
 from nnsim.model.settings import Note
 from nnsim.model.shapes import check_weights
+from nnsim.ops.activations import Activation
 
 
 def extract(document: Document, selection: Selection) -> Document:

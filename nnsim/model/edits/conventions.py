@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from nnsim.model.document import Document
 from nnsim.model.edits import layout, neurons, weights
+from nnsim.rules import RULES
 
 
 def threshold_units(document: Document) -> list[int]:
@@ -18,7 +19,7 @@ def set_thresholds(document: Document, **settings: object) -> Document:
 
 def use_rule(document: Document, rule: str) -> Document:
     """A perceptron takes its examples one at a time, unless the user then says otherwise."""
-    batch = 1 if document.training.by_gradient and rule != "gradient" else document.training.batch
+    batch = 1 if RULES[rule].counts_mistakes and not document.training.kind.counts_mistakes else document.training.batch
     return weights.set_training(document, rule=rule, batch=batch)
 
 
@@ -33,7 +34,7 @@ def use_gradient_descent(document: Document) -> Document:
 
 def rate_scale(document: Document) -> float:
     """The rate that is shown is this times η: α takes in the 2 of a squared error's gradient."""
-    doubled = document.training.by_gradient and document.training.loss == "squared"
+    doubled = document.training.kind.backpropagates and document.training.loss == "squared"
     return 2.0 if doubled and document.view.rate == "alpha" else 1.0
 
 
@@ -48,7 +49,9 @@ class Preset:
     def apply(self, document: Document) -> Document:
         """The rate that is shown stays as it was typed, whether it now means η or α."""
         result = layout.set_view(set_thresholds(document, **self.thresholds), **self.view)
-        result = weights.set_training(result, **self.gradient if document.training.by_gradient else self.perceptron)
+        result = weights.set_training(
+            result, **self.perceptron if document.training.kind.counts_mistakes else self.gradient
+        )
         rate = document.training.learning_rate * rate_scale(document) / rate_scale(result)
         return weights.set_training(result, learning_rate=rate)
 

@@ -8,10 +8,10 @@ import numpy as np
 from nnsim.data.sets import NamedSet
 from nnsim.data.source import Data, features_for
 from nnsim.data.table import Table, plain_table
-from nnsim.maths.losses import is_probability
 from nnsim.model.document import Document, Role
 from nnsim.model.edits import conventions, layout, maps, neurons, placing, sequences, weights
 from nnsim.model.selection import Selection
+from nnsim.ops.losses import is_probability
 
 
 def _with_data(document: Document, data: Data) -> Document:
@@ -99,7 +99,7 @@ def _fit_to_data(document: Document) -> Document:
             document = weights.reseed(document, document.training.seed)
     elif not (table.image or inputs_fit(document)):
         document = _fit(document, "input", len(document.data.input_names))
-    if table.task == "values" and not document.training.by_gradient:
+    if table.task == "values" and document.training.kind.counts_mistakes:
         document = conventions.use_gradient_descent(document)
     outputs = document.neurons("output")
     bounded = all(neuron.activation.kind.levels for neuron in outputs)
@@ -118,7 +118,7 @@ def _fit_to_data(document: Document) -> Document:
         document = weights.randomise(weights.restart(document), Selection(frozenset(keys)), document.training.seed)
     elif document.progress.updates:  # what it learned was for another task
         document = weights.reseed(document, document.training.seed)
-    if not document.training.by_gradient:
+    if not document.training.kind.backpropagates:
         return document
     probabilities = is_probability(activation) and (table.targets >= 0).all()
     return weights.set_training(document, loss="cross_entropy" if probabilities else "half_squared")

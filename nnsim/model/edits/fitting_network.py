@@ -13,7 +13,8 @@ from nnsim.data.source import Data
 from nnsim.data.table import Table
 from nnsim.model.document import Document
 from nnsim.model.edits import data, layout, maps, neurons, placing, sequences, weights, wires
-from nnsim.model.settings import Training, View
+from nnsim.model.settings import View
+from nnsim.rules.training import Training
 from nnsim.text import significant
 
 FOR_PICTURES: dict[str, Any] = {

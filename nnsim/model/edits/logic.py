@@ -7,13 +7,13 @@ from itertools import count, product
 import numpy as np
 
 from nnsim.data.table import plain_table
-from nnsim.maths.activations import Activation
+from nnsim.errors import require
 from nnsim.model.document import Document, Neuron
 from nnsim.model.edits import conventions, data, neurons, weights
 from nnsim.model.edits.layout import Point
 from nnsim.model.gates import tune_gates
 from nnsim.model.selection import Selection
-from nnsim.model.settings import require
+from nnsim.ops.activations import Activation
 from nnsim.text import subscript
 
 MOST_TABLE_INPUTS = 8
@@ -38,7 +38,11 @@ def make_gate(document: Document, key: int, gate: str) -> Document:
     )
     result = tune_gates(document, result)
     all_thresholds = len(conventions.threshold_units(result)) == len(result.places) - len(result.neurons("input"))
-    return conventions.use_rule(result, "perceptron") if all_thresholds and result.training.by_gradient else result
+    return (
+        conventions.use_rule(result, "perceptron")
+        if all_thresholds and not result.training.kind.counts_mistakes
+        else result
+    )
 
 
 def add_gate(document: Document, gate: str, point: Point) -> Document:

@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from nnsim.errors import require
 from nnsim.maths import Array
-from nnsim.maths.activations import Activation
-from nnsim.maths.windows import Window
 from nnsim.model import graph, shapes
 from nnsim.model.document import PARAMETER, Document, Layer, Neuron, parameters
 from nnsim.model.edits import layout, neurons, weights, wires
@@ -17,7 +16,9 @@ from nnsim.model.edits.layout import Point
 from nnsim.model.edits.regroup import check_size, regroup, unused_id
 from nnsim.model.edits.sequences import set_timing, timing_of
 from nnsim.model.selection import Selection
-from nnsim.model.settings import require
+from nnsim.ops.activations import Activation
+from nnsim.ops.windows import Window
+from nnsim.parts.maps import FeatureMaps
 from nnsim.text import subscript
 
 NEW_MAPS = 6
@@ -61,7 +62,7 @@ def add_maps(document: Document, window: Window, point: Point) -> Document:
     letter, activation = ("p", Activation()) if window.pools else ("c", Activation("relu"))
     maps = tuple(Neuron(first_key + n, letter + subscript(n + 1), *point, activation) for n in range(count))
     bias = np.zeros(count, PARAMETER) if window.pools else parameters(np.zeros(count))
-    layer = Layer(unused_id(document.layers, "hidden"), "hidden", maps, bias, (count, 1, 1), window)
+    layer = Layer(unused_id(document.layers, "hidden"), "hidden", maps, bias, (count, 1, 1), FeatureMaps(window))
     return regroup(document, [*document.layers, layer])
 
 
@@ -97,7 +98,7 @@ def set_window(document: Document, layer_id: str, **settings: Any) -> Document:
     window = shapes.checked(replace(window, stride=window.size) if window.pools else window)
     if window == layer.window:
         return document
-    return shapes.fit_shapes(document.with_layer(replace(layer, window=window))).with_fresh_optimiser()
+    return shapes.fit_shapes(document.with_layer(replace(layer, part=FeatureMaps(window)))).with_fresh_optimiser()
 
 
 def _set_kernels(document: Document, key: int, where: tuple[Any, ...], values: Array | float) -> Document:

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from nnsim.errors import require
 from nnsim.maths import Array
-from nnsim.maths.activations import Activation
 from nnsim.model import graph
 from nnsim.model.cells import Cell
 from nnsim.model.document import PARAMETER, Document, Layer, Neuron, Role
@@ -16,8 +16,10 @@ from nnsim.model.edits import layout, wires
 from nnsim.model.edits.layout import Point
 from nnsim.model.edits.regroup import LETTERS, check_size, regroup, unused_id
 from nnsim.model.selection import Selection
-from nnsim.model.settings import require
 from nnsim.model.shapes import source_of
+from nnsim.ops.activations import Activation
+from nnsim.parts.neurons import Neurons
+from nnsim.parts.spiking import Spiking
 from nnsim.text import subscript
 
 NEW_LAYER_SIZE = 4
@@ -33,7 +35,7 @@ def suitable_output(document: Document) -> Activation:
     table = document.data.table
     if table.task == "values":
         return Activation("linear")
-    if not document.training.by_gradient:
+    if document.training.kind.counts_mistakes:
         thresholds = [neuron.activation for neuron in document.neurons("output") if neuron.activation.kind.threshold]
         return thresholds[0] if thresholds else Activation("step")
     return Activation("softmax" if table.task == "classes" and table.output_count > 1 else "logistic")
@@ -76,7 +78,13 @@ def added(before: Document, after: Document) -> list[int]:
 def add_layer(document: Document, role: Role, size: int, centre: Point, cell: Cell | None = None) -> Document:
     activation = {"input": Activation(), "hidden": Activation("tanh"), "output": suitable_output(document)}
     neurons = new_neurons(document, role, activation[role], size, cell)
-    layer = Layer(unused_id(document.layers, role), role, neurons, new_bias(role, size, cell))
+    layer = Layer(
+        unused_id(document.layers, role),
+        role,
+        neurons,
+        new_bias(role, size, cell),
+        part=Spiking(cell.model) if cell else Neurons(),
+    )
     return layout.stack(regroup(document, [*document.layers, layer]), layer.keys, centre)
 
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from nnsim import limits
+from nnsim.errors import require
 from nnsim.model.document import Document, Page
 from nnsim.model.edits.layout import computes_the_same
-from nnsim.model.settings import require
 from nnsim.text import counted
 
 

@@ -7,11 +7,11 @@ from itertools import count
 import numpy as np
 
 from nnsim import limits
+from nnsim.errors import require
 from nnsim.maths import Array
 from nnsim.model.cells import Clock
 from nnsim.model.document import PARAMETER, Connection, Document, Layer, Role
 from nnsim.model.gates import tune_gates
-from nnsim.model.settings import require
 from nnsim.model.shapes import check_weights, fit_shapes
 
 Moves = dict[str, tuple[list[int], list[int]]]

@@ -5,13 +5,14 @@ from typing import Any, Literal
 
 import numpy as np
 
+from nnsim.errors import require
 from nnsim.model import graph
 from nnsim.model.document import PARAMETER, Connection, Document, Layer, Neuron
 from nnsim.model.edits import layout, neurons, placing, weights, wires
 from nnsim.model.edits.layout import Point
 from nnsim.model.edits.regroup import regroup, unused_id
 from nnsim.model.selection import Selection
-from nnsim.model.settings import require
+from nnsim.parts.neurons import Neurons, Words
 from nnsim.text import subscript
 
 Timing = Literal["now", "delayed", "first"]
@@ -52,7 +53,7 @@ def set_word_input(document: Document, point: Point = (0.0, 0.0)) -> Document:
     first_key = document.next_key
     members = tuple(Neuron(first_key + n, name, x, y, column=pixels + n) for n, name in enumerate(names))
     others = [layer for layer in document.layers if layer not in old]
-    words = Layer(unused_id(document.layers, "input"), "input", members, np.zeros(len(names), PARAMETER), words=True)
+    words = Layer(unused_id(document.layers, "input"), "input", members, np.zeros(len(names), PARAMETER), part=Words())
     return wires.connect(regroup(document, [*others, words]), words.keys, fed)
 
 
@@ -64,7 +65,7 @@ def mark_words(document: Document) -> Document:
         alone = len(layer) == len(document.neurons(layer.role))
         wanted = table.speaks and alone if layer.role == "output" else layer.words and reads
         if wanted != layer.words:
-            document = document.with_layer(replace(layer, words=wanted))
+            document = document.with_layer(replace(layer, part=Words() if wanted else Neurons()))
             document = layout.stack(document, layer.keys, layout.centre_of(document, layer.keys))
     return document
 

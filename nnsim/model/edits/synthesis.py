@@ -6,11 +6,12 @@ from itertools import product
 
 import numpy as np
 
+from nnsim.errors import require
 from nnsim.maths import Array
-from nnsim.model.document import Address, Document, Neuron
+from nnsim.maths.equations import Address
+from nnsim.model.document import Document, Neuron
 from nnsim.model.edits import conventions, data, layout, neurons, weights, wires
 from nnsim.model.selection import Selection
-from nnsim.model.settings import require
 from nnsim.text import counted
 
 MOST_INPUTS = 5

@@ -6,11 +6,12 @@ from dataclasses import replace
 import msgspec
 from numpy.random import RandomState
 
+from nnsim.errors import require
 from nnsim.maths import Array
-from nnsim.model.document import Address, Document, Progress
+from nnsim.maths.equations import Address
+from nnsim.model.document import Document, Progress
 from nnsim.model.initial import draw_blocks
 from nnsim.model.selection import Selection, everything
-from nnsim.model.settings import require
 
 
 def one_parameter(document: Document, source: int | None, target: int) -> list[Array]:

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.random import RandomState
 
 from nnsim.errors import NnsimError
-from nnsim.maths.cells import MODELS
 from nnsim.model import graph
 from nnsim.model.document import PARAMETER, Connection, Document, Layer, Wire
 from nnsim.model.edits.regroup import regroup, unused_id, with_connections
@@ -16,6 +15,7 @@ from nnsim.model.gates import tune_gates
 from nnsim.model.initial import draw_blocks
 from nnsim.model.selection import whole_connection
 from nnsim.model.shapes import check_weights
+from nnsim.ops.spiking import MODELS
 
 # A new wire into a trained neuron starts this much weaker, so that what was learned survives it.
 GENTLE_START = 0.1

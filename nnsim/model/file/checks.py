@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from nnsim.errors import NnsimError
+from nnsim.errors import NnsimError, require
 from nnsim.maths import Array
-from nnsim.model.settings import require
 from nnsim.text import counted
 
 

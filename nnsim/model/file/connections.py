@@ -6,14 +6,14 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import RandomState
 
-from nnsim.maths.windows import Window
+from nnsim.errors import require, require_known
 from nnsim.model import graph, shapes
 from nnsim.model.document import Connection, Document, parameters
 from nnsim.model.file.checks import at
 from nnsim.model.file.packing import array_of
 from nnsim.model.file.schema import ConnectionEntry, DocumentEntry, WindowEntry
 from nnsim.model.initial import draw_blocks
-from nnsim.model.settings import require, require_known
+from nnsim.ops.windows import Window
 
 
 def _place(entry: ConnectionEntry) -> str:

@@ -10,11 +10,11 @@ from nnsim.data.points import LARGEST_VALUE
 from nnsim.data.sets import NamedSet, named_set
 from nnsim.data.source import Data, Past, features_for
 from nnsim.data.table import Origin, Scaling, Table, plain_table
+from nnsim.errors import require, require_known
 from nnsim.model.file.checks import matrix, one_each
 from nnsim.model.file.packing import pack, read_rows
 from nnsim.model.file.schema import DataEntry, OriginEntry, PastEntry, ScalingEntry, SplitEntry
 from nnsim.model.file.sequence_section import kind_of, read_sequences, write_sequences
-from nnsim.model.settings import require, require_known
 
 _SET_KEYS = ("size", "noise", "test_share", "seed")
 _TABLE_KEYS = tuple(key for key in DataEntry.__struct_fields__ if key not in (*_SET_KEYS, "name", "features", "past"))

@@ -7,11 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from nnsim.errors import NnsimError
+from nnsim.errors import NnsimError, require
 from nnsim.maths import Array
 from nnsim.model.file.checks import matrix
 from nnsim.model.file.schema import Packed, PackedType, Rows
-from nnsim.model.settings import require
 
 _LARGEST_LISTED = 10_000
 _TYPES: dict[PackedType, str] = {"uint8": "u1", "int8": "<i1", "int16": "<i2", "float32": "<f4", "float64": "<f8"}

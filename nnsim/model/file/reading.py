@@ -11,10 +11,7 @@ import msgspec
 import numpy as np
 
 from nnsim import limits
-from nnsim.errors import NnsimError
-from nnsim.maths.activations import ACTIVATIONS, Activation
-from nnsim.maths.optimisers import OPTIMISERS, Memory
-from nnsim.maths.windows import Window
+from nnsim.errors import NnsimError, require, require_known
 from nnsim.model.cells import Clock
 from nnsim.model.document import HISTORY_COLUMNS, Document, Layer, Neuron, Page, Progress, parameters
 from nnsim.model.edits import layout, neurons
@@ -27,7 +24,12 @@ from nnsim.model.file.packing import array_of
 from nnsim.model.file.schema import VERSION, DocumentEntry, FileEntry, LayerEntry, PageEntry, ProgressEntry
 from nnsim.model.flat import listed_order
 from nnsim.model.gates import GATES
-from nnsim.model.settings import require, require_known
+from nnsim.ops.activations import ACTIVATIONS, Activation
+from nnsim.ops.optimisers import Memory
+from nnsim.ops.windows import Window
+from nnsim.parts.maps import FeatureMaps
+from nnsim.parts.neurons import Neurons, Words
+from nnsim.parts.spiking import Spiking
 from nnsim.text import subscript
 
 
@@ -196,7 +198,16 @@ def _read_layer(document: Document, entry: LayerEntry, outputs: int, window: Win
     )
     image = (entry.shape[0], entry.shape[1], entry.shape[2]) if len(entry.shape) == 3 else None
     require(not entry.words or (role != "hidden" and not image), "“words” is for a row of inputs or outputs.")
-    return Layer(entry.id, role, members, bias, image, window, entry.words)
+    part = (
+        FeatureMaps(window)
+        if window
+        else Spiking(cells[0].model)
+        if cells[0]
+        else Words()
+        if entry.words
+        else Neurons()
+    )
+    return Layer(entry.id, role, members, bias, image, part)
 
 
 def _read_progress(document: Document, entry: ProgressEntry) -> Progress:
@@ -204,7 +215,7 @@ def _read_progress(document: Document, entry: ProgressEntry) -> Progress:
     require(entry.offset < max(rows, 1), f"“offset” must be less than the {rows:,} training examples.")
     memory = Memory()
     if entry.optimizer_moments:
-        count = OPTIMISERS[document.training.optimizer].moments if document.training.by_gradient else 1
+        count = document.training.kind.moments(document.training)
         shape = count, sum(block.size for block in document.blocks)
         moments = array_of(entry.optimizer_moments, shape, "optimizer_moments")
         # Weights frozen or cut by hand since the file was saved must not coast on.

@@ -8,8 +8,7 @@ import zlib
 from contextlib import suppress
 from pathlib import Path
 
-from nnsim.errors import NnsimError
-from nnsim.model.settings import require
+from nnsim.errors import NnsimError, require
 
 Stamp = tuple[int, int, int] | None
 

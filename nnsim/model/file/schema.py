@@ -7,11 +7,13 @@ from msgspec import Meta, field
 
 from nnsim import limits
 from nnsim.data.words import Unit
-from nnsim.maths.activations import AtZero
-from nnsim.maths.windows import WindowKind
 from nnsim.model.cells import Cell
 from nnsim.model.document import Role
-from nnsim.model.settings import Goal, Note, Pin, Record, Training, View
+from nnsim.model.settings import Goal, Note, Pin, View
+from nnsim.ops.activations import AtZero
+from nnsim.ops.windows import WindowKind
+from nnsim.record import Record
+from nnsim.rules.training import Training
 
 VERSION = 1
 

@@ -9,11 +9,11 @@ from nnsim import limits
 from nnsim.data import sequence_tables
 from nnsim.data.table import Table
 from nnsim.data.words import END, UNKNOWN, Vocabulary
+from nnsim.errors import require
 from nnsim.maths import Array
 from nnsim.model.file.checks import at, matrix, one_each
 from nnsim.model.file.packing import pack, read_rows
 from nnsim.model.file.schema import DataEntry, Rows
-from nnsim.model.settings import require
 
 # Each kind, with the other keys that may go with it.
 KINDS = {

@@ -9,6 +9,7 @@ import msgspec
 import numpy as np
 
 from nnsim import limits
+from nnsim.errors import require
 from nnsim.maths import Array
 from nnsim.model.document import Connection, Document, Layer, Page
 from nnsim.model.edits.pages import check_memory, is_same_work, owner, start_of
@@ -25,7 +26,6 @@ from nnsim.model.file.schema import (
     WindowEntry,
 )
 from nnsim.model.flat import listed_order
-from nnsim.model.settings import require
 from nnsim.model.shapes import source_of
 
 T = TypeVar("T")

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nnsim.maths import Array
+from nnsim.maths import Array, Calls, assign
+from nnsim.ops.contexts import Arrays
+from nnsim.ops.value import Value
 
 STEP = 0.25  # ms
 PEAK = 30.0  # mV, at which an Izhikevich neuron has fired
@@ -81,3 +83,10 @@ CELL_TYPES: dict[str, tuple[float, float, float, float]] = {
     "Thalamo-cortical": (0.02, 0.25, -65, 0.05),
     "Resonator": (0.1, 0.26, -65, 2),
 }
+
+
+class Fire(Value):
+    """1 where a cell spikes in this step. The cells' state outlasts a pass, so whoever holds it hands in a function."""
+
+    def forward(self, at: Arrays) -> Calls:
+        return [assign(at[self], at.state.get(self, np.zeros_like), at[self.source])]

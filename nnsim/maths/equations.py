@@ -1,19 +1,21 @@
 """A worked equation: a formula, the same with this step's numbers in it, and the result."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from itertools import accumulate
 from string import Formatter
 from typing import Literal
 
 import numpy as np
 
 from nnsim.maths import Array
-from nnsim.model.document import Address
 from nnsim.text import MINUS, precise, trimmed
 
 MOST_TERMS = 4  # a longer sum is folded
 _NOISE = 1e-13
 
+Address = tuple[int | None, int]  # the keys of a wire's ends or, with no source, the target's bias
 Kind = Literal["plain", "weight", "signal", "error", "given"]
 
 
@@ -122,8 +124,62 @@ def folded_sum(parts: Sequence[tuple[float, Terms]]) -> Terms:
     return folded(np.array([value for value, _ in parts]), lambda place: parts[place][1])
 
 
-def product(*factors: Number) -> tuple[float, Terms]:
-    value = 1.0
-    for factor in factors:
-        value *= factor.value
-    return value, joined(([factor] for factor in factors), " × ")
+@dataclass(frozen=True)
+class Addends:
+    """A sum that is not written out yet, so that others can join it before it is folded."""
+
+    symbols: tuple[str, ...] = ()
+    values: Array = field(default_factory=lambda: np.zeros(0))
+    terms_of: Callable[[int], Terms] = lambda place: []
+    bias: Number | None = None  # it comes last, and is never folded
+
+    @staticmethod
+    def one(symbol: str, value: float, terms: Terms) -> "Addends":
+        return Addends((symbol,), np.array([value]), lambda place: terms)
+
+    @staticmethod
+    def number(symbol: str, number: Number) -> "Addends":
+        return Addends.one(symbol, number.value, [number])
+
+    @staticmethod
+    def together(sums: Iterable["Addends"]) -> "Addends":
+        parts = list(sums)
+        starts = list(accumulate((len(part.values) for part in parts), initial=0))
+
+        def terms_of(place: int) -> Terms:
+            which = bisect_right(starts, place) - 1
+            return parts[which].terms_of(place - starts[which])
+
+        return Addends(
+            tuple(dict.fromkeys(symbol for part in parts for symbol in part.symbols)),
+            np.concatenate([np.zeros(0), *(part.values for part in parts)]),
+            terms_of,
+            next((part.bias for part in parts if part.bias), None),
+        )
+
+    @property
+    def total(self) -> float:
+        return float(self.values.sum()) + (self.bias.value if self.bias else 0)
+
+    @property
+    def formula(self) -> str:
+        return " + ".join([*self.symbols, *(["b"] if self.bias else [])]).replace(f"+ {MINUS}", f"{MINUS} ") or "0"
+
+    @property
+    def terms(self) -> Terms:
+        products = folded(self.values, self.terms_of)
+        return [*products, " + ", self.bias] if self.bias else products
+
+    def as_factor(self) -> tuple[str, Terms]:
+        """In brackets, where it needs them."""
+        formula = f"({self.formula})" if len(self.symbols) > 1 or self.bias else self.formula
+        return formula, ["(", *self.terms, ")"] if len(self.values) > 1 or self.bias else self.terms
+
+    def times(self, other: "Addends") -> "Addends":
+        (left, left_terms), (right, right_terms) = self.as_factor(), other.as_factor()
+        symbol = f"{MINUS}{left} {right[1:]}" if right.startswith(MINUS) else f"{left} {right}"
+        return Addends.one(symbol, self.total * other.total, [*left_terms, " × ", *right_terms])
+
+    def without_zeros(self) -> "Addends":
+        kept = np.flatnonzero(self.values)
+        return replace(self, values=self.values[kept], terms_of=lambda place: self.terms_of(int(kept[place])))

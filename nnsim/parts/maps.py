@@ -1,0 +1,23 @@
+"""Feature maps."""
+
+from nnsim.ops.convolve import Convolve
+from nnsim.ops.pool import Pool
+from nnsim.ops.value import Value
+from nnsim.ops.windows import Window
+from nnsim.parts.part import Part, Wiring
+
+
+class FeatureMaps(Part, frozen=True, tag="maps"):
+    """A convolution or a pool. Each of its "neurons" is a whole map, with one bias."""
+
+    label = "Feature maps"
+
+    window: Window
+
+    def compose(self, layer: Wiring) -> Value:
+        if (wired := layer.whole_source()) is None or layer.image is None:
+            return layer.sum()
+        source, kernels, bias = wired
+        if self.window.pools:
+            return Pool(source, self.window, layer.image)
+        return Convolve(source, self.window, layer.image, kernels, bias)

@@ -1,0 +1,49 @@
+"""What every kind of layer declares."""
+
+from collections.abc import Mapping
+from typing import ClassVar, Protocol
+
+from msgspec import Struct
+
+from nnsim.ops.contexts import Block
+from nnsim.ops.value import Value
+
+
+class Wiring(Protocol):
+    """One layer's place in its network."""
+
+    image: tuple[int, int, int] | None
+
+    def sum(self, port: str = "") -> Value:
+        """Σ w z + b, over all that its connections bring. With a port, its wires to itself are left to `recurrent`."""
+
+    def before(self, name: str) -> Value:
+        """Its own value of that name, a step earlier."""
+
+    def recurrent(self, port: str, state: Value) -> Value:
+        """Σ u · state, over its wires to itself."""
+
+    def whole_source(self) -> tuple[Value, Block, Block] | None:
+        """Of a layer that has one connection at most: what that brings, its weights, and the biases."""
+
+
+class Part(Struct, frozen=True, tag_field="kind"):
+    """A kind of layer. It composes operations, and so has no derivative or export of its own."""
+
+    label: ClassVar[str]
+    ports: ClassVar[tuple[str, ...]] = ()  # each wire into it, and each of its units, has a weight or bias for each
+    first_biases: ClassVar[Mapping[str, float]] = {}  # by port, where they are not 0
+    activated: ClassVar[bool] = True  # each of its neurons applies an activation to what it composes
+    remembers: ClassVar[bool] = False  # it carries a state from step to step, and is wired to itself
+
+    @property
+    def kind(self) -> str:
+        return str(self.__struct_config__.tag)
+
+    @property
+    def port_axis(self) -> tuple[int, ...]:
+        """What the shapes of its weights and biases end in."""
+        return (len(self.ports),) if self.ports else ()
+
+    def compose(self, layer: Wiring) -> Value:
+        raise NotImplementedError
