@@ -61,6 +61,11 @@ class Table:
     def __len__(self) -> int:
         return len(self.inputs)
 
+    @property
+    def labelled(self) -> bool:
+        """Rows without targets are drawn as one class."""
+        return bool(self.targets.shape[1])
+
     @cached_property
     def task(self) -> Task:
         if self.classes or self.target_scaling or (self.sequences and self.sequences.kind == "series"):
@@ -68,13 +73,13 @@ class Table:
         levels = set(np.unique(self.targets))
         if not (levels <= {0, 1} or levels <= {-1, 1}):
             return "values"
-        one_each = self.targets.shape[1] == 1 or ((self.targets > 0).sum(axis=1) == 1).all()
+        one_each = self.targets.shape[1] <= 1 or ((self.targets > 0).sum(axis=1) == 1).all()
         return "classes" if one_each else "flags"
 
     @cached_property
     def is_truth_table(self) -> bool:
         """Whether its inputs and its targets are all yes or no."""
-        plain = not (self.image or self.sequences or self.scaling or self.categories)
+        plain = self.labelled and not (self.image or self.sequences or self.scaling or self.categories)
         if not (plain and len(self) and self.inputs.shape[1] <= 10) or self.task == "values" or len(self.classes) > 2:
             return False
         return bool(np.isin(self.inputs, (0, 1)).all() or np.isin(self.inputs, (-1, 1)).all())
@@ -88,6 +93,8 @@ class Table:
     def class_names(self) -> tuple[str, ...]:
         if self.classes or self.task == "values":
             return self.classes
+        if not self.labelled:
+            return ("unlabelled",)
         return self.target_names if self.one_hot else (f"{self.low_target:g}", "1")
 
     @property
@@ -103,21 +110,21 @@ class Table:
     def output_count(self) -> int:
         """How many output neurons suit it. Two classes need only one, but pictures get a bar for each."""
         each_own = self.in_bytes or self.speaks
-        return len(self.classes) if len(self.classes) > (1 if each_own else 2) else int(self.targets.shape[1])
+        return len(self.classes) if len(self.classes) > (1 if each_own else 2) else max(1, int(self.targets.shape[1]))
 
     def output_names(self, count: int) -> tuple[str, ...]:
         """Two outputs for the classes 0 and 1 are y₁ and y₂, since a name that is a digit would spoil the working."""
-        if self.target_names == ("y",) and self.classes in ((), ("0", "1")):
+        if self.target_names in ((), ("y",)) and self.classes in ((), ("0", "1")):
             return numbered("y", count)
         return self.classes if self.classes and count > 1 else self.target_names
 
     def suits_outputs(self, count: int) -> bool:
-        return count == self.output_count or count == len(self.classes) > 0
+        return self.labelled and (count == self.output_count or count == len(self.classes) > 0)
 
     def labels(self, column: int = 0) -> Array:
         """Each row's class number. Where a row has several answers, `column` picks one."""
-        if self.classes:
-            return self.targets[:, 0].astype(int)
+        if self.classes or not self.labelled:
+            return self.targets[:, 0].astype(int) if self.classes else np.zeros(len(self), int)
         labels: Array = self.targets.argmax(axis=1) if self.one_hot else (self.targets[:, column] > 0)
         return labels.astype(int)
 

@@ -28,7 +28,8 @@ class Answers:
         kinds = [neuron.activation.kind for neuron in document.neurons("output")]
         lowest = np.array([(kind.levels or (-np.inf,))[0] for kind in kinds])
         self._by_level = document.training.kind.counts_mistakes and all(kind.threshold for kind in kinds)
-        self.classifies = table.task != "values" or self._by_level
+        self._needed = document.training.kind.needs_targets
+        self.classifies = self._needed and (table.task != "values" or self._by_level)
         # Named classes, and a perceptron's targets, take the output's own levels. Others are used as given.
         own_levels = table.classes or self._by_level
         no = np.where(lowest == -1, -1.0, 0.0) if own_levels else np.maximum(lowest, table.low_target)
@@ -41,6 +42,8 @@ class Answers:
     def targets(self, rows: Array | slice = slice(None)) -> Array:
         table = self._table
         given = table.targets[rows]
+        if not self._needed:
+            return np.zeros((len(given), len(self._no)), self._no.dtype)
         if table.target_scaling:
             scaled: Array = (given - table.baselines(rows) - table.target_scaling.centre) / table.target_scaling.spread
             return scaled

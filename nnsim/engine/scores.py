@@ -62,6 +62,7 @@ class Scorer:
         self._loss = document.training.measured_loss
         self._as_wholes = document.data.table.image is not None  # a caption is right when every word is
         probabilities = all(is_probability(neuron.activation) for neuron in document.neurons("output"))
+        self._scores = document.training.kind.needs_targets
         self._has_loss = probabilities or not self._loss.needs_probabilities
 
     def scores(self, network: Network) -> Sliced[tuple[Score, Score]]:
@@ -69,8 +70,8 @@ class Scorer:
         return (yield from self.score(network, self.train)), (yield from self.score(network, self.test))
 
     def score(self, network: Network, examples: AnyExamples) -> Sliced[Score]:
-        if not len(examples):
-            return Score()
+        if not (len(examples) and self._scores):
+            return Score(len(examples))
         loss, right, answers = 0.0, 0, 0
         for part in examples.slices(slice_size(network)):
             inputs, targets = examples.take(part)
@@ -122,7 +123,7 @@ class Errors:
 def errors_on_test(document: Document) -> Sliced[Errors]:
     """None of each unless numbers are predicted, and there are test examples."""
     table, network, (_, test) = document.data.table, Network(document), split_examples(document)
-    if Answers(document).classifies or not len(test):
+    if Answers(document).classifies or not (len(test) and document.training.kind.needs_targets):
         return Errors()
     predicted, actual = [], []
     for part in test.slices(slice_size(network)):

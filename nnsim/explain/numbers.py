@@ -1,6 +1,5 @@
 """Looks up the engine's numbers for one example, as terms that know their wires and neurons."""
 
-from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -103,19 +102,19 @@ class PassNumbers:
         """Whether a connection that joins layers as wholes leads into this neuron's."""
         return any(not c.plain for c in self.document.connections_into(self.document.layer_of(key)))
 
-    def parameter(self, which: Address | Parameter, port: int | None = None) -> Parameter:
+    def parameter(self, which: Address | Parameter, port: int = 0) -> Parameter:
         if isinstance(which, Parameter):
             return which
         (source, target), (number, index) = which, place_in_blocks(self.document, which)
         name, sign = self.notation.parameter_name(which), self.notation.sign_of(which)
-        if port is None:
+        if not (ports := self.document.layer_of(target).part.ports):
             return Parameter(name, source, target, Block(number), index, which, sign)
-        name = f"{name[:-1]}, {self.document.layer_of(target).part.ports[port]})"
+        name = f"{name[:-1]}, {ports[port]})"
         return Parameter(name, source, target, Block(number, port), index, None, sign)
 
     def learned_parameters(self, key: int) -> list[Parameter]:
         """Of the wires into a neuron, and its biases."""
-        ports: Sequence[int | None] = range(len(self.document.layer_of(key).part.ports)) or [None]
+        ports = range(len(self.document.layer_of(key).part.ports) or 1)
         found = (self.parameter(address, port) for port in ports for address in self.parameters_of(key))
         return [each for each in found if each.block.of(self._blocks)["learned"][each.index]]
 
@@ -197,7 +196,7 @@ class TraceNumbers(PassNumbers):
         self.rate = Number(document.training.rate_in(document.progress.epoch) * self.notation.rate_scale, "given")
 
     def has_target(self, key: int) -> bool:
-        return key in self.columns and self.row >= self.first_scored
+        return key in self.columns and self.row >= self.first_scored and self.document.training.kind.needs_targets
 
     def target(self, key: int) -> Number:
         return Number(float(self.targets[self.row, self.columns[key]]), "plain", (None, key))

@@ -33,15 +33,15 @@ def addresses(document: Document) -> list[Address | None]:
     found: list[Address | None] = []
     for connection in document.connections:
         source, target = document.ends(connection)
-        if not connection.plain:
+        if not connection.plain or target.part.ports:
             found += [None] * connection.weights.size
             continue
         pairs = ((row, column) for row in source.keys for column in target.keys)
         found += [pair if wired else None for pair, wired in zip(pairs, connection.wired.ravel(), strict=True)]
     return found + [
-        None if layer.role == "input" or layer.window else (None, key)
+        None if layer.role == "input" or layer.window or layer.part.ports else (None, key)
         for layer in document.layers
-        for key in layer.keys
+        for key in layer.keys * (len(layer.part.ports) or 1)
     ]
 
 

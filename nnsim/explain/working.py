@@ -9,6 +9,7 @@ import numpy as np
 from nnsim.engine.trace import Trace
 from nnsim.explain import backward, descent, forward, perceptron, time_steps
 from nnsim.explain.guesses import results_of
+from nnsim.explain.local_steps import local_steps
 from nnsim.explain.numbers import PassNumbers, TraceNumbers
 from nnsim.explain.steps import Phase, Step
 from nnsim.model.document import Document
@@ -29,6 +30,8 @@ class Working:
         with np.errstate(all="ignore"):
             if trace.before.training.kind.counts_mistakes:
                 return Working(numbers, [forward.pick(numbers), *perceptron.perceptron_steps(numbers)])
+            if not trace.before.training.kind.backpropagates:
+                return Working(numbers, [forward.pick(numbers), *local_steps(numbers)])
             if numbers.passage:
                 steps = [*time_steps.forwards(numbers), time_steps.loss_step(numbers), *time_steps.backwards(numbers)]
             else:
@@ -74,7 +77,7 @@ class Working:
         assert isinstance(numbers, TraceNumbers)
         verdicts = [index for index, step in enumerate(self.steps) if step.phase in ("Loss", "Compare")]
         wrong = (index for index in verdicts if any(numbers.delta(key).value for key in self.steps[index].neurons))
-        return self.at(next(wrong, verdicts[-1]))
+        return self.at(next(wrong, verdicts[-1] if verdicts else -1))
 
     def rewritten(self, look: Document, example: int | None = None) -> Working:
         """The same step, with other names or notation, or following another example of the batch."""

@@ -214,6 +214,9 @@ class Stepper(QObject):
         document, working = workspace.document, workspace.working
         if not self._may_train():
             return
+        if not document.training.kind.needs_targets:
+            self.said.emit("This rule has no targets, so no example counts as a mistake.")
+            return
         if document.data.table.task == "values" and not document.training.kind.counts_mistakes:
             self.said.emit("This data has numbers to fit, not classes, so no example counts as a mistake.")
             return

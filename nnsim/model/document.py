@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -102,6 +102,10 @@ class Layer:
         """The cell model that all its neurons share, if they spike."""
         return self.part.model if type(self.part) is Spiking else None
 
+    def for_each_port(self, values: Array) -> Array:
+        """From (…, neurons) to what broadcasts against its weights and biases."""
+        return values[..., None] if self.part.ports else values
+
     def only(self, indices: list[int]) -> Layer:
         return replace(self, neurons=tuple(self.neurons[i] for i in indices), bias=self.bias[indices])
 
@@ -110,7 +114,7 @@ class Layer:
 class Connection:
     source: str
     target: str
-    weights: Array  # PARAMETER (source neurons, target neurons)
+    weights: Array  # PARAMETER (source neurons, target neurons), with a last axis for the target's ports if it has any
     delay: int = 0  # 1 reads the source one step of time ago, which is the only way to close a loop
 
     # To or from feature maps, it joins two layers as wholes, and this is how many neurons each has. Its weights are
@@ -126,7 +130,15 @@ class Connection:
     @property
     def wired(self) -> Array:
         """(source neurons, target neurons)."""
-        return self.weights["present"] if self.plain else np.ones(self.span, bool)
+        if not self.plain:
+            return np.ones(self.span, bool)
+        present: Array = self.weights["present"]
+        return present if present.ndim == 2 else np.count_nonzero(present, axis=2) > 0
+
+    @property
+    def matrix(self) -> Array:
+        """A plain one's weights, with each target's ports side by side."""
+        return self.weights.reshape(len(self.weights), -1)
 
 
 HISTORY_COLUMNS = ("epoch", "train_loss", "test_loss", "train_accuracy", "test_accuracy", "mistakes")
@@ -218,17 +230,18 @@ class Document:
     def connection_by_ends(self) -> dict[tuple[str, str], Connection]:
         return {(connection.source, connection.target): connection for connection in self.connections}
 
-    def parameter(self, source: int | None, target: int) -> np.void | None:
+    def parameter(self, source: int | None, target: int, port: int = 0) -> np.void | None:
         """The weight from `source` to `target`, or with no source the bias. None if there is none."""
         layer, column = self.places[target]
         if source is None:
-            record: np.void = layer.bias[column]
+            record: Any = layer.bias[column]
         else:
             source_layer, row = self.places[source]
             connection = self.connection_by_ends.get((source_layer.id, layer.id))
             if connection is None or not connection.plain:
                 return None
             record = connection.weights[row, column]
+        record = record[port] if layer.part.ports else record
         return record if record["present"] else None
 
     @property

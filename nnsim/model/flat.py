@@ -1,7 +1,8 @@
 """All of a network's parameters as one vector, so that an optimiser treats them in a few NumPy calls.
 
 Each layer has its incoming weights and then its biases. So the biases are one more row of the last weight matrix,
-as if they came from an input that is always 1, and one product takes in both.
+as if they came from an input that is always 1, and one product takes in both. Where there are ports, a block lies port
+by port, so that each has a matrix of its own.
 """
 
 import numpy as np
@@ -23,7 +24,10 @@ def spans(document: Document) -> list[slice]:
 
 def flatten(document: Document, arrays: list[Array]) -> Array:
     """From one array for each of `document.blocks`."""
-    ordered = sorted(zip(spans(document), arrays, strict=True), key=lambda pair: pair[0].start)
+    by_port = (
+        np.moveaxis(a, -1, 0) if owner.part.ports else a for a, owner in zip(arrays, document.owners, strict=True)
+    )
+    ordered = sorted(zip(spans(document), by_port, strict=True), key=lambda pair: pair[0].start)
     return np.concatenate([np.zeros(0, bool), *(array.ravel() for _, array in ordered)])
 
 
@@ -33,7 +37,12 @@ def flat_values(document: Document) -> Array:
 
 def unflatten(document: Document, flat: Array) -> list[Array]:
     """Views of `flat`, shaped like `document.blocks`."""
-    return [flat[span].reshape(block.shape) for span, block in zip(spans(document), document.blocks, strict=True)]
+    return [
+        np.moveaxis(flat[span].reshape(block.shape[-1], *block.shape[:-1]), 0, -1)
+        if owner.part.ports
+        else flat[span].reshape(block.shape)
+        for span, block, owner in zip(spans(document), document.blocks, document.owners, strict=True)
+    ]
 
 
 def listed_order(document: Document) -> Array:

@@ -28,13 +28,14 @@ def _draw_weights(document: Document, connection: Connection, wires_in: Array, r
     if not connection.plain:
         return draw_shared(connection.weights.shape, target, random)
     if connection.source == connection.target and len(target) > 2 and not target.model and connection.wired.all():
-        return _orthogonal(len(target), random)
+        turns = [_orthogonal(len(target), random) for _ in target.part.ports or [None]]
+        return np.stack(turns, axis=-1).reshape(connection.weights.shape)
     gain = np.array([2 if neuron.activation.kind.rectifier else 1 for neuron in target.neurons])
     limit = np.sqrt(3 * gain / np.maximum(wires_in, 1)) * (MODELS[target.model].weight if target.model else 1)
     source = document.layer_by_id[connection.source]
     if source.words and len(source) > _MANY_WORDS:  # most are rare, and would keep what noise they started with
         limit /= 10
-    weights: Array = random.uniform(-1, 1, connection.weights.shape) * limit * connection.wired
+    weights: Array = random.uniform(-1, 1, connection.weights.shape) * target.for_each_port(limit * connection.wired)
     return weights
 
 
@@ -48,7 +49,9 @@ def _orthogonal(size: int, random: RandomState) -> Array:
 def draw_shared(shape: tuple[int, ...], target: Layer, random: RandomState) -> Array:
     """The same, for kernels or for weights from every pixel of some maps."""
     gain = 2 if target.neurons[0].activation.kind.rectifier else 1
-    return random.uniform(-1, 1, shape) * math.sqrt(3 * gain * shape[1] / max(math.prod(shape), 1))
+    return random.uniform(-1, 1, shape) * math.sqrt(
+        3 * gain * shape[1] * math.prod(target.part.port_axis) / max(math.prod(shape), 1)
+    )
 
 
 def _draw_bias(document: Document, layer: Layer, weights: dict[Connection, Array], random: RandomState) -> Array:
@@ -57,6 +60,8 @@ def _draw_bias(document: Document, layer: Layer, weights: dict[Connection, Array
     With no bias every such line would pass through the origin, and with a blind one many would miss the data.
     """
     bias, table = np.zeros(len(layer)), document.data.table
+    if layer.part.ports:
+        return bias[:, None] + [layer.part.first_biases.get(port, 0.0) for port in layer.part.ports]
     rows = np.flatnonzero(~table.test)
     if layer.role != "hidden" or layer.window or table.sequences or not len(rows):
         return bias

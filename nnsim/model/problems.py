@@ -13,6 +13,7 @@ from nnsim.model.edits.fitting_network import network_for_sequences
 from nnsim.model.selection import Selection
 from nnsim.model.shapes import misfits, source_of
 from nnsim.ops.losses import LOSSES, is_probability
+from nnsim.rules import RULES
 from nnsim.text import as_sentence, counted, listed
 
 
@@ -111,9 +112,10 @@ def _ends(document: Document) -> Iterator[Problem]:
     yield from _missing_ends(document)
     inputs, outputs = document.neurons("input"), document.neurons("output")
     table = document.data.table
+    supervised = table.labelled and document.training.kind.needs_targets
     for role, ends, fits, wanted in (
         ("input", inputs, data.inputs_fit(document), len(document.data.input_names)),
-        ("output", outputs, data.outputs_fit(document), table.output_count),
+        ("output", outputs, data.outputs_fit(document) or not supervised, table.output_count),
     ):
         if ends and not fits:
             message = f"The data needs {counted(wanted, role)}, but the network has {len(ends):,}."
@@ -211,17 +213,29 @@ def _softmax(document: Document) -> Iterator[Problem]:
 
 
 def _rule(document: Document) -> Iterator[Problem]:
-    return _gradient_rule(document) if document.training.kind.backpropagates else _perceptron_rule(document)
+    rule = document.training.kind
+    if rule.needs_targets and not document.data.table.labelled:
+        others = (
+            Fix(f"Use {each.title}", partial(conventions.use_rule, rule=name))
+            for name, each in RULES.items()
+            if not each.needs_targets
+        )
+        yield Problem(f"The data has no targets, which {rule.title} needs.", fix=next(others, None))
+    yield from _gradient_rule(document) if rule.backpropagates else _outputs_only(document)
 
 
-def _perceptron_rule(document: Document) -> Iterator[Problem]:
-    if smooth := _keys([neuron for neuron in document.neurons("output") if not neuron.activation.kind.threshold]):
-        message = f"{_subject(document, smooth, 'is', 'are')} not step or sign, which the perceptron rule needs."
+def _outputs_only(document: Document) -> Iterator[Problem]:
+    rule = document.training.kind
+    smooth = _keys([neuron for neuron in document.neurons("output") if not neuron.activation.kind.threshold])
+    if smooth and rule.counts_mistakes:
+        message = f"{_subject(document, smooth, 'is', 'are')} not step or sign, which {rule.title} needs."
         yield Problem(message, smooth, _use(smooth, "step"))
     hidden = _keys([neuron for neuron in document.neurons("hidden") if not neuron.activation.kind.threshold])
     masks = Selection(frozenset(hidden)).masks(document)
     if any(block["learned"][mask].any() for block, mask in zip(document.blocks, masks, strict=True)):
-        yield Problem("The perceptron rule trains only the outputs, not hidden neurons.", fix=_DESCEND, blocks=False)
+        yield Problem(
+            as_sentence(f"{rule.title} trains only the outputs, not hidden neurons"), fix=_DESCEND, blocks=False
+        )
 
 
 def _gradient_rule(document: Document) -> Iterator[Problem]:

@@ -53,7 +53,7 @@ class Selection:
         for wire in self.wires:
             (source, row), (target, column) = (document.places[key] for key in wire)
             masks[source.id, target.id][... if whole_connection(document, wire) else (row, column)] = True
-        both = [*masks.values(), *chosen.values()]
+        both = [*masks.values(), *(layer.for_each_port(chosen[layer.id]) for layer in document.layers)]
         return [mask & block["present"] for mask, block in zip(both, document.blocks, strict=True)]
 
 

@@ -46,7 +46,7 @@ def map_shape(window: Window, maps: int, source: Layer | None) -> tuple[int, int
 
 def weights_shape(source: Layer, target: Layer) -> tuple[int, ...]:
     if target.window is None:
-        return source.size, len(target)
+        return source.size, len(target), *target.part.port_axis
     if target.window.pools or source.image is None:
         return 0, len(target)
     return source.image[0], len(target), target.window.size, target.window.size

@@ -25,6 +25,7 @@ from nnsim.model.flat import flatten, listed_order
 from nnsim.model.problems import require_trainable
 from nnsim.ops.activations import in_symbols
 from nnsim.ops.optimisers import ADAM_EPSILON, ADAM_MEAN_DECAY, ADAM_SQUARE_DECAY, OPTIMISERS
+from nnsim.rules.local import LocalRule
 from nnsim.rules.perceptron import Perceptron
 from nnsim.text import counted, in_order, listed, precise, significant
 
@@ -59,6 +60,16 @@ def method(document: Document) -> list[str]:
             *lines,
             *_frozen(document),
             f"Perceptron rule: w ← w + {notation.rate_symbol} e x {when}, with {error} and {rate}.",
+        ]
+    if issubclass(settings.kind, LocalRule):
+        change, over = (
+            settings.kind.change.replace(" × ", " ").format(x="x", y="y", w="w"),
+            f", by the {settings.reduction}" if batch > 1 else "",
+        )
+        return [
+            *lines,
+            *_frozen(document),
+            f"{settings.kind.label}: w ← w + {notation.rate_symbol} {change} {when}{over}, with {rate}.",
         ]
     extras = {
         "momentum": settings.momentum,

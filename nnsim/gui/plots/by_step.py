@@ -65,7 +65,8 @@ class Verdict(LiveView):
         document, table = self._workspace.document, self._workspace.document.data.table
         marks = marks_for(self._workspace) if can_score(document) else None
         passage, words = marks.numbers.passage if marks else None, bool(table.sequences and table.sequences.vocabulary)
-        self.count.setVisible(words and document.recurrent and not counts_words(document))
+        plain = all(layer.part.activated for layer in document.layers)
+        self.count.setVisible(words and document.recurrent and plain and not counts_words(document))
         for item in (*self.lines, self._points, self._halfway):
             item.setVisible(passage is not None)
         if marks is None or passage is None:

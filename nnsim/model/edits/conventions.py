@@ -20,7 +20,19 @@ def set_thresholds(document: Document, **settings: object) -> Document:
 def use_rule(document: Document, rule: str) -> Document:
     """A perceptron takes its examples one at a time, unless the user then says otherwise."""
     batch = 1 if RULES[rule].counts_mistakes and not document.training.kind.counts_mistakes else document.training.batch
+    if not RULES[rule].needs_targets and document.training.kind.needs_targets:
+        document = _with_projections(document)
     return weights.set_training(document, rule=rule, batch=batch)
+
+
+def _with_projections(document: Document) -> Document:
+    """With no targets to meet, each output is y = w·x, as books have it."""
+    keys = [neuron.key for neuron in document.neurons("output")]
+    document = neurons.set_activation(document, keys, name="linear")
+    for key in keys:
+        bias = weights.one_parameter(document, None, key)
+        document = weights.set_learned(weights.set_values(document, bias, 0.0), bias, False)
+    return document
 
 
 def use_gradient_descent(document: Document) -> Document:

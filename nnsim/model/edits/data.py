@@ -78,8 +78,10 @@ def inputs_fit(document: Document) -> bool:
 
 
 def outputs_fit(document: Document) -> bool:
+    """Whether they stand for the data's targets."""
     columns = [neuron.column for neuron in document.neurons("output")]
-    return columns == list(range(len(columns))) and document.data.table.suits_outputs(len(columns))
+    in_order = columns == list(range(len(columns)))
+    return in_order and document.training.kind.needs_targets and document.data.table.suits_outputs(len(columns))
 
 
 def fit_to_data(document: Document) -> Document:
@@ -102,6 +104,8 @@ def _fit_to_data(document: Document) -> Document:
     if table.task == "values" and document.training.kind.counts_mistakes:
         document = conventions.use_gradient_descent(document)
     outputs = document.neurons("output")
+    if not (table.labelled and document.training.kind.needs_targets):
+        return document if outputs else _fit(document, "output", 1)
     bounded = all(neuron.activation.kind.levels for neuron in outputs)
     if outputs_fit(document) and bounded == (table.task != "values"):
         return (
@@ -130,7 +134,7 @@ def is_worked_by_hand(document: Document) -> bool:
     prepared = table.classes or table.categories or table.scaling or table.target_scaling or table.origin
     plain = not (prepared or table.image or table.sequences or document.data.features or document.picture)
     is_typed = document.data.source is table and table.ranges is None and (len(table) == 1 or not table.is_truth_table)
-    return plain and is_typed and document.step_by != "epoch"
+    return plain and is_typed and table.labelled and document.step_by != "epoch"
 
 
 def fit_rows_to_network(document: Document) -> Document:

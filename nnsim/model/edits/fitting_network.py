@@ -119,7 +119,8 @@ def _word_counter(table: Table, title: str, seed: int) -> Document:
 
 
 def counts_words(document: Document) -> bool:
-    return document.recurrent and all(neuron.activation.name == "linear" for neuron in document.neurons("hidden"))
+    plain = all(layer.part.activated for layer in document.layers)
+    return document.recurrent and plain and all(n.activation.name == "linear" for n in document.neurons("hidden"))
 
 
 def describe_network(document: Document) -> str:

@@ -1,14 +1,15 @@
 """Where things stand on the canvas. None of it changes what the network computes."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
+from operator import attrgetter
 from typing import Any
 
 import msgspec
 
 from nnsim import limits
 from nnsim.model import graph
-from nnsim.model.document import Document, Layer, Neuron
+from nnsim.model.document import Connection, Document, Layer, Neuron
 from nnsim.model.settings import Note
 
 Point = tuple[float, float]
@@ -19,6 +20,11 @@ NARROW_GAP = 160.0  # between the many layers of a convolutional network
 SAME_COLUMN = 36.0  # neurons nearer than this, sideways, stand in one column
 LARGEST_COLUMN = 24  # a larger layer is drawn as one strip, and its neurons share a position
 STRIP_HEIGHT = 420.0
+
+
+_LOOKS = "title", "notes", "pins", "view", "pages", "page"
+_CONTENTS = "layers", "connections", "neurons", "weights", "bias", "lifted_from"
+_NEURON_FACTS = attrgetter(*(each.name for each in fields(Neuron) if each.name not in ("name", "x", "y")))
 
 
 def is_strip(layer: Layer) -> bool:
@@ -113,18 +119,17 @@ def keep_step_size(document: Document) -> Document:
 
 
 def computes_the_same(one: Document, other: Document) -> bool:
-    """Whether the two differ only in how they look."""
+    """Whether the two differ only in how they look. A field counts unless it is listed as a look."""
 
     def facts(document: Document) -> list[object]:
-        return [
-            (n.key, n.activation, n.column, n.gate, n.gain, n.cell) for layer in document.layers for n in layer.neurons
-        ]
+        layers = [(_facts(layer), list(map(_NEURON_FACTS, layer.neurons))) for layer in document.layers]
+        return [_facts(document), list(map(id, document.blocks)), list(map(_facts, document.connections)), layers]
 
-    def settings(document: Document) -> object:
-        windows = [layer.window for layer in document.layers], [(c.delay, c.first_step) for c in document.connections]
-        return document.data, document.training, document.progress, windows, list(map(id, document.blocks))
+    return facts(one) == facts(other)
 
-    return settings(one) == settings(other) and facts(one) == facts(other)
+
+def _facts(thing: Document | Layer | Connection) -> list[object]:
+    return [getattr(thing, each.name) for each in fields(thing) if each.name not in (*_LOOKS, *_CONTENTS)]
 
 
 def dressed_like(document: Document, model: Document) -> Document:
@@ -141,14 +146,7 @@ def dressed_like(document: Document, model: Document) -> Document:
     view = model.view
     if max(view.axes) >= max(2, len(document.data.table.input_names)):
         view = msgspec.structs.replace(view, axes=document.view.axes)
-    looks: dict[str, Any] = {
-        "title": model.title,
-        "notes": model.notes,
-        "pins": model.pins,
-        "view": view,
-        "pages": model.pages,
-        "page": model.page,
-    }
+    looks: dict[str, Any] = {name: getattr(model, name) for name in _LOOKS} | {"view": view}
     return (
         document
         if all(getattr(document, name) == value for name, value in looks.items())

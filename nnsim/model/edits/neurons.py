@@ -19,21 +19,22 @@ from nnsim.model.selection import Selection
 from nnsim.model.shapes import source_of
 from nnsim.ops.activations import Activation
 from nnsim.parts.neurons import Neurons
+from nnsim.parts.part import Part
 from nnsim.parts.spiking import Spiking
 from nnsim.text import subscript
 
 NEW_LAYER_SIZE = 4
 
 
-def new_bias(role: Role, size: int, cell: Cell | None = None) -> Array:
-    bias = np.zeros(size, PARAMETER)
-    bias["learned"] = bias["present"] = bias["unset"] = role != "input" and not cell
+def new_bias(role: Role, size: int, part: Part | None = None) -> Array:
+    bias = np.zeros((size, *(part.port_axis if part else ())), PARAMETER)
+    bias["learned"] = bias["present"] = bias["unset"] = role != "input" and not isinstance(part, Spiking)
     return bias
 
 
 def suitable_output(document: Document) -> Activation:
     table = document.data.table
-    if table.task == "values":
+    if table.task == "values" or not document.training.kind.needs_targets:
         return Activation("linear")
     if document.training.kind.counts_mistakes:
         thresholds = [neuron.activation for neuron in document.neurons("output") if neuron.activation.kind.threshold]
@@ -75,23 +76,26 @@ def added(before: Document, after: Document) -> list[int]:
     return [key for key in after.places if key not in before.places]
 
 
-def add_layer(document: Document, role: Role, size: int, centre: Point, cell: Cell | None = None) -> Document:
+def add_layer(
+    document: Document, role: Role, size: int, centre: Point, cell: Cell | None = None, part: Part | None = None
+) -> Document:
+    """Of plain neurons, unless it is given a `cell` or a `part`."""
+    part = part or (Spiking(cell.model) if cell else Neurons())
     activation = {"input": Activation(), "hidden": Activation("tanh"), "output": suitable_output(document)}
-    neurons = new_neurons(document, role, activation[role], size, cell)
-    layer = Layer(
-        unused_id(document.layers, role),
-        role,
-        neurons,
-        new_bias(role, size, cell),
-        part=Spiking(cell.model) if cell else Neurons(),
-    )
-    return layout.stack(regroup(document, [*document.layers, layer]), layer.keys, centre)
+    neurons = new_neurons(document, role, activation[role] if part.activated else Activation(), size, cell)
+    layer = Layer(unused_id(document.layers, role), role, neurons, new_bias(role, size, part), part=part)
+    result = layout.stack(regroup(document, [*document.layers, layer]), layer.keys, centre)
+    return wires.connect(result, layer.keys, layer.keys) if part.remembers else result
 
 
 def column_at(document: Document, role: Role, point: Point, model: str | None = None) -> Neuron | None:
     """The nearest neuron of this role and cell model that stands above or below `point`."""
     layers = ((neuron, document.layer_of(neuron.key)) for neuron in document.neurons(role))
-    alike = [neuron for neuron, layer in layers if layer.model == model and not (layer.image or layer.words)]
+    alike = [
+        neuron
+        for neuron, layer in layers
+        if layer.model == model and not (layer.image or layer.words or layer.part.ports)
+    ]
     near = [neuron for neuron in alike if abs(neuron.x - point[0]) < layout.SAME_COLUMN]
     return min(near, key=lambda neuron: abs(neuron.y - point[1]), default=None)
 
@@ -115,7 +119,7 @@ def _extend(document: Document, layer: Layer, activation: Activation, extra: int
     longer = replace(
         layer,
         neurons=layer.neurons + new_neurons(document, layer.role, activation, extra, cell),
-        bias=np.concatenate([layer.bias, new_bias(layer.role, extra, cell)]),
+        bias=np.concatenate([layer.bias, new_bias(layer.role, extra, layer.part)]),
     )
     return regroup(document, document.with_layer(longer).layers)
 
@@ -147,7 +151,9 @@ def resize(document: Document, keys: Sequence[int], size: int) -> Document:
     return layout.stack(result, [*keys, *new], centre)
 
 
-def insert_layer(document: Document, ends: tuple[str, str], size: int = NEW_LAYER_SIZE) -> Document:
+def insert_layer(
+    document: Document, ends: tuple[str, str], size: int = NEW_LAYER_SIZE, part: Part | None = None
+) -> Document:
     """Puts a new layer in place of the connection between two layers, fully wired to both."""
     connection = document.connection_by_ends[ends]
     require(not connection.delay, "A layer cannot go into delayed wires.")
@@ -158,7 +164,7 @@ def insert_layer(document: Document, ends: tuple[str, str], size: int = NEW_LAYE
     neurons = [neuron for layer in document.layers for neuron in layer.neurons]
     result = layout.move(document, {n.key: (n.x + room, n.y) for n in neurons if n.x > (left + right) / 2})
     result = replace(result, connections=tuple(c for c in result.connections if c is not connection))
-    result = add_layer(result, "hidden", size, ((left + right + room) / 2, (left_y + right_y) / 2))
+    result = add_layer(result, "hidden", size, ((left + right + room) / 2, (left_y + right_y) / 2), part=part)
     new = added(document, result)
     result = wires.connect(result, np.array(source.keys)[connection.wired.any(axis=1)].tolist(), new)
     result = wires.connect(result, new, np.array(target.keys)[connection.wired.any(axis=0)].tolist())
@@ -204,7 +210,7 @@ def rename(document: Document, key: int, name: str) -> Document:
 
 def set_activation(document: Document, keys: Collection[int], **settings: Any) -> Document:
     """Sets the `name`, `beta` or `at_zero` of the activation of all of `keys` that are not inputs."""
-    keys = [key for key in keys if document.layer_of(key).role != "input" and not document.neuron(key).cell]
+    keys = [key for key in keys if document.layer_of(key).role != "input" and document.layer_of(key).part.activated]
     if settings.get("name") == "softmax":
         outputs_only = all(document.layer_of(key).role == "output" for key in keys)
         require(outputs_only, "Softmax shares out the outputs, so only output neurons can have it.")
@@ -224,7 +230,7 @@ def set_role(document: Document, key: int, role: Role) -> Document:
     if layer.role == role:
         return document
     require(
-        "input" not in (layer.role, role) and not (layer.model or layer.window),
+        "input" not in (layer.role, role) and layer.part.activated and not layer.window,
         "Only hidden neurons and outputs can trade places.",
     )
     column = new_neurons(document, role, Activation(), 1)[0].column

@@ -6,6 +6,8 @@ from nnsim.model import graph
 from nnsim.model.document import Document, Neuron, Role
 from nnsim.model.edits import layout, neurons, wires
 from nnsim.model.edits.layout import COLUMN_GAP, Point
+from nnsim.parts.neurons import Neurons
+from nnsim.parts.part import Part
 
 
 def _new_column(document: Document, role: Role) -> tuple[Document, Point]:
@@ -24,7 +26,7 @@ def _new_column(document: Document, role: Role) -> tuple[Document, Point]:
 
 def place_neuron(document: Document, role: Role, near: Collection[int] = ()) -> Document:
     """Adds a neuron under one of `near` that has this role, or else under the last of its role."""
-    peers = [neuron for neuron in document.neurons(role) if not (neuron.cell or document.layer_of(neuron.key).window)]
+    peers = [neuron for neuron in document.neurons(role) if isinstance(document.layer_of(neuron.key).part, Neurons)]
     peers = [neuron for neuron in peers if neuron.key in near] or peers
     if not peers:
         document, point = _new_column(document, role)
@@ -40,15 +42,15 @@ def place_alone(document: Document, add: Callable[[Document, Point], Document]) 
     return add(*_new_column(document, "hidden"))
 
 
-def place_layer(document: Document, size: int = neurons.NEW_LAYER_SIZE) -> Document:
+def place_layer(document: Document, size: int = neurons.NEW_LAYER_SIZE, part: Part | None = None) -> Document:
     """Adds a hidden layer before the outputs, inside their wires if they have some."""
     into_outputs = [c for c in document.connections if document.layer_by_id[c.target].role == "output" and not c.delay]
     if into_outputs:
         depth = graph.depths(document)
         last = max(into_outputs, key=lambda connection: depth[connection.source])
-        return neurons.insert_layer(document, (last.source, last.target), size)
+        return neurons.insert_layer(document, (last.source, last.target), size, part)
     document, point = _new_column(document, "hidden")
-    return neurons.add_layer(document, "hidden", size, point)
+    return neurons.add_layer(document, "hidden", size, point, part=part)
 
 
 def loose_ends(document: Document) -> tuple[list[int], list[int]]:

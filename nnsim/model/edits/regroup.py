@@ -12,7 +12,7 @@ from nnsim.maths import Array
 from nnsim.model.cells import Clock
 from nnsim.model.document import PARAMETER, Connection, Document, Layer, Role
 from nnsim.model.gates import tune_gates
-from nnsim.model.shapes import check_weights, fit_shapes
+from nnsim.model.shapes import check_weights, fit_shapes, weights_shape
 
 Moves = dict[str, tuple[list[int], list[int]]]
 LETTERS: dict[Role, str] = {"input": "x", "hidden": "h", "output": "y"}
@@ -52,7 +52,7 @@ def regroup(document: Document, layers: Iterable[Layer]) -> Document:
         old_rows, rows = moves[connection.source][source]
         old_columns, columns = moves[connection.target][target]
         if (source, target) not in blocks:
-            shape = len(result.layer_by_id[source]), len(result.layer_by_id[target])
+            shape = weights_shape(result.layer_by_id[source], result.layer_by_id[target])
             blocks[source, target] = np.zeros(shape, PARAMETER)
         blocks[source, target][np.ix_(rows, columns)] = connection.weights[np.ix_(old_rows, old_columns)]
     whole = [
@@ -100,9 +100,12 @@ def with_connections(
     """
     models, connections = {**document.connection_by_ends, **(like or {})}, []
     for (source, target), weights in blocks.items():
-        if weights["present"].any():
+        if weights["present"].any() or (source == target and document.layer_by_id[target].part.remembers):
             model = models.get((source, target)) or Connection(source, target, weights)
             connections.append(replace(model, source=source, target=target, weights=weights))
+    # A file keeps the loop of a part that remembers with its layer, and reads it back last.
+    last = {layer.id: place for place, layer in enumerate(document.layers, start=1) if layer.part.remembers}
+    connections.sort(key=lambda c: last.get(c.target, 0) if c.source == c.target else 0)
     progress = document.progress
     if not document.spiking:  # steps of time were counted among the updates
         progress = replace(progress, updates=max(0, progress.updates - progress.clock.steps), clock=Clock())

@@ -119,6 +119,7 @@ def count_words_only(document: Document) -> Document:
     looped = {c.target for c in document.connections if c.delay}
     require(looped and not document.spiking, "This needs a recurrent layer.")
     require(all(c.source == c.target for c in document.connections if c.delay), "Each loop must be within one layer.")
+    require(all(document.layer_by_id[name].part.activated for name in looped), "This needs a plain recurrent layer.")
     keys = [key for name in looped for key in document.layer_by_id[name].keys]
     result = neurons.set_activation(document, keys, name="linear")
     blocks = [block.copy() for block in result.blocks]

@@ -7,14 +7,14 @@ from itertools import product
 import numpy as np
 from numpy.random import RandomState
 
-from nnsim.errors import NnsimError
+from nnsim.errors import NnsimError, require
 from nnsim.model import graph
 from nnsim.model.document import PARAMETER, Connection, Document, Layer, Wire
 from nnsim.model.edits.regroup import regroup, unused_id, with_connections
 from nnsim.model.gates import tune_gates
 from nnsim.model.initial import draw_blocks
 from nnsim.model.selection import whole_connection
-from nnsim.model.shapes import check_weights
+from nnsim.model.shapes import check_weights, weights_shape
 from nnsim.ops.spiking import MODELS
 
 # A new wire into a trained neuron starts this much weaker, so that what was learned survives it.
@@ -119,7 +119,7 @@ def connect(document: Document, sources: Collection[int], targets: Collection[in
     check_weights(document, [*document.connection_by_ends, *pairs])
     blocks = document.plain_weights
     for source, target in pairs:
-        shape = len(document.layer_by_id[source]), len(document.layer_by_id[target])
+        shape = weights_shape(document.layer_by_id[source], document.layer_by_id[target])
         block = blocks.get((source, target), np.zeros(shape, PARAMETER)).copy()
         block["present"][np.ix_(rows[source], columns[target])] = True
         blocks[source, target] = block
@@ -186,6 +186,9 @@ def _split_for(document: Document, sources: Collection[int], targets: Collection
         first = [index for index, key in enumerate(layer.keys) if key not in later]
         second = [index for index, key in enumerate(layer.keys) if key in later]
         if layer.id in looped and first and second:
+            require(
+                not layer.part.remembers, f"That would split a layer, and a {layer.part.label} works only as a whole."
+            )
             new_id = unused_id([*document.layers, *layers], layer.role)
             layers += [layer.only(first), replace(layer.only(second), id=new_id)]
         else:
@@ -207,16 +210,18 @@ def _start_new_wires(before: Document, after: Document, random: RandomState) -> 
             blocks.append(block)
             continue
         gentle = before.progress.updates > 0 and not after.spiking
-        strength = np.where(had_wires[connection.target] & gentle, GENTLE_START, 1)
-        if model := after.layer_by_id[connection.target].model:
+        target = after.layer_by_id[connection.target]
+        strength = target.for_each_port(np.where(had_wires[connection.target] & gentle, GENTLE_START, 1))
+        if model := target.model:
             values = np.full(block.shape, MODELS[model].weight)
         block["value"][new], block["start"][new] = (values * strength)[new], values[new]
         block["learned"][new] = True
         blocks.append(block)
     for layer in after.layers:
         block, values = layer.bias.copy(), next(drawn)
-        new = has_wires[layer.id] & block["unset"] & block["learned"] & (block["value"] == 0)
-        block["unset"] &= ~has_wires[layer.id]
+        wired = layer.for_each_port(has_wires[layer.id])
+        new = wired & block["unset"] & block["learned"] & (block["value"] == 0)
+        block["unset"] &= ~wired
         block["value"][new] = block["start"][new] = values[new]
         blocks.append(block)
     return after.with_blocks(blocks)

@@ -7,11 +7,13 @@ import numpy as np
 from numpy.random import RandomState
 
 from nnsim.errors import require, require_known
+from nnsim.maths import Array
 from nnsim.model import graph, shapes
 from nnsim.model.document import Connection, Document, parameters
 from nnsim.model.file.checks import at
 from nnsim.model.file.packing import array_of
-from nnsim.model.file.schema import ConnectionEntry, DocumentEntry, WindowEntry
+from nnsim.model.file.ports import read_by_port
+from nnsim.model.file.schema import ConnectionEntry, DocumentEntry, Flags, LayerEntry, Listed, Packed, WindowEntry
 from nnsim.model.initial import draw_blocks
 from nnsim.ops.windows import Window
 
@@ -52,6 +54,22 @@ def read_windows(file: DocumentEntry) -> dict[str, Window]:
                 entry.target not in windows or alone, "Feature maps take one convolution or pool, and nothing else."
             )
     return windows
+
+
+def own_loops(document: Document, layers: list[LayerEntry]) -> list[ConnectionEntry]:
+    """Of the layers that remember, as the connections that they are."""
+    return [
+        ConnectionEntry(
+            each.id,
+            each.id,
+            delay=1,
+            weights=each.recurrent,
+            learn_weights=each.learn_recurrent,
+            start_weights=each.start_recurrent,
+        )
+        for each in layers
+        if document.layer_by_id[each.id].part.remembers
+    ]
 
 
 def read_connections(document: Document, entries: list[ConnectionEntry]) -> Document:
@@ -99,12 +117,18 @@ def _read_connection(document: Document, entry: ConnectionEntry) -> Connection:
             f"It makes maps of the shape {list(fitting)}, but “{target.id}” has {list(target.image)}.",
         )
         require(shape[0] or entry.weights is None, "A pool has no weights.")
-    values = np.zeros(shape) if entry.weights is None else array_of(entry.weights, shape, "weights")
+    keys = "recurrent" if source is target and target.part.remembers else "weights"
+    one_port = shape[: len(shape) - len(target.part.port_axis)]
+
+    def read(given: object, form: object, key: str) -> Array:
+        return read_by_port(given, form, target.part, key, lambda each: array_of(each, one_port, key))
+
+    values = np.zeros(shape) if entry.weights is None else read(entry.weights, Listed | Packed, keys)
     require(not (of_maps and np.isnan(values).any()), "Weights to or from feature maps cannot be null.")
     weights, learned = parameters(values), entry.learn_weights
-    weights["learned"] = learned if isinstance(learned, bool) else array_of(learned, shape, "learn_weights")
+    weights["learned"] = learned if isinstance(learned, bool) else read(learned, Flags, f"learn_{keys}")
     if entry.start_weights is not None:
-        weights["start"] = array_of(entry.start_weights, shape, "start_weights")
+        weights["start"] = np.nan_to_num(read(entry.start_weights, Listed | Packed, f"start_{keys}"))
     weights[np.isnan(values)] = np.zeros((), weights.dtype)
     span = (len(source), len(target)) if of_maps else (0, 0)
     return Connection(source.id, target.id, weights, entry.delay, span, entry.first_step)

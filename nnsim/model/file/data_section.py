@@ -117,7 +117,10 @@ def _read_table(entry: DataEntry, inputs: int, outputs: int) -> Table:
 
 def _with_targets(entry: DataEntry, table: Table) -> Table:
     outputs = table.targets.shape[1]
-    require(0 < outputs <= limits.NEURONS, f"A row of targets has from 1 to {limits.NEURONS:,} numbers.")
+    require(
+        (outputs or entry.targets is None) and outputs <= limits.NEURONS,
+        f"A row of targets has from 1 to {limits.NEURONS:,} numbers.",
+    )
     require(entry.classes is None or entry.target_scaling is None, "Classes cannot have a “target_scaling”.")
     if entry.classes is not None:
         require(len(entry.classes) >= 2, "“classes” must list at least two.")
@@ -133,9 +136,12 @@ def _with_targets(entry: DataEntry, table: Table) -> Table:
 
 def _read_rows(entry: DataEntry, inputs: int, outputs: int) -> Table:
     rows = read_rows(entry.inputs, "inputs", len(entry.input_names or []) or inputs or 2)
-    answers = read_rows(entry.targets, "targets", len(entry.target_names or []) or outputs or 1, len(rows))
+    if unlabelled := entry.targets is None and entry.inputs is not None and not entry.target_names:
+        answers = np.zeros((len(rows), 0))
+    else:
+        answers = read_rows(entry.targets, "targets", len(entry.target_names or []) or outputs or 1, len(rows))
     inputs, outputs = rows.shape[1], answers.shape[1]
-    require(inputs and outputs, "The first row of “inputs” or “targets” is empty.")
+    require(inputs and (outputs or unlabelled), "The first row of “inputs” or “targets” is empty.")
     require(max(inputs, outputs) <= limits.NEURONS, f"A row can have at most {limits.NEURONS:,} numbers.")
     most = limits.PICTURE_CELLS if entry.image else limits.DATA_CELLS
     require(
@@ -168,11 +174,11 @@ def write_data(data: Data) -> DataEntry:
     entry = DataEntry(
         label=table.label or None,
         inputs=pack(table.inputs),
-        targets=pack(table.targets),
+        targets=pack(table.targets) if table.labelled else None,
         test_rows=np.flatnonzero(table.test).tolist() or None,
         image=table.image if table.in_bytes else None,
         input_names=None if table.in_bytes else list(table.input_names),
-        target_names=list(table.target_names),
+        target_names=list(table.target_names) or None,
         classes=list(table.classes) or None,
         scaling=_scaling_entry(table.scaling),
         target_scaling=_scaling_entry(table.target_scaling),

@@ -12,23 +12,27 @@ import numpy as np
 
 from nnsim import limits
 from nnsim.errors import NnsimError, require, require_known
-from nnsim.model.cells import Clock
+from nnsim.maths import Array
+from nnsim.model.cells import Cell, Clock
 from nnsim.model.document import HISTORY_COLUMNS, Document, Layer, Neuron, Page, Progress, parameters
 from nnsim.model.edits import layout, neurons
 from nnsim.model.edits.pages import check_memory, owner, start_of
 from nnsim.model.edits.regroup import LETTERS, check_size
 from nnsim.model.file.checks import at, matrix, one_each
-from nnsim.model.file.connections import read_connections, read_windows
+from nnsim.model.file.connections import own_loops, read_connections, read_windows
 from nnsim.model.file.data_section import after_training_on, read_data
 from nnsim.model.file.packing import array_of
+from nnsim.model.file.ports import read_by_port
 from nnsim.model.file.schema import VERSION, DocumentEntry, FileEntry, LayerEntry, PageEntry, ProgressEntry
 from nnsim.model.flat import listed_order
 from nnsim.model.gates import GATES
 from nnsim.ops.activations import ACTIVATIONS, Activation
 from nnsim.ops.optimisers import Memory
 from nnsim.ops.windows import Window
+from nnsim.parts import KINDS
 from nnsim.parts.maps import FeatureMaps
 from nnsim.parts.neurons import Neurons, Words
+from nnsim.parts.part import Part
 from nnsim.parts.spiking import Spiking
 from nnsim.text import subscript
 
@@ -100,7 +104,7 @@ def _read_document(entry: DocumentEntry) -> Document:
     for role in ("input", "output"):
         columns = [neuron.column for neuron in document.neurons(role)]
         require(len(set(columns)) == len(columns), f"layers: Two {role}s have the same data column.")
-    document = read_connections(document, entry.connections)
+    document = read_connections(document, entry.connections + own_loops(document, entry.layers))
     with at("progress"):
         progress = _read_progress(document, entry.progress or ProgressEntry())
     document = replace(document, progress=progress, view=entry.view)
@@ -152,17 +156,19 @@ def _read_layer(document: Document, entry: LayerEntry, outputs: int, window: Win
         require_known(kind, ACTIVATIONS, "activation")
     betas, at_zero = one_each(entry.beta, size, "beta"), one_each(entry.at_zero, size, "at_zero")
     activations = list(map(Activation, kinds, betas, at_zero))
-    bias = parameters(np.array(one_each(0.0 if entry.bias is None else entry.bias, size, "bias")))
-    bias["learned"] = one_each(entry.learn_bias, size, "learn_bias")
-    if entry.start_bias is not None:
-        bias["start"] = one_each(entry.start_bias, size, "start_bias")
     cells, gates, gains = (one_each(getattr(entry, key), size, key) for key in ("cell", "gate", "gain"))
+    part = _read_part(entry, window, cells[0])
+    bias = _read_bias(entry, part, size)
+    plain = set(kinds) == {"linear"} and not (any(gates) or any(gains))
+    require(plain or not part.ports, f"A {part.label} has no activation of its own.")
     for gate in filter(None, gates):
         require_known(gate, GATES, "gate")
     if role == "input" or cells[0]:
-        plain = set(kinds) == {"linear"} and not (bias["value"].any() or any(gates) or any(gains))
-        require(plain, f"{'A spiking neuron' if cells[0] else 'An input'} has no activation or bias.")
-        bias = neurons.new_bias(role, size, cells[0])
+        require(
+            plain and not bias["value"].any(),
+            f"{'A spiking neuron' if cells[0] else 'An input'} has no activation or bias.",
+        )
+        bias = neurons.new_bias(role, size, part)
     if window and window.pools:
         require(not bias["value"].any(), "A layer fed by pooling has no bias.")
         bias = neurons.new_bias("input", size)
@@ -198,16 +204,37 @@ def _read_layer(document: Document, entry: LayerEntry, outputs: int, window: Win
     )
     image = (entry.shape[0], entry.shape[1], entry.shape[2]) if len(entry.shape) == 3 else None
     require(not entry.words or (role != "hidden" and not image), "“words” is for a row of inputs or outputs.")
-    part = (
-        FeatureMaps(window)
-        if window
-        else Spiking(cells[0].model)
-        if cells[0]
-        else Words()
-        if entry.words
-        else Neurons()
-    )
     return Layer(entry.id, role, members, bias, image, part)
+
+
+def _read_part(entry: LayerEntry, window: Window | None, cell: Cell | None) -> Part:
+    """Feature maps, spiking neurons and words are told by keys of their own."""
+    require_known(entry.kind, KINDS, "kind")
+    named = KINDS[entry.kind]
+    loop = entry.recurrent or entry.start_recurrent or entry.learn_recurrent is not True
+    require(
+        named.remembers or not loop,
+        "“recurrent” is for a kind that remembers. Give these neurons a delayed connection.",
+    )
+    if named == Neurons():
+        return FeatureMaps(window) if window else Spiking(cell.model) if cell else Words() if entry.words else named
+    alone = entry.role == "hidden" and len(entry.shape) == 1 and not (window or cell)
+    require(alone, f"A {named.label} is a hidden layer, with a shape of [units] and dense connections.")
+    return named
+
+
+def _read_bias(entry: LayerEntry, part: Part, size: int) -> Array:
+    def read(given: object, key: str, form: object = float | list[float]) -> Array:
+        return read_by_port(given, form, part, key, lambda each: one_each(each, size, key))
+
+    given = entry.bias
+    if part.ports and isinstance(given, dict | None):
+        given = {port: part.first_biases.get(port, 0.0) for port in part.ports} | (given or {})
+    bias = parameters(read(0.0 if given is None else given, "bias"))
+    bias["learned"] = read(entry.learn_bias, "learn_bias", bool | list[bool])
+    if entry.start_bias is not None:
+        bias["start"] = read(entry.start_bias, "start_bias")
+    return bias
 
 
 def _read_progress(document: Document, entry: ProgressEntry) -> Progress:

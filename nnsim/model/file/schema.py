@@ -1,7 +1,7 @@
 """The keys of the file, their types and their defaults."""
 
 import math
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, field
 
@@ -23,6 +23,9 @@ Side = Annotated[int, Meta(ge=1)]
 Gain = Annotated[float, Meta(ge=0, le=1000)]
 PackedType = Literal["uint8", "int8", "int16", "float32", "float64"]
 Rows = list[list[float]]
+Listed = list[list[float | Rows | None]]
+Flags = list[list[bool | list[list[bool]]]]
+ByPort = dict[str, Any]
 
 
 class WindowEntry(Record, frozen=True):
@@ -36,12 +39,13 @@ class LayerEntry(Record, frozen=True, omit_defaults=True):
     id: str
     shape: Annotated[list[Annotated[int, Meta(ge=1)]], Meta(min_length=1, max_length=3)]
     role: Role = "hidden"
+    kind: str = "neurons"
     activation: str | list[str] = "linear"
     beta: float | list[float] = 1.0
     at_zero: AtZero | list[AtZero] = "fires"
-    bias: float | list[float] | None = None
-    learn_bias: bool | list[bool] = True
-    start_bias: list[float] | None = None
+    bias: float | list[float] | ByPort | None = None
+    learn_bias: bool | list[bool] | ByPort = True
+    start_bias: list[float] | ByPort | None = None
     names: list[str] | None = None
     columns: list[Annotated[int, Meta(ge=0, le=limits.NEURONS)]] | None = None
     positions: list[tuple[Coordinate, Coordinate]] | None = None
@@ -50,6 +54,9 @@ class LayerEntry(Record, frozen=True, omit_defaults=True):
     cell: Cell | list[Cell] | None = None
     window: WindowEntry | None = None  # of feature maps that are not wired yet
     words: bool = False
+    recurrent: ByPort | None = None  # the weights of the loop of a kind that remembers
+    learn_recurrent: bool | ByPort = True
+    start_recurrent: ByPort | None = None
 
     @property
     def size(self) -> int:
@@ -71,9 +78,9 @@ class ConnectionEntry(Record, frozen=True, omit_defaults=True):
     padding: int | None = None
     delay: Literal[0, 1] = 0
     first_step: bool = False
-    weights: list[list[float | Rows | None]] | Packed | None = None
-    learn_weights: bool | list[list[bool | list[list[bool]]]] = True
-    start_weights: list[list[float | Rows]] | Packed | None = None
+    weights: Listed | ByPort | None = None  # an object is `Packed`, unless the target has ports
+    learn_weights: bool | Flags | ByPort = True
+    start_weights: Listed | ByPort | None = None
 
 
 class ScalingEntry(Record, frozen=True):

@@ -15,6 +15,7 @@ from nnsim.model.document import Connection, Document, Layer, Page
 from nnsim.model.edits.pages import check_memory, is_same_work, owner, start_of
 from nnsim.model.file.data_section import split_entry, write_data
 from nnsim.model.file.packing import pack
+from nnsim.model.file.ports import write_by_port
 from nnsim.model.file.replacing import replace_file
 from nnsim.model.file.schema import (
     ConnectionEntry,
@@ -27,6 +28,8 @@ from nnsim.model.file.schema import (
 )
 from nnsim.model.flat import listed_order
 from nnsim.model.shapes import source_of
+from nnsim.parts import KINDS
+from nnsim.parts.part import Part
 
 T = TypeVar("T")
 _LINE = 100  # shorter things stay on one line
@@ -68,7 +71,7 @@ def _document_entry(document: Document) -> DocumentEntry:
     return DocumentEntry(
         title=document.title,
         layers=[_layer_entry(document, layer) for layer in document.layers],
-        connections=[_connection_entry(document, connection) for connection in document.connections],
+        connections=[_connection_entry(document, c) for c in document.connections if not _is_own_loop(document, c)],
         data=write_data(document.data),
         training=document.training,
         progress=_progress_entry(document),
@@ -85,8 +88,16 @@ def _one_if_alike(values: list[T], usual: T | None = None) -> T | list[T]:
     return usual if usual is not None and usual == values[0] else values[0]
 
 
-def _start(block: Array) -> Any:
-    return None if np.array_equal(block["start"], block["value"]) else pack(block["start"])
+def _is_own_loop(document: Document, connection: Connection) -> bool:
+    return connection.source == connection.target and document.layer_by_id[connection.target].part.remembers
+
+
+def _start(block: Array, part: Part) -> Any:
+    return None if np.array_equal(block["start"], block["value"]) else write_by_port(block["start"], part, pack)
+
+
+def _weights(block: Array) -> Any:
+    return pack(block["value"]) if block["present"].all() else _with_nulls(block["value"], block["present"])
 
 
 def _with_nulls(values: Array, given: Array) -> Any:
@@ -124,13 +135,24 @@ def _layer_entry(document: Document, layer: Layer) -> LayerEntry:
         "at_zero": [activation.at_zero for activation in activations],
         "gate": [neuron.gate for neuron in layer.neurons],
         "gain": [float(neuron.gain) for neuron in layer.neurons],
-        "learn_bias": layer.bias["learned"].tolist(),
     }
     settings = {key: _one_if_alike(values, getattr(usual, key)) for key, values in settings.items()}
     if layer.pools:
-        return msgspec.structs.replace(entry, **settings | {"learn_bias": True})
-    bias = layer.bias["value"].tolist()
-    return msgspec.structs.replace(entry, bias=bias, start_bias=_start(layer.bias), **settings)
+        return msgspec.structs.replace(entry, **settings)
+    part, learned = layer.part, layer.bias["learned"]
+    settings |= {"kind": part.kind} if part.kind in KINDS and part.kind != usual.kind else {}
+    settings["learn_bias"] = (
+        True if learned.all() else write_by_port(learned, part, lambda each: _one_if_alike(each.tolist()))
+    )
+    if part.remembers:
+        loop = _connection_entry(document, document.connection_by_ends[layer.id, layer.id])
+        settings |= {
+            "recurrent": loop.weights,
+            "learn_recurrent": loop.learn_weights,
+            "start_recurrent": loop.start_weights,
+        }
+    bias = write_by_port(layer.bias["value"], part, np.ndarray.tolist)
+    return msgspec.structs.replace(entry, bias=bias, start_bias=_start(layer.bias, part), **settings)
 
 
 def _connection_entry(document: Document, connection: Connection) -> ConnectionEntry:
@@ -141,17 +163,13 @@ def _connection_entry(document: Document, connection: Connection) -> ConnectionE
     if window:
         sliding = {} if window.pools else {"stride": window.stride, "padding": window.padding}
         entry = msgspec.structs.replace(entry, kind=window.kind, size=window.size, **sliding)
-    learned = weights["learned"][weights["present"]]
+    learned, part = weights["learned"][weights["present"]], document.layer_by_id[connection.target].part
     alike = learned.all() or not learned.any()
     return msgspec.structs.replace(
         entry,
-        weights=None
-        if not weights.size
-        else pack(weights["value"])
-        if weights["present"].all()
-        else _with_nulls(weights["value"], weights["present"]),
-        learn_weights=bool(learned.all()) if alike else weights["learned"].tolist(),
-        start_weights=_start(weights),
+        weights=write_by_port(weights, part, _weights) if weights.size else None,
+        learn_weights=bool(learned.all()) if alike else write_by_port(weights["learned"], part, np.ndarray.tolist),
+        start_weights=_start(weights, part),
     )
 
 
