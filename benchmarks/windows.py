@@ -4,8 +4,8 @@ import math
 
 from PySide6.QtCore import QEventLoop, QTimer
 
-from nnsim.gui.app import settle, start_qt
-from nnsim.gui.window import Window
+from nnsim.gui.app.start import settle, start_qt
+from nnsim.gui.app.window import Window
 from nnsim.model.edits.weights import replay, set_training
 
 

@@ -203,7 +203,7 @@ def predict(source: Source, example: str | Sequence[float | str]) -> Prediction:
     require_computable(document)
     require(inputs_fit(document), "The network's inputs do not match the data's.")
     table = document.data.table
-    if document.unfolds:
+    if document.has_sequences:
         return _predict_sequence(document, example if isinstance(example, str) else ", ".join(map(str, example)))
     image = document.picture.image if document.picture else None
     if image and isinstance(example, str) and is_image(example):

@@ -6,11 +6,11 @@ from PySide6.QtCore import QBuffer, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 
 import nnsim
-from nnsim.gui import theme
-from nnsim.gui.app import settle
-from nnsim.gui.display import use_no_display
-from nnsim.gui.headless import export_picture, opened, render_window
-from nnsim.model.edits.layout import dressed_like
+from nnsim.gui.app.display import use_no_display
+from nnsim.gui.app.headless import export_picture, opened, render_window
+from nnsim.gui.app.start import settle
+from nnsim.gui.look import theme
+from nnsim.model.edits.layout import with_view_of
 from nnsim.model.edits.pages import plain
 from nnsim.model.lessons import lesson_names
 
@@ -39,7 +39,7 @@ WIDTH, HEIGHT = 328, 246
 
 
 def trained(document, epochs=None):
-    return dressed_like(nnsim.train(document, epochs=epochs).document, document)
+    return with_view_of(nnsim.train(document, epochs=epochs).document, document)
 
 
 def thumbnail(name):

@@ -8,7 +8,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox
 
-from nnsim.gui.app import settle
+from nnsim.gui.app.start import settle
 
 Button = QMessageBox.StandardButton
 LEFT = Qt.MouseButton.LeftButton

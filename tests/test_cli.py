@@ -120,7 +120,6 @@ def test_a_page_of_a_lesson_is_trained_and_written_as_a_plain_document(tmp_path)
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["next-word", "-o", "a.onnx"], "delay"),
         (["spiking-neuron", "-o", "a.py"], "n₁"),
         (["lenet5", "-o", "a.csv"], "61,706 parameters"),
         (["xor", "-o", "a.doc"], "should end in"),

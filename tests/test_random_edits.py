@@ -15,7 +15,8 @@ from nnsim.engine.scores import finish
 from nnsim.engine.survey import survey
 from nnsim.engine.trainer import Trainer
 from nnsim.explain.working import Working
-from nnsim.gui.parts import PARTS
+from nnsim.gui.parts.spiking import CellItem
+from nnsim.gui.parts.table import ITEMS
 from nnsim.model.edits import clipboard, collapse, conventions, data, logic, maps, neurons, placing, sequences, weights
 from nnsim.model.edits import wires as wiring
 from nnsim.model.file.reading import decode
@@ -23,6 +24,7 @@ from nnsim.model.file.writing import encode
 from nnsim.model.problems import can_train, find_problems
 from nnsim.model.selection import Selection
 from nnsim.ops.activations import ACTIVATIONS
+from nnsim.rules import RULES
 
 SEEDS = range(int(os.environ.get("NNSIM_EDIT_SEEDS", "1")))
 DOCUMENTS = sorted(Path(__file__).parent.glob("fixtures/format-1/*.nnsim"))
@@ -32,12 +34,14 @@ WHOLE += [maps.new_output, weights.replay, conventions.use_gradient_descent]
 
 
 def edits_of(doc, chance):
-    part = chance.choice([part for part in PARTS if part.role and (part.model is None or chance.random() < 0.1)])
+    part = chance.choice(
+        [item for item in ITEMS if item.size and (not isinstance(item, CellItem) or chance.random() < 0.1)]
+    )
     edits = [
         chance.choice(WHOLE),
         partial(part.clicked, selected=frozenset()),
         partial(data.choose_data, source=chance.choice([named_set(chance.choice(SOURCES)), doc.data.source])),
-        partial(conventions.use_rule, rule=chance.choice(["perceptron", "perceptron_margin"])),
+        partial(conventions.use_rule, rule=chance.choice([name for name in RULES if name != "gradient"])),
         partial(weights.set_training, batch=chance.choice([1, 3, "all"]), optimizer=chance.choice(["sgd", "adam"])),
         *[problem.fix.edit for problem in find_problems(doc)[:1] if problem.fix] * 12,
     ]
@@ -62,7 +66,7 @@ def edits_of(doc, chance):
     if doc.connections:
         ends = chance.choice(list(doc.connection_by_ends))
         edits.append(partial(sequences.set_timing, ends=ends, timing=chance.choice(["now", "delayed", "first"])))
-        edits += [partial(part.inserted, ends=ends)] * bool(part.size > 1 or part.window)
+        edits += [partial(part.inserted, ends=ends)] * part.goes_into_wires
     return edits
 
 

@@ -23,7 +23,7 @@ from nnsim.explain.contents import in_export
 from nnsim.explain.worked_table import write_table
 from nnsim.model.document import Document
 from nnsim.model.edits.fitting_network import network_for
-from nnsim.model.edits.layout import dressed_like
+from nnsim.model.edits.layout import with_view_of
 from nnsim.model.file.checks import at
 from nnsim.model.file.replacing import replace_file, require_writable, stamp_of
 from nnsim.model.lessons import lesson_names, lesson_title
@@ -82,12 +82,12 @@ def main() -> None:
 @click.option("--page", type=click.IntRange(min=1), help="The page of a lesson, from 1.")
 def open_window(source: str | None, page: int | None) -> None:
     """Open the window."""
-    from nnsim.gui.display import require_display
+    from nnsim.gui.app.display import require_display
 
     gc.disable()  # it would only slow the imports. The window collects from a timer.
     document = api.load(source, page) if source else None
     require_display()
-    from nnsim.gui.app import run
+    from nnsim.gui.app.start import run
 
     run(source, document)
 
@@ -229,11 +229,11 @@ def render(source: str, output: Path, size: str, epochs: int, steps: int, presen
     require(output.suffix.lower() == ".png", f"{output}: The picture's name should end in .png.")
     require_writable(output)
     document = api.load(source, page)
-    from nnsim.gui.display import use_no_display
+    from nnsim.gui.app.display import use_no_display
 
     use_no_display()
-    from nnsim.gui.headless import render_window
-    from nnsim.gui.theme import Look
+    from nnsim.gui.app.headless import render_window
+    from nnsim.gui.look.theme import Look
 
     with at(source):
         look = Look(dark=theme == "dark", presenting=present, screen=(int(match[1]), int(match[2])))
@@ -247,7 +247,7 @@ def _trained(document: Document, epochs: int) -> Document:
     result = api.train(document, epochs=epochs)
     if result.status == "diverged":
         raise DivergedError(finish(explain_overflow(result.document)).message)
-    return dressed_like(result.document, document)
+    return with_view_of(result.document, document)
 
 
 @main.command()
@@ -275,11 +275,11 @@ def export(
         elif only:
             content = api.model_file(document, suffix)
         else:
-            from nnsim.gui.display import use_no_display
+            from nnsim.gui.app.display import use_no_display
 
             use_no_display()
-            from nnsim.gui.headless import export_picture
-            from nnsim.gui.theme import Look
+            from nnsim.gui.app.headless import export_picture
+            from nnsim.gui.look.theme import Look
 
             content = export_picture(document, what or "network", suffix, Look(dark=theme == "dark"))
     replace_file(output, content)

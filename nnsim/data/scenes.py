@@ -1,6 +1,6 @@
 """Generated pictures of one or two coloured shapes, with their captions."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,9 +26,6 @@ class Shape:
     x: float
     y: float
     radius: float = RADIUS
-
-
-OPENING = Shape("circle", "red", 14, 8), Shape("square", "blue", 17, 23)  # of the stage
 
 
 def caption(shapes: Sequence[Shape]) -> str:
@@ -90,3 +87,30 @@ def captions(size: int, noise: float, random: RandomState) -> Table:
         picture[...] = np.clip(picture + 255 * noise * random.standard_normal(picture.shape), 0, 255).round()
     words = UNKNOWN, START, END, "a", *COLOURS, *FORMS, "above", "left", "of"
     return caption_table(pictures, [caption(shapes) for shapes in scenes], Vocabulary(words))
+
+
+@dataclass(frozen=True)
+class Props:
+    """What a data set offers a stage, on which the user makes pictures like its own."""
+
+    opening: tuple[Shape, ...]
+    choices: Mapping[str, tuple[str, ...]]  # for each of a shape's settings
+    side: int
+    picture: Callable[[Sequence[Shape]], Array]  # as a row of the data
+    caption: Callable[[Sequence[Shape]], str]
+    excuse: Callable[[Sequence[Shape]], str]  # for a scene unlike any in the data
+
+
+def _excuse(shapes: Sequence[Shape]) -> str:
+    is_usual = len(shapes) < 2 or is_clear(np.array([[(shape.x, shape.y) for shape in shapes]]))[0]
+    return "" if is_usual else "It never saw shapes overlap, or lie on a diagonal."
+
+
+PROPS = Props(
+    (Shape("circle", "red", 14, 8), Shape("square", "blue", 17, 23)),
+    {"colour": tuple(COLOURS), "form": FORMS},
+    SIDE,
+    lambda shapes: draw([shapes]).ravel().astype(float),
+    caption,
+    _excuse,
+)

@@ -66,6 +66,7 @@ class SetKind:
     noise: float = 0.0
     test_share: float = 0.3
     measured: bool = False  # real data, with no size or noise to set
+    props: scenes.Props | None = None
 
 
 def named_set(name: str) -> NamedSet:
@@ -123,5 +124,5 @@ SETS: dict[str, SetKind] = {
     "story": SetKind("Short story", language.story, size=40, test_share=0.0, measured=True),
     "reviews": SetKind("Generated reviews", language.reviews, size=3000, test_share=0.2),
     "waves": SetKind("Series", language.waves, size=400, noise=0.02, test_share=0.25),
-    "captions": SetKind("Captions", scenes.captions, size=15_000, test_share=0.07),
+    "captions": SetKind("Captions", scenes.captions, size=15_000, test_share=0.07, props=scenes.PROPS),
 }

@@ -9,6 +9,7 @@ import numpy as np
 from nnsim.data.as_trained import in_terms_of
 from nnsim.data.fingerprints import fingerprints, told_apart
 from nnsim.data.principal import Principal, principal_plane
+from nnsim.data.scenes import Props
 from nnsim.data.sets import NamedSet
 from nnsim.data.splitting import repeats_by_nature
 from nnsim.data.table import Scaling, Table, plain_table
@@ -102,6 +103,10 @@ class Data:
         if isinstance(self.source, NamedSet):
             return self.source.kind.label
         return self.source.origin.name if self.source.origin else self.source.label or "Own data"
+
+    @property
+    def props(self) -> Props | None:
+        return self.source.kind.props if isinstance(self.source, NamedSet) else None
 
     @cached_property
     def input_names(self) -> tuple[str, ...]:

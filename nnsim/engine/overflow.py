@@ -30,7 +30,7 @@ def explain_overflow(document: Document) -> Sliced[Problem]:
 def _suspects(document: Document) -> Iterator[tuple[str, Fix]]:
     settings, (train, _) = document.training, split_examples(document)
     yield from heavy_penalties(document)
-    if document.recurrent and document.unfolds and not settings.clip:
+    if document.recurrent and document.has_sequences and not settings.clip:
         yield "The gradient exploded on its way back through time", fresh_start("with clipping", clip=1.0)
     cause = f"The learning rate, {precise(settings.learning_rate)}, is too high"
     largest = max(np.abs(train.inputs).max(), np.abs(train.targets).max()) if isinstance(train, Examples) else 0

@@ -37,7 +37,7 @@ class Survey:
 def has_plane(document: Document) -> bool:
     """Two pixels of a picture make no plane worth showing, nor do sequences, and spiking neurons have no inputs."""
     return not (
-        document.picture or document.data.table.image or document.spiking or document.has_maps or document.unfolds
+        document.picture or document.data.table.image or document.spiking or document.has_maps or document.has_sequences
     )
 
 

@@ -92,7 +92,7 @@ class Trainer:
     def _is_usual(self) -> bool:
         """Whether the next update is of a full batch of rows, with nothing to count but itself."""
         is_in_turn = self.updates > 0 and self._next_row is None and self._offset + self._batches.size <= self._count
-        return is_in_turn and not (self._document.unfolds or self._in_slices or self.rule.counts_mistakes)
+        return is_in_turn and not (self._document.has_sequences or self._in_slices or self.rule.counts_mistakes)
 
     def _run_full_batches(self, last: int, deadline: float) -> Ending | None:
         """The same calls as `_present` and `_learn` make, with the counting left until several updates are done."""

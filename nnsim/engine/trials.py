@@ -41,7 +41,7 @@ def other_activations(document: Document, names: Sequence[str], beta: float) -> 
 
 
 def trial_epochs(document: Document) -> int:
-    updates = _MOST_UPDATES // (25 if document.has_maps else 3 if document.unfolds else 1)
+    updates = _MOST_UPDATES // (25 if document.has_maps else 3 if document.has_sequences else 1)
     return max(1, min(document.training.epochs, _MOST_EPOCHS, updates // updates_per_epoch(document)))
 
 

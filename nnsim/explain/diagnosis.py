@@ -37,11 +37,11 @@ def diagnose(document: Document, since: int = 0) -> Sliced[Problem | None]:
         return None
     case = Case(document, since)
     yield
-    if not document.unfolds and (proved := next(chain(case.out_of_range(), case.identical()), None)):
+    if not document.has_sequences and (proved := next(chain(case.out_of_range(), case.identical()), None)):
         return proved
     if problem := (yield from _first_to_help(document, case.overfitting(), "test")):
         return problem
-    if document.unfolds or not case.is_poor:
+    if document.has_sequences or not case.is_poor:
         return None
     swings = yield from case.oscillating()
     suspects = case.penalised(), case.linear(), swings, case.dead(), case.saturated(), case.too_small(), case.plateau()
@@ -68,7 +68,7 @@ def _advice(message: str, remedy: str, edit: Edit, keys: list[int] | None = None
 class Case:
     def __init__(self, document: Document, since: int) -> None:
         self.document, train = document, Scorer(document).train
-        most = _SAMPLE // (40 if document.unfolds else 10 if document.has_maps else 1)
+        most = _SAMPLE // (40 if document.has_sequences else 10 if document.has_maps else 1)
         inputs, targets = train.take(slice(None, None, 1 + len(train) // most))
         self.activity = Network(document).forward(inputs)
         self.targets = train.targets if isinstance(train, Examples) else targets
@@ -117,9 +117,9 @@ class Case:
     def identical(self) -> Iterator[Problem]:
         of_maps = self.document.joined_as_wholes
         for layer in (layer for layer in self.hidden if layer.id not in of_maps):
-            parts = [layer.bias[:, None]]
-            parts += [c.weights.T for c in self.document.connections_into(layer)]
-            parts += [c.weights for c in self.document.connections_out_of(layer)]
+            parts = [layer.bias.reshape(len(layer), -1)]
+            parts += [c.weights.swapaxes(0, 1).reshape(len(layer), -1) for c in self.document.connections_into(layer)]
+            parts += [c.matrix for c in self.document.connections_out_of(layer)]
             twins: dict[object, list[int]] = {}
             for neuron, own in zip(layer.neurons, np.hstack(parts), strict=True):
                 if own["learned"][1:].any():

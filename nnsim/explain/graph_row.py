@@ -9,6 +9,7 @@ from nnsim.engine.activity import Activity
 from nnsim.maths import Array
 from nnsim.maths.equations import Addends, Number
 from nnsim.ops.contexts import Block
+from nnsim.ops.timing import FirstStep
 from nnsim.ops.value import Value
 
 
@@ -29,7 +30,9 @@ class GraphRow:
         return replace(self, time=time)
 
     def rows_of(self, value: Value) -> Array:
-        return self.rows[:1] if value.steady else self.rows
+        """Those in which it acts."""
+        once = value.steady or any(isinstance(reader, FirstStep) for reader in self.activity.graph.readers[value])
+        return self.rows[:1] if once else self.rows
 
     def _now(self, array: Array | None, value: Value) -> Array:
         if array is None or self.time >= self.steps:

@@ -54,7 +54,7 @@ class WorkedTable:
     def __init__(self, document: Document, widest: int | None = None) -> None:
         self._notation, self._rule = Notation(document), document.training.kind
         self._widest = widest or np.inf
-        inputs, outputs = [] if document.unfolds else document.neurons("input"), document.neurons("output")
+        inputs, outputs = [] if document.has_sequences else document.neurons("input"), document.neurons("output")
         self._inputs = [(layer.id, index) for layer, index in (document.places[n.key] for n in inputs)]
         self._layers = [
             layer
@@ -74,7 +74,7 @@ class WorkedTable:
         answers = [neuron.name for neuron in outputs] if self._outputs_fit else []
         self.header = [
             *COUNTERS,
-            *["sequence"] * document.unfolds,
+            *["sequence"] * document.has_sequences,
             *(neuron.name for neuron in inputs if self._fits(len(inputs))),
             *(of("t", name) for name in answers),
             *(title for name in worked for title in (of("a", name), name)),
@@ -203,6 +203,6 @@ def _same_columns(one: Document, other: Document) -> bool:
         wiring = [(c.source, c.target, c.wired.tobytes()) for c in document.connections]
         layers = [(each.id, each.role, each.window, each.image) for each in document.layers]
         neurons = [[(neuron.key, neuron.column) for neuron in each.neurons] for each in document.layers]
-        return document.training.kind.plots, document.unfolds, layers, neurons, wiring
+        return document.training.kind.plots, document.has_sequences, layers, neurons, wiring
 
     return outline(one) == outline(other)

@@ -13,7 +13,7 @@ from nnsim.explain.local_steps import local_steps
 from nnsim.explain.numbers import PassNumbers, TraceNumbers
 from nnsim.explain.steps import Phase, Step
 from nnsim.model.document import Document
-from nnsim.model.edits.layout import dressed_like
+from nnsim.model.edits.layout import with_view_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +26,7 @@ class Working:
     @staticmethod
     def of_update(trace: Trace, look: Document, example: int = 0) -> Working:
         """It follows one `example` of the batch, and is written with the names and notation of `look`."""
-        numbers = TraceNumbers(dressed_like(trace.before, look), trace, example)
+        numbers = TraceNumbers(with_view_of(trace.before, look), trace, example)
         with np.errstate(all="ignore"):
             if trace.before.training.kind.counts_mistakes:
                 return Working(numbers, [forward.pick(numbers), *perceptron.perceptron_steps(numbers)])
@@ -83,7 +83,7 @@ class Working:
         """The same step, with other names or notation, or following another example of the batch."""
         if self.trace is None:
             old = self.numbers
-            again = Working.of_pass(PassNumbers(dressed_like(old.document, look), old.activity, passage=old.passage))
+            again = Working.of_pass(PassNumbers(with_view_of(old.document, look), old.activity, passage=old.passage))
         else:
             again = Working.of_update(self.trace, look, self.numbers.example if example is None else example)
         again = again.at(self.index)

@@ -18,7 +18,7 @@ def require_exportable(document: Document) -> None:
         raise NnsimError(f"The network is unfinished: no wire leads to {listed(document.names(unwired))}.")
     for role, neurons, fits in (
         ("inputs", document.neurons("input"), inputs_fit(document)),
-        ("outputs", document.neurons("output"), outputs_fit(document) or not document.unfolds),
+        ("outputs", document.neurons("output"), outputs_fit(document) or not document.has_sequences),
     ):
         require(fits, f"The network's {role} ({listed([neuron.name for neuron in neurons])}) do not match the data's.")
 

@@ -26,11 +26,11 @@ def onnx_bytes(document: Document) -> bytes:
         raise NnsimError("To export to ONNX, install the `onnx` package: pip install onnx") from None
     graph, network = (
         OnnxGraph(document.training.precision, document.blocks),
-        Graph(document, sequences=document.unfolds),
+        Graph(document, sequences=document.has_sequences),
     )
-    (_sequences if document.unfolds else _rows)(graph, network, document)
+    (_sequences if document.has_sequences else _rows)(graph, network, document)
     describe, helper = onnx.helper.make_tensor_value_info, onnx.helper
-    steps = ["steps"] if document.unfolds else []
+    steps = ["steps"] if document.has_sequences else []
     body = helper.make_graph(
         [_node(onnx, node) for node in graph.nodes],
         "network",
@@ -47,7 +47,7 @@ def onnx_bytes(document: Document) -> bytes:
 
 
 def _inputs(document: Document, network: Graph) -> list[tuple[str, str, tuple[int | str, ...]]]:
-    if not document.unfolds:
+    if not document.has_sequences:
         return [(_INPUT, "float32", input_shape(document))]
     steps = (
         (_INPUT, "int64", ("steps",)) if network.given.words else (_INPUT, "float32", ("steps", network.given.width))

@@ -20,7 +20,7 @@ _LONGEST_SUM = 90  # characters on one line
 
 class ModuleSource:
     def __init__(self, document: Document) -> None:
-        self._document, self.sequences, self._blocks = document, document.unfolds, document.blocks
+        self._document, self.sequences, self._blocks = document, document.has_sequences, document.blocks
         self._graph = graph = Graph(document, sequences=self.sequences)
         self._layer_names = _variable_names(layers_in_order(document))
         self._members: list[str] = []

@@ -168,7 +168,7 @@ def encode_targets(document: Document) -> str:
 def predict(document: Document) -> list[str]:
     table = document.data.table
     summary, a = "The outputs for one example, in the data's own units.", "model(encode([flat(example)]))"
-    if document.unfolds:
+    if document.has_sequences:
         summary = "The outputs at the last step of one sequence, in the data's own units."
         a = "model(encode(example))"
         if table.image:
@@ -179,10 +179,10 @@ def predict(document: Document) -> list[str]:
     function = block(
         "@torch.no_grad()\ndef predict(example):",
         docstring(summary),
-        f"y = activate({a})[{-1 if document.unfolds else 0}]",
+        f"y = activate({a})[{-1 if document.has_sequences else 0}]",
         f"return {y}.tolist()",
     )
-    return [_CAPTION, function] if document.unfolds and table.image else [function]
+    return [_CAPTION, function] if document.has_sequences and table.image else [function]
 
 
 _CAPTION = f'''@torch.no_grad()

@@ -330,7 +330,7 @@ class Document:
         return any(c.delay and not self.layer_by_id[c.target].model for c in self.connections)
 
     @property
-    def unfolds(self) -> bool:
+    def has_sequences(self) -> bool:
         """Whether its examples are sequences."""
         return self.data.table.sequences is not None and not self.spiking
 

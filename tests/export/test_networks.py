@@ -121,7 +121,7 @@ def cases(builders):
 
 def expected(doc, row):
     table = doc.data.table
-    if doc.unfolds:
+    if doc.has_sequences:
         values = table.sequences.values[table.sequences.span(row)]
         example = row_text(table, row) + " Zebra’s" if table.sequences.vocabulary else values.ravel().tolist()
     else:

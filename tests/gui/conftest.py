@@ -4,9 +4,9 @@ from PySide6.QtCore import QEvent, QSettings
 from PySide6.QtWidgets import QApplication
 
 import nnsim
-from nnsim.gui import style, theme
-from nnsim.gui.app import start_qt
-from nnsim.gui.window import Window
+from nnsim.gui.app.start import start_qt
+from nnsim.gui.app.window import Window
+from nnsim.gui.look import style, theme
 
 
 @pytest.fixture

@@ -12,9 +12,10 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 import nnsim
-from nnsim.gui import app, autosave
-from nnsim.gui.files import Files
-from nnsim.gui.window import Window
+from nnsim.gui.app import start
+from nnsim.gui.app.window import Window
+from nnsim.gui.storage import autosave
+from nnsim.gui.storage.files import Files
 from nnsim.model.file.reading import read_file
 
 path, doing = sys.argv[1:]
@@ -62,4 +63,4 @@ def act(files):
 
 
 Files.offer_draft = lambda files, **_: QTimer.singleShot(0, lambda: act(files))
-app.run(path, nnsim.load(path))
+start.run(path, nnsim.load(path))

@@ -27,7 +27,7 @@ from PySide6.QtWidgets import (
 )
 
 import nnsim
-from nnsim.gui import theme
+from nnsim.gui.look import theme
 from nnsim.model.file.reading import decode
 from nnsim.model.selection import Selection
 

@@ -136,7 +136,7 @@ def test_each_neuron_is_a_picture_of_what_it_computes(small):
     small.hover(small.centre("h₁"))
     small.settle()
     assert small.window.side["plane"].title.text() == "Output of h₁"
-    assert small.workspace.survey.focus == key(small.document, "h₁")
+    assert small.workspace.queries.survey.focus == key(small.document, "h₁")
 
 
 def test_strips_and_matrices_can_be_inspected(launch):

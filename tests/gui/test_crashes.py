@@ -14,10 +14,11 @@ from PySide6.QtWidgets import QApplication
 
 import nnsim
 from nnsim.engine.trainer import Trainer
-from nnsim.gui import autosave, studies
-from nnsim.gui.autosave import abandoned_drafts
-from nnsim.gui.canvas.view import Canvas
-from nnsim.gui.mishaps import Mishaps
+from nnsim.gui.app.error_reporter import ErrorReporter
+from nnsim.gui.canvas.canvas import Canvas
+from nnsim.gui.storage import autosave
+from nnsim.gui.storage.autosave import abandoned_drafts
+from nnsim.gui.workspace import studies
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it moves the drafts' folder by XDG_DATA_HOME")
 
@@ -129,7 +130,7 @@ def test_an_error_pauses_is_told_once_and_keeps_the_work(launch, monkeypatch, ca
     for module in (sys, threading):
         monkeypatch.setattr(module, "excepthook", module.excepthook)  # to be put back afterwards
     app = launch("circle")
-    mishaps = Mishaps(app.window)
+    mishaps = ErrorReporter(app.window, app.window.workspace.interrupted.emit)
     app.press("L", "Space")
     app.wait_until(lambda: app.document.progress.updates)
     monkeypatch.setattr(owner, name, fail)

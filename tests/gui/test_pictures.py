@@ -9,6 +9,7 @@ from PIL import Image
 from PySide6.QtCore import QPointF
 
 import nnsim
+from nnsim.parts.maps import FeatureMaps
 
 _TURN = np.linspace(0, 2 * np.pi, 17)
 DIGITS = {
@@ -42,8 +43,8 @@ def test_a_network_is_built_by_dragging_and_learns(launch):
     assert shapes_of(app.document) == {(1, 32, 32), (6, 30, 30), (6, 15, 15)}
     app.click(app.canvas.shapes.map_box(app.canvas.shapes.cards[1].keys[0]).center())
     inspector = app.window.panel.inspector
-    app.fill(inspector.maps_box.fields["stride"], "2")
-    app.fill(inspector.maps_box.fields["padding"], "1")
+    app.fill(inspector.boxes[FeatureMaps].fields["stride"], "2")
+    app.fill(inspector.boxes[FeatureMaps].fields["padding"], "1")
     assert shapes_of(app.document) == {(1, 32, 32), (6, 16, 16), (6, 8, 8)}
     assert inspector.about.text() == f"60 parameters in the layer; full wiring needs {1025 * 6 * 16 * 16:,}"
     app.click(app.canvas.banner.fix_button)
@@ -58,7 +59,7 @@ def test_the_tiles_show_the_pixel_under_the_pointer_and_a_kernel_can_be_typed(la
     app.drop_file(tmp_path / "own.png")
     map_box = app.canvas.shapes.map_box(app.document.layer_by_id["c"].keys[0])
     app.click(map_box.center())
-    box = app.window.panel.inspector.maps_box
+    box = app.window.panel.inspector.boxes[FeatureMaps]
     app.choose(box.kernel, "Sharpen")
     app.click(box.tiles.tile(1, 0, 2, 3).center(), box.tiles)
     app.type("0.5")
@@ -99,7 +100,7 @@ def test_mistakes_patches_and_neighbours_are_those_of_the_network(launch):
     actual, predicted = np.unravel_index(mistakes.argmax(), mistakes.shape)
     app.click(side["confusion"].matrix.cell(actual, predicted).center(), side["confusion"].matrix)
     row = click_picture(app, side["confusion"].gallery, 0)
-    assert np.array_equal(app.workspace.typed_input, table.inputs[row])
+    assert np.array_equal(app.workspace.pointer.typed_input, table.inputs[row])
     assert (table.labels()[row], np.argmax(nnsim.predict(doc, table.inputs[row]).outputs)) == (actual, predicted)
 
     app.open_tab("patches")

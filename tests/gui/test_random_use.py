@@ -54,7 +54,8 @@ class Monkey:
         self.app.drag(self.neuron() + QPoint(int(self.app.canvas.shapes.radius), 0), self.neuron())
 
     def drop(self):
-        labels = [label for label in self.app.window.parts.items if label not in ("Note", "Izhikevich")]
+        offered = [label for label, item in self.app.window.parts.items.items() if not item.isHidden()]
+        labels = [label for label in offered if label not in ("Note", "Izhikevich")]
         if self.app.window.parts.isVisible():
             self.app.drop(self.any_of(labels), self.spot(self.app.canvas))
 
@@ -166,13 +167,13 @@ def check_views(app):
     if document.spiking:
         return
     assert window.transport.epoch.text() == f"{document.progress.epoch:,}"
-    assert app.workspace.survey.document is document
+    assert app.workspace.queries.survey.document is document
     if can_train(document):
         result, losses = nnsim.train(document, updates=0), window.side["loss"]
         expected = None if result.train_loss is None else pytest.approx(result.train_loss, rel=1e-4)
-        assert app.workspace.survey.train.finite_loss == expected
+        assert app.workspace.queries.survey.train.finite_loss == expected
         if losses.isVisible() and result.train_loss is not None:
-            assert losses.train_value.text() == f"train {fixed(app.workspace.survey.train.loss)}"
+            assert losses.train_value.text() == f"train {fixed(app.workspace.queries.survey.train.loss)}"
     table = window.panel.inspector.table
     for index in (
         table.weights.index(0, column) for column in range(min(table.weights.columnCount(), 3) * table.isVisible())

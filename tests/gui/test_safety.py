@@ -10,10 +10,9 @@ from PySide6.QtGui import QTextLayout
 
 import nnsim
 from nnsim.engine.trainer import Trainer
-from nnsim.gui import history
-from nnsim.gui.autosave import abandoned_drafts
 from nnsim.gui.exporting.worksheet import method, table_lines
-from nnsim.gui.mishaps import own_folder
+from nnsim.gui.storage.autosave import abandoned_drafts, own_folder
+from nnsim.gui.workspace import history
 from nnsim.model.edits import weights
 
 
@@ -137,7 +136,7 @@ def test_changing_documents_while_pointing_and_presenting(launch):
     app.click(app.centre("x₁"))
     app.window.files.open_lesson("neuron")
     app.window.restyle(presenting=False)
-    app.workspace.point_at(key(app.document, "x₁"))
+    app.workspace.pointer.point_at(key(app.document, "x₁"))
     app.window.files.new()
     app.settle()
-    assert (app.document.layers, app.workspace.hover) == ((), None)
+    assert (app.document.layers, app.workspace.pointer.hover) == ((), None)

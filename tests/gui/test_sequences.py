@@ -47,7 +47,7 @@ def test_a_sentiment_network_is_built_from_the_palette_and_learns(launch):
     app.click(app.canvas.banner.fix_button)
     assert app.document.recurrent and not app.workspace.problems
     app.full_speed()
-    app.play_until(lambda: (app.workspace.survey.test.accuracy or 0) > 0.97)
+    app.play_until(lambda: (app.workspace.queries.survey.test.accuracy or 0) > 0.97)
     assert say(app, "not bad").startswith("→ favourable")
 
 
@@ -75,7 +75,7 @@ def test_generating_feeds_each_word_back(launch):
     app.click(view.generate)
     app.settle()
     assert view.text.text() == "the dog chased the cat."
-    assert app.workspace.passage.fed_back == 2
+    assert app.workspace.pointer.passage.fed_back == 2
 
 
 def test_stepping_goes_forwards_then_back_and_sums_a_weights_gradient(launch):

@@ -86,7 +86,7 @@ def test_a_term_finds_its_wire_and_the_reverse(launch):
     app.hover(next(piece for piece in view.pieces if piece.text == "0.2").rect.center(), view)
     assert app.canvas.scene().link == tuple(keys(app.document, "x₂", "h₁"))
     app.hover(app.on_wire("x₁", "h₁"))
-    assert [piece.text for piece in view.pieces if piece.about == app.workspace.link] == ["0.15"]
+    assert [piece.text for piece in view.pieces if piece.about == app.workspace.pointer.link] == ["0.15"]
 
 
 @pytest.mark.parametrize("name", ["backpropagation", "delta-rule", "penguins", "spirals", "rosenblatt"])

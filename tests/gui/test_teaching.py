@@ -15,8 +15,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 import nnsim
-from nnsim.gui import theme
 from nnsim.gui.exporting import worksheet
+from nnsim.gui.look import theme
 from nnsim.model.edits import neurons, pages
 from nnsim.model.lessons import lesson_names
 

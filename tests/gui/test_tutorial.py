@@ -21,7 +21,7 @@ def test_it_goes_as_it_says(launch):
     assert f"`{app.window.side['loss'].train_value.text().split()[1]}`" in TEXT
     app.click(app.window.parts.items["Layer"])
     assert len(app.document.neurons("hidden")) == 4
-    app.play_until(lambda: app.workspace.survey.train.loss < 0.05)
+    app.play_until(lambda: app.workspace.queries.survey.train.loss < 0.05)
     assert f"`{app.window.side.score.text()}`" in TEXT
     app.press("R")
     app.choose(app.window.transport.step_by, "Calculation")

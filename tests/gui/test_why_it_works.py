@@ -9,6 +9,7 @@ from PySide6.QtCore import QPoint
 import nnsim
 from nnsim import Document
 from nnsim.engine.scores import finish, outcomes
+from nnsim.parts.spiking import Spiking
 
 
 def slide(app, slider, share):
@@ -28,7 +29,7 @@ def test_sliders_move_the_working_point_along_the_curve(launch):
     app.fill(view.inputs[1].field, "0.5")
     slide(app, view.inputs[0], 0.9)
     slide(app, view.weights[0], 0.9)
-    x, w = app.workspace.typed_input[0], wires(app.document)["x₁", "y"]
+    x, w = app.workspace.pointer.typed_input[0], wires(app.document)["x₁", "y"]
     a = w * x - 0.5 - 0.5
     y = 1 / (1 + math.exp(-a))
     assert (x > 0.5, w) == (True, pytest.approx(4, abs=0.3))
@@ -60,7 +61,7 @@ def test_spiking_neurons_are_wired_in_a_loop_and_run(launch):
     app.drop("Izhikevich", (450, 250))
     app.drag(app.rim("n₁"), app.centre("n₂"))
     app.drag(app.rim("n₂"), app.centre("n₁"))
-    box = app.window.panel.inspector.cell_box
+    box = app.window.panel.inspector.boxes[Spiking]
     app.choose(box.cell_type, "Fast spiking")
     app.choose(box.injection, "Pulsed")
     app.fill(box.fields["current"], "10")
@@ -130,10 +131,10 @@ def test_the_truth_table_marks_wrong_rows_and_builds_a_network(launch):
 
 def test_soften_and_its_gain(launch):
     app = launch("logic-gates")
-    softener = app.window.panel.overview.softener
-    app.click(softener.soften)
+    steepness = app.window.panel.overview.steepness
+    app.click(steepness.soften)
     assert truth(app)[1] == pytest.approx([1 / (1 + math.exp(-4 * (sum(row) - 1.5))) for row in GATE_INPUTS])
-    slide(app, softener.gain, 1)
+    slide(app, steepness.gain, 1)
     assert truth(app)[1] == pytest.approx([0, 0, 0, 1], abs=1e-5)
 
 

@@ -19,7 +19,7 @@ def written_by_hand():
 
 
 def trained(doc):
-    return layout.dressed_like(nnsim.train(doc, updates=2).document, doc)
+    return layout.with_view_of(nnsim.train(doc, updates=2).document, doc)
 
 
 def test_a_page_continues_the_one_before_or_has_its_own_document():

@@ -3,30 +3,46 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import Protocol
 
-from PySide6.QtCore import QLineF, QPointF, QRectF
+from PySide6.QtCore import QLineF, QPointF, QRect, QRectF
 from PySide6.QtGui import QColor, QPainter
 
-from nnsim.gui import theme
-from nnsim.gui.canvas import hits
-from nnsim.gui.canvas.marks import Spotlight
-from nnsim.gui.canvas.paint_neurons import draw_body
-from nnsim.gui.canvas.scene import square
-from nnsim.gui.parts import Part
-from nnsim.model.edits import layout, logic, neurons, wires
-
-if TYPE_CHECKING:
-    from nnsim.gui.canvas.view import Canvas
+from nnsim.gui.canvas.overlays import Bubble
+from nnsim.gui.look import theme
+from nnsim.gui.parts.item import Item, NoteItem
+from nnsim.gui.parts.neurons import GateItem
+from nnsim.gui.scene import hits
+from nnsim.gui.scene.geometry import Camera, Geometry
+from nnsim.gui.scene.paint_neurons import draw_body
+from nnsim.gui.scene.scene import square
+from nnsim.gui.workspace.marks import Spotlight
+from nnsim.gui.workspace.workspace import Workspace
+from nnsim.model.edits import layout, logic, wires
 
 _DELAYED = "This closes a loop, so it will be delayed: it carries the value of the step before."
 _MOST_PREVIEWED = 16  # neurons at each end of the wires being drawn
 
 
+class Surface(Protocol):
+    """What a gesture needs of the canvas."""
+
+    workspace: Workspace
+    camera: Camera
+    shapes: Geometry
+    bubble: Bubble
+
+    def steer(self, camera: Camera) -> None: ...
+
+    def write_note(self, corner: QPointF) -> None: ...
+
+    def rect(self) -> QRect: ...
+
+
 class Gesture:
     spotlight: Spotlight | None = None
 
-    def __init__(self, canvas: Canvas, start: QPointF) -> None:
+    def __init__(self, canvas: Surface, start: QPointF) -> None:
         self.canvas, self.workspace = canvas, canvas.workspace
         self.start = self.point = start
 
@@ -50,7 +66,7 @@ class Pan(Gesture):
 
 
 class RubberBand(Gesture):
-    def __init__(self, canvas: Canvas, start: QPointF) -> None:
+    def __init__(self, canvas: Surface, start: QPointF) -> None:
         super().__init__(canvas, start)
         self._before = self.workspace.selection
 
@@ -66,7 +82,7 @@ class RubberBand(Gesture):
 
 
 class Move(Gesture):
-    def __init__(self, canvas: Canvas, start: QPointF) -> None:
+    def __init__(self, canvas: Surface, start: QPointF) -> None:
         super().__init__(canvas, start)
         document, selection = self.workspace.document, self.workspace.selection
         strips = {card for key in selection.neurons if (card := canvas.shapes.card_of[key]).strip}
@@ -88,7 +104,7 @@ class Move(Gesture):
 class DrawWires(Gesture):
     """From one neuron, a selection or a whole layer, to the neuron or layer under the pointer."""
 
-    def __init__(self, canvas: Canvas, start: QPointF, sources: list[int], *, whole_layer: bool) -> None:
+    def __init__(self, canvas: Surface, start: QPointF, sources: list[int], *, whole_layer: bool) -> None:
         super().__init__(canvas, start)
         self._sources, self._whole_layer = sources, whole_layer
         self._possible = frozenset(wires.possible_targets(self.workspace.document, sources))
@@ -140,30 +156,26 @@ class DrawWires(Gesture):
 class Drop(Gesture):
     """A part on its way from the palette."""
 
-    def __init__(self, canvas: Canvas, start: QPointF, part: Part) -> None:
+    def __init__(self, canvas: Surface, start: QPointF, item: Item) -> None:
         super().__init__(canvas, start)
-        self._part = part
+        self._item = item
         self._connection: tuple[str, str] | None = None
 
     def move(self, point: QPointF) -> None:
         super().move(point)
-        document, role = self.workspace.document, self._part.role
+        document = self.workspace.document
         self.spotlight, self._connection, hint = None, None, ""
         everyone = frozenset(document.places)
         all_wires = frozenset(document.connection_by_ends)
-        if self._part.size > 1 or self._part.window:
+        if self._item.goes_into_wires:
             self._connection = hits.connection_at(self.canvas.shapes, point)
             if self._connection:
                 self.spotlight = Spotlight(everyone, connections=frozenset([self._connection]))
                 hint = "Let go to insert the layer into these wires."
         elif (replaced := self._neuron_to_replace()) is not None:
             self.spotlight = Spotlight(everyone, connections=all_wires, ringed=frozenset([replaced]))
-            hint = f"Let go to make this {self._part.label}."
-        elif (
-            role
-            and not (self._part.picture or self._part.words)
-            and (neighbour := neurons.column_at(document, role, self.canvas.camera.to_canvas(point), self._part.model))
-        ):
+            hint = f"Let go to make this {self._item.label}."
+        elif neighbour := self._item.joins(document, self.canvas.camera.to_canvas(point)):
             column = frozenset(self.canvas.shapes.card_of[neighbour.key].keys)
             self.spotlight = Spotlight(everyone, connections=all_wires, ringed=column)
         self.canvas.bubble.say(hint, point + QPointF(20, 0))
@@ -172,29 +184,32 @@ class Drop(Gesture):
         self.canvas.bubble.hide()
         if not self.canvas.rect().contains(self.point.toPoint()):
             return
-        part, place = self._part, self.canvas.camera.to_canvas(self.point)
-        if part.role is None:
+        item, place = self._item, self.canvas.camera.to_canvas(self.point)
+        if isinstance(item, NoteItem):
             self.canvas.write_note(self.point)
             return
         if self._connection:
-            self.workspace.add(part.command, partial(part.inserted, ends=self._connection))
-        elif (replaced := self._neuron_to_replace()) is not None:
-            self.workspace.apply(part.command, partial(logic.make_gate, key=replaced, gate=part.gate))
+            self.workspace.add(item.command, partial(item.inserted, ends=self._connection))
+        elif isinstance(item, GateItem) and (replaced := self._neuron_to_replace()) is not None:
+            self.workspace.apply(item.command, partial(logic.make_gate, key=replaced, gate=item.gate))
         else:
-            self.workspace.add(part.command, partial(part.dropped, point=place))
+            self.workspace.add(item.command, partial(item.dropped, point=place))
 
     def _neuron_to_replace(self) -> int | None:
         hit = hits.hit_at(self.canvas.shapes, self.point)
-        return hit.neuron if self._part.gate and hit.card and hit.card.role != "input" else None
+        if hit.neuron is None or not isinstance(self._item, GateItem):
+            return None
+        layer = self.workspace.document.layer_of(hit.neuron)
+        return hit.neuron if layer.role != "input" and not layer.part.ports else None
 
     def paint(self, painter: QPainter) -> None:
         camera = self.canvas.camera
         painter.setOpacity(0.8)
         painter.setPen(theme.pen(theme.ACCENT, 2))
-        if self._part.role is None:
+        if isinstance(self._item, NoteItem):
             painter.setBrush(QColor(theme.NOTE))
             painter.drawRoundedRect(QRectF(self.point.x(), self.point.y(), 120, 34), 6, 6)
             return
-        for place in layout.column(self._part.size, camera.to_canvas(self.point)):
+        for place in layout.column(self._item.size, camera.to_canvas(self.point)):
             painter.setBrush(QColor(theme.PAPER))
-            draw_body(painter, square(camera.to_screen(*place), self.canvas.shapes.radius), self._part.role)
+            draw_body(painter, square(camera.to_screen(*place), self.canvas.shapes.radius), self._item.role)

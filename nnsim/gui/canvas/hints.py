@@ -1,6 +1,6 @@
 """What the status bar says about the thing under the pointer."""
 
-from nnsim.gui.canvas.hits import Hit
+from nnsim.gui.scene.hits import Hit
 from nnsim.model.document import Document
 from nnsim.model.problems import Problem
 from nnsim.model.selection import whole_connection

@@ -6,9 +6,9 @@ from PySide6.QtCore import QPointF, QRect, Qt, QTimer
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QFrame, QPlainTextEdit, QWidget
 
-from nnsim.gui import theme
+from nnsim.gui.look import theme
 from nnsim.gui.widgets.basic import Text, button, literal, row
-from nnsim.gui.workspace import Workspace
+from nnsim.gui.workspace.workspace import Workspace
 
 MARGIN = 8
 

@@ -2,23 +2,26 @@
 
 from PySide6.QtGui import QPainter
 
-from nnsim.gui.canvas import paint_cells, paint_maps, paint_marks, paint_neurons, paint_time, paint_wires
-from nnsim.gui.canvas.scene import Scene
+from nnsim.gui.canvas import paint_time, paint_wires
+from nnsim.gui.parts.table import view_of
+from nnsim.gui.scene import paint_marks, paint_neurons
+from nnsim.gui.scene.scene import Scene
 
 
 def paint_scene(painter: QPainter, scene: Scene) -> None:
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     paint_neurons.paint_cards(painter, scene)
     paint_wires.paint_wires(painter, scene)
-    paint_neurons.paint_card_labels(painter, scene)
-    paint_neurons.paint_neurons(painter, scene)
-    if scene.document.spiking:
-        paint_cells.paint_cells(painter, scene)
-    if scene.document.has_maps:
-        paint_maps.paint_sizes(painter, scene)
+    document, cards = scene.document, scene.geometry.cards
+    views = [view_of(document.layer_of(card.keys[0])) for card in cards]
+    captions = [view.caption(document, card) for view, card in zip(views, cards, strict=True)]
+    paint_neurons.paint_card_labels(painter, scene, captions)
+    for view, card in zip(views, cards, strict=True):
+        view.paint(painter, scene, card)
+    paint_neurons.paint_handles(painter, scene)
     paint_time.paint_time(painter, scene)
-    if scene.pixel:
-        paint_maps.paint_receptive_field(painter, scene, scene.pixel)
+    for view in dict.fromkeys(views):
+        view.paint_over(painter, scene)
     paint_wires.paint_wire_labels(painter, scene)
     if scene.marks:
         paint_marks.paint_numbers(painter, scene, scene.marks)

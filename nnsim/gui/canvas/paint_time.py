@@ -1,12 +1,12 @@
-"""Painting what the folded network has of time: its loops, its first-step connections, and its words."""
+"""Painting what the folded network has of time: its loops and its first-step connections."""
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QFontMetricsF, QPainter, QPainterPath
+from PySide6.QtGui import QPainter, QPainterPath
 
-from nnsim.gui import theme
-from nnsim.gui.canvas.geometry import Matrix
-from nnsim.gui.canvas.paint_marks import paint_tag
-from nnsim.gui.canvas.scene import Scene, draw_text
+from nnsim.gui.look import theme
+from nnsim.gui.scene.geometry import Matrix
+from nnsim.gui.scene.paint_marks import paint_tag
+from nnsim.gui.scene.scene import Scene, draw_text
 from nnsim.gui.widgets.drawing import draw_curved_arrow
 from nnsim.text import trimmed
 
@@ -41,24 +41,11 @@ def paint_time(painter: QPainter, scene: Scene) -> None:
         paint_tag(
             painter, QPointF(min(middle.x(), source.center().x() + 12), middle.y()), "first step only", theme.MUTED
         )
-    for layer in (layer for layer in document.layers if layer.words and scene.marks):
-        assert scene.marks
-        if scene.marks.fired is None or layer.keys[0] in scene.marks.fired:
-            numbers, card = scene.marks.numbers, geometry.card_of[layer.keys[0]].rect
-            word = layer.neurons[int(numbers.activity.outputs[layer.id][numbers.row].argmax())].name[:14]
-            half = QFontMetricsF(theme.font(theme.SMALL, bold=True)).horizontalAdvance(word) / 2 + 12
-            x = card.left() - half if layer.role == "input" else card.right() + half
-            crowded = layer.role == "input" and document.has_maps
-            paint_tag(
-                painter,
-                QPointF(card.center().x(), card.bottom() + 12) if crowded else QPointF(x, card.center().y()),
-                word,
-            )
 
 
 def _paint_weights(painter: QPainter, scene: Scene, matrix: Matrix) -> None:
     """In the cells of a small loop."""
-    weights, rect = scene.document.connection_by_ends[matrix.ends].weights, matrix.rect
+    weights, rect = scene.document.connection_by_ends[matrix.ends].matrix, matrix.rect
     width, height = rect.width() / weights.shape[1], rect.height() / len(weights)
     if width < 40 or height < 14:
         return

@@ -9,12 +9,12 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath
 from nnsim.explain.answers import gives_odds, likeliest, states
 from nnsim.explain.numbers import PassNumbers, TraceNumbers
 from nnsim.explain.working import Working
-from nnsim.gui import colours, theme
-from nnsim.gui.canvas.marks import short
-from nnsim.gui.canvas.paint_marks import paint_tag
-from nnsim.gui.canvas.scene import Scene, draw_text
-from nnsim.gui.canvas.unrolled import GUTTER, HEADING, LISTED, Arrow, Unrolled
+from nnsim.gui.look import colours, theme
+from nnsim.gui.scene.paint_marks import paint_tag
+from nnsim.gui.scene.scene import Scene, draw_text
+from nnsim.gui.scene.unrolled import GUTTER, HEADING, LISTED, Arrow, Unrolled
 from nnsim.gui.widgets.drawing import draw_curved_arrow
+from nnsim.gui.workspace.marks import short
 from nnsim.maths import Array
 from nnsim.maths.equations import Number
 from nnsim.model.document import Layer, Wire

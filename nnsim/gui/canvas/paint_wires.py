@@ -7,11 +7,11 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 
-from nnsim.gui import colours, theme
-from nnsim.gui.canvas.geometry import Bundle, Matrix
-from nnsim.gui.canvas.hits import band
 from nnsim.gui.canvas.paint_time import paint_loop
-from nnsim.gui.canvas.scene import FADED, Scene, draw_pill, draw_text, square
+from nnsim.gui.look import colours, theme
+from nnsim.gui.scene.geometry import Bundle, Matrix
+from nnsim.gui.scene.hits import band
+from nnsim.gui.scene.scene import FADED, Scene, draw_pill, draw_text, square
 from nnsim.maths import Array
 from nnsim.model.document import Wire
 from nnsim.text import MINUS, fixed, trimmed
@@ -72,7 +72,6 @@ def paint_wires(painter: QPainter, scene: Scene) -> None:
 
 
 def _paint_matrix(painter: QPainter, scene: Scene, matrix: Matrix) -> None:
-    weights = scene.document.connection_by_ends[matrix.ends].weights
     if not scene.document.connection_by_ends[matrix.ends].plain:
         wires = [*scene.selection.wires, *filter(None, [scene.pointer.wire])]
         picked = any(tuple(scene.document.layer_of(key).id for key in wire) == matrix.ends for wire in wires)
@@ -85,6 +84,7 @@ def _paint_matrix(painter: QPainter, scene: Scene, matrix: Matrix) -> None:
         )
         painter.drawPolygon(band(matrix))
         return
+    weights = scene.document.connection_by_ends[matrix.ends].matrix
     rows, columns = weights.shape
     if matrix.tiles:
         _paint_tiles(painter, scene, matrix, weights)
@@ -111,7 +111,7 @@ def _paint_matrix(painter: QPainter, scene: Scene, matrix: Matrix) -> None:
     for wire in [*scene.selection.wires, *filter(None, [scene.pointer.wire])]:
         (source, row), (target, column) = (scene.document.places[key] for key in wire)
         if (source.id, target.id) == matrix.ends:
-            width, height = rect.width() / columns, rect.height() / rows
+            width, height = rect.width() / len(target), rect.height() / rows
             painter.drawRect(QRectF(rect.left() + column * width, rect.top() + row * height, width, height))
 
 

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from PySide6.QtCore import QEasingCurve, QRectF, Qt, QVariantAnimation
 from PySide6.QtWidgets import QScrollBar, QWidget
 
-from nnsim.gui.canvas.geometry import Geometry
-from nnsim.gui.canvas.marks import marks_for
-from nnsim.gui.canvas.unrolled import Unrolled
-from nnsim.gui.workspace import Workspace
+from nnsim.gui.scene.geometry import Geometry
+from nnsim.gui.scene.unrolled import Unrolled
+from nnsim.gui.workspace.marks import marks_for
+from nnsim.gui.workspace.workspace import Workspace
 
 _UNROLL_MS = 700
 
@@ -26,12 +26,12 @@ class Unroller:
         self._animation.valueChanged.connect(self._move)
         self._target, self._steps = self.spread, 0
         workspace.opened.connect(self.finish)
-        for signal in (workspace.changed, workspace.probe_changed, workspace.working_changed):
+        for signal in (workspace.changed, workspace.pointer.probe_changed, workspace.working_changed):
             signal.connect(self.refresh)
 
     @property
     def _wanted(self) -> bool:
-        return self._workspace.document.view.unrolled and self._workspace.document.unfolds
+        return self._workspace.document.view.unrolled and self._workspace.document.has_sequences
 
     @property
     def layout(self) -> Unrolled | None:

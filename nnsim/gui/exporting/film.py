@@ -1,14 +1,11 @@
-"""A training run as an animated GIF, photographed in a window that is never shown."""
+"""A training run as an animated GIF."""
 
 from __future__ import annotations
 
 import io
 import time
-from collections.abc import Generator
-from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
 
 from nnsim.data.importing.options import Progress
@@ -17,15 +14,10 @@ from nnsim.engine.timeline import Timeline, runner_for
 from nnsim.engine.trainer import updates_until
 from nnsim.engine.trials import trial_epochs
 from nnsim.model.document import Document
-from nnsim.model.edits import layout, pages, weights
+from nnsim.model.edits import layout, weights
 from nnsim.model.problems import require_trainable
 
-if TYPE_CHECKING:
-    from nnsim.gui.window import Window
-
 FRAMES = 40
-_SIZE = 1000, 640
-_WIDTH = 860
 _FRAME_MS, _LAST_FRAME_MS = 120, 2000
 _SPIKING_MS = 120
 
@@ -34,7 +26,7 @@ def moments(document: Document, timeline: Timeline, progress: Progress) -> list[
     """Of the run so far or, if none has been made here, of one from the first weights. Early ones lie closer."""
     if timeline.last > timeline.first:
         counts = _spaced(timeline.first, timeline.last, document)
-        return [layout.dressed_like(_worked(timeline, count, progress, counts), document) for count in counts]
+        return [layout.with_view_of(_worked(timeline, count, progress, counts), document) for count in counts]
     if not document.spiking:
         require_trainable(document)
     start = weights.replay(document)
@@ -69,26 +61,6 @@ def _worked(timeline: Timeline, count: int, progress: Progress, counts: list[int
         except StopIteration as done:
             document: Document = done.value
             return document
-
-
-def photograph(studio: Window, states: list[Document]) -> Generator[float, None, list[QImage]]:
-    """Yields the share done whenever it must wait for the event loop."""
-    studio.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
-    studio.resize(*_SIZE)
-    studio.hide_clutter()
-    studio.panel.hide()
-    studio.show()
-    frames: list[QImage] = []
-    try:
-        for state in states:
-            studio.workspace.visit(pages.plain(state), None)
-            while not studio.controller.idle:
-                yield len(frames) / len(states)
-            yield len(frames) / len(states)
-            frames.append(studio.grab().toImage().scaledToWidth(_WIDTH, Qt.TransformationMode.SmoothTransformation))
-    finally:
-        studio.discard()
-    return frames
 
 
 def gif(frames: list[QImage], progress: Progress) -> bytes:

@@ -12,13 +12,13 @@ from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QComboBox, QPu
 
 from nnsim.errors import require
 from nnsim.explain.working import Working
-from nnsim.gui import theme
-from nnsim.gui.canvas.geometry import Geometry, fitted
-from nnsim.gui.canvas.hits import Hit
 from nnsim.gui.canvas.paint import paint_scene
 from nnsim.gui.canvas.paint_unrolled import UnrolledPainter
-from nnsim.gui.canvas.scene import Scene, draw_text
-from nnsim.gui.canvas.unrolled import Unrolled
+from nnsim.gui.canvas.placing import fitted, geometry_of
+from nnsim.gui.look import theme
+from nnsim.gui.scene.hits import Hit
+from nnsim.gui.scene.scene import Scene, draw_text
+from nnsim.gui.scene.unrolled import Unrolled
 from nnsim.model.selection import Selection
 
 SUFFIXES = (".svg", ".pdf", ".png")
@@ -75,7 +75,7 @@ def network_drawing(scene: Scene, working: Working | None = None) -> Drawing:
     """All of it, whatever part the canvas has in view."""
     document = scene.document
     require(document.layers, "There is no network to export yet.")
-    geometry = Geometry(document, fitted(document, _LARGEST, 1.3))
+    geometry = geometry_of(document, fitted(document, _LARGEST, 1.3))
     scene = replace(
         scene, geometry=geometry, selection=Selection(), pointer=Hit(), problems=[], signals=None, bare=True
     )

@@ -12,11 +12,12 @@ from nnsim import api
 from nnsim.errors import require
 from nnsim.explain.notation import Notation
 from nnsim.explain.worked_table import COUNTERS, Cell, WorkedTable, addresses
-from nnsim.gui import theme
-from nnsim.gui.canvas.geometry import Camera, Geometry
-from nnsim.gui.canvas.pictures import Pictures
-from nnsim.gui.canvas.scene import Scene
+from nnsim.gui.canvas.placing import geometry_of
 from nnsim.gui.exporting.pictures import network_drawing, pdf_writer
+from nnsim.gui.look import theme
+from nnsim.gui.scene.geometry import Camera
+from nnsim.gui.scene.pictures import Pictures
+from nnsim.gui.scene.scene import Scene
 from nnsim.maths import Array
 from nnsim.maths.equations import Number
 from nnsim.model.document import Document
@@ -131,7 +132,9 @@ def table_lines(document: Document, *, answers: bool) -> list[list[str]]:
         api.trace(document, updates=_MOST_EXAMPLES), 1 + max(3, min(_MOST_EXAMPLES, 2 * len(document.data.table)))
     )
     given = (
-        len(COUNTERS) + (1 if document.unfolds else len(document.neurons("input"))) + len(document.neurons("output"))
+        len(COUNTERS)
+        + (1 if document.has_sequences else len(document.neurons("input")))
+        + len(document.neurons("output"))
     )
     notation, weights = Notation(document), [address for address in addresses(document) if address]
     records = [document.parameter(*address) for address in weights]
@@ -210,7 +213,7 @@ def _write(painter: QPainter, text: str, top: float, size: int, *, bold: bool = 
 
 
 def _draw_network(painter: QPainter, document: Document, top: float) -> float:
-    drawing = network_drawing(Scene(document, Geometry(document, Camera()), Pictures()))
+    drawing = network_drawing(Scene(document, geometry_of(document, Camera()), Pictures()))
     scale = min(1.0, _BODY.width() / drawing.size.width(), 240 / drawing.size.height())
     painter.save()
     painter.translate(_BODY.center().x() - scale * drawing.size.width() / 2, top)

@@ -14,10 +14,10 @@ from nnsim.data.preparation import preparation
 from nnsim.data.table import Table
 from nnsim.engine.survey import can_score
 from nnsim.errors import require
-from nnsim.gui import theme
-from nnsim.gui.job import JobBar
+from nnsim.gui.look import theme
 from nnsim.gui.widgets.basic import Line, Part, Text, boxed, button, captioned, column, literal, row
 from nnsim.gui.widgets.fields import Choice, Field, check_box, parse_share
+from nnsim.gui.widgets.job import JobBar
 from nnsim.model.document import Document
 from nnsim.model.edits import weights
 from nnsim.model.edits.fitting_network import counts_words, describe_network, has_learned, network_for, with_own_network

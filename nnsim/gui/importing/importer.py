@@ -23,13 +23,13 @@ from nnsim.data.table import Table
 from nnsim.engine.survey import can_score
 from nnsim.errors import NnsimError, require
 from nnsim.explain.new_cases import require_predicting
-from nnsim.gui.files import Files
 from nnsim.gui.importing.dialog import ImportDialog
 from nnsim.gui.importing.pictures_dialog import PicturesDialog
 from nnsim.gui.importing.predictions_dialog import LEARN_INSTEAD, PredictionsDialog
 from nnsim.gui.importing.preview import Preview
 from nnsim.gui.importing.text_dialog import AS_TABLE, TextDialog
-from nnsim.gui.workspace import Workspace
+from nnsim.gui.storage.files import Files
+from nnsim.gui.workspace.workspace import Workspace
 from nnsim.model.edits.data import inputs_fit
 from nnsim.model.edits.fitting_network import has_learned
 from nnsim.model.selection import Selection
@@ -147,7 +147,7 @@ class Importer:
         try:
             require_predicting(self._workspace.document)
         except NnsimError as error:
-            self._workspace.said.emit(str(error))
+            self._workspace.message.emit(str(error))
             return
         dialog = PredictionsDialog(self._window, name, cases, self._workspace.document, self._files)
         self._open(dialog)
@@ -181,9 +181,9 @@ class Importer:
             image = document.picture.image if document.picture and inputs_fit(document) else None
             require(image, "One image needs a network that takes pictures. To train on images, drop their folder.")
             assert image
-            self._workspace.follow_typed(read_image(path, document.data.table, image))
+            self._workspace.pointer.follow_typed(read_image(path, document.data.table, image))
         except NnsimError as error:
-            self._workspace.said.emit(str(error))
+            self._workspace.message.emit(str(error))
 
     def _show_table(self, name: str, content: Callable[[], bytes], *, may_predict: bool = True) -> None:
         self._workspace.interrupted.emit()

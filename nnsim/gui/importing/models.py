@@ -8,10 +8,10 @@ from PySide6.QtGui import QColor
 
 from nnsim.data.importing.dates import as_written
 from nnsim.data.importing.plan import Plan
-from nnsim.gui import theme
-from nnsim.gui.plots.tables import RIGHT, Columns, Role
+from nnsim.gui.look import theme
 from nnsim.gui.widgets.basic import plain_tip
 from nnsim.gui.widgets.cell_editor import Index
+from nnsim.gui.widgets.tables import RIGHT, Columns, Role
 from nnsim.text import counted, precise
 
 USE, KIND, REMARKS = 1, 2, 3

@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 from nnsim.data.importing.imported import Imported
 from nnsim.data.importing.options import Options, Progress
 from nnsim.data.importing.picture_sets import TEST_SHARE, with_test_share
-from nnsim.gui import colours, theme
 from nnsim.gui.importing.dialog import ImportDialog
+from nnsim.gui.look import colours, theme
 from nnsim.model.document import Document
 from nnsim.text import counted, in_order, percent
 

@@ -15,12 +15,12 @@ from nnsim.data.importing.options import Progress
 from nnsim.errors import NnsimError
 from nnsim.explain.new_cases import case_rows
 from nnsim.explain.worked_table import Cell, csv_file
-from nnsim.gui import theme
-from nnsim.gui.files import Files
-from nnsim.gui.job import JobBar
-from nnsim.gui.plots.tables import RIGHT, Columns, NumberTable, Role
+from nnsim.gui.look import theme
+from nnsim.gui.storage.files import Files
 from nnsim.gui.widgets.basic import Line, Text, button, column, row
 from nnsim.gui.widgets.cell_editor import Index
+from nnsim.gui.widgets.job import JobBar
+from nnsim.gui.widgets.tables import RIGHT, Columns, NumberTable, Role
 from nnsim.model.document import Document
 from nnsim.model.edits.fitting_network import has_learned
 from nnsim.model.file.replacing import replace_file

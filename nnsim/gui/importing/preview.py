@@ -16,13 +16,13 @@ from nnsim.data.importing.plan import Plan, plan_of_grid, read_plan
 from nnsim.data.importing.prepare import prepare, stray_word
 from nnsim.data.importing.uses import Role
 from nnsim.errors import NnsimError
-from nnsim.gui import theme
 from nnsim.gui.importing.dialog import ImportDialog
 from nnsim.gui.importing.models import KIND, USE, RowsModel, UsesModel
-from nnsim.gui.plots.tables import NumberTable
+from nnsim.gui.look import theme
 from nnsim.gui.widgets.basic import Part, Text, captioned, column, row
 from nnsim.gui.widgets.cell_editor import Index
 from nnsim.gui.widgets.fields import Choice, check_box
+from nnsim.gui.widgets.tables import NumberTable
 from nnsim.model.document import Document
 from nnsim.text import counted
 

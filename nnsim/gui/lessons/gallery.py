@@ -7,7 +7,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QGridLayout, QToolButton, QWidget
 
-from nnsim.gui import theme
+from nnsim.gui.look import theme
 from nnsim.gui.widgets.basic import Popup, tool_button
 from nnsim.model.lessons import lesson_names, lesson_title
 

@@ -9,9 +9,9 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
 from nnsim.errors import NnsimError, require
-from nnsim.gui import theme
-from nnsim.gui.files import tell
 from nnsim.gui.lessons.page_text import PageText
+from nnsim.gui.look import theme
+from nnsim.gui.storage.files import tell
 from nnsim.gui.widgets.basic import Text, button, captioned, column, row
 from nnsim.gui.widgets.fields import Choice, Field, parse_share
 from nnsim.model.document import Page

@@ -7,10 +7,10 @@ from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QFrame
 
 from nnsim.explain.goals import conditions
-from nnsim.gui import theme
 from nnsim.gui.lessons.page_text import PageText, split_task
+from nnsim.gui.look import theme
 from nnsim.gui.widgets.basic import Text, button, column, row, tool_button
-from nnsim.gui.workspace import Workspace
+from nnsim.gui.workspace.workspace import Workspace
 from nnsim.model.document import Page
 
 _TEXT_SHARE = 0.6  # of the width. The task has the rest.
@@ -39,7 +39,7 @@ class PageStrip(QFrame):
         layout = row(self.text, self._card, None, self._turning, spacing=8, margins=(14, 4, 6, 5))
         self.setLayout(layout)
         workspace.edited.connect(self.refresh)
-        workspace.surveyed.connect(self._show_goal)
+        workspace.queries.surveyed.connect(self._show_goal)
 
     def _toggle_hint(self) -> None:
         self._hinting = not self._hinting
@@ -64,7 +64,7 @@ class PageStrip(QFrame):
         self._fit()
 
     def _show_goal(self) -> None:
-        survey, document = self._workspace.survey, self._workspace.document
+        survey, document = self._workspace.queries.survey, self._workspace.document
         known = survey and survey.document.pages and survey.document.page == document.page and document.pages
         found = conditions(survey.document, survey.train, survey.test) if survey and known else []
         solved = bool(found) and all(condition.met for condition in found)

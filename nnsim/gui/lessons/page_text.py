@@ -17,8 +17,8 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QFrame, QTextBrowser, QToolTip
 
-from nnsim.gui import theme
 from nnsim.gui.lessons.formulas import typeset
+from nnsim.gui.look import theme
 from nnsim.gui.widgets.basic import plain_tip
 
 _FORMULA = re.compile(r"(?<!\\)\$(?=\S)([^$\n]{1,300})(?<=\S)\$(?!\d)")  # so that "$5 or $6" is money

@@ -5,7 +5,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPolygonF
 from PySide6.QtWidgets import QWidget
 
-from nnsim.gui import theme
+from nnsim.gui.look import theme
 from nnsim.ops.activations import Activation, in_symbols
 
 _REACH = 3.0

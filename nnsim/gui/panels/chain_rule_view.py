@@ -6,15 +6,15 @@ from nnsim.engine.trace import Trace
 from nnsim.engine.trainer import Trainer
 from nnsim.explain.chain_rule import chain_rule
 from nnsim.explain.numbers import TraceNumbers
-from nnsim.gui import theme
+from nnsim.gui.look import theme
 from nnsim.gui.panels.working_panel import linked_equations
-from nnsim.gui.studies import Study
-from nnsim.gui.study_view import StudyView
 from nnsim.gui.widgets.basic import Line, column
-from nnsim.gui.workspace import Workspace
+from nnsim.gui.workspace.studies import Study
+from nnsim.gui.workspace.study_view import StudyView
+from nnsim.gui.workspace.workspace import Workspace
 from nnsim.maths.equations import Equation
 from nnsim.model.document import Document, Wire
-from nnsim.model.edits.layout import dressed_like
+from nnsim.model.edits.layout import with_view_of
 from nnsim.model.problems import can_train
 from nnsim.text import as_sentence
 
@@ -29,7 +29,7 @@ def chain_rule_study(
         return "The chain rule appears here once the network can train.", []
     which = "being worked" if trace else "presented next"
     trace = trace or Trainer(document).traced_update()
-    numbers = TraceNumbers(dressed_like(trace.before, document), trace, example)
+    numbers = TraceNumbers(with_view_of(trace.before, document), trace, example)
     caption = f"Chain rule for example {document.data.table.row_number(trace.rows[example])}, {which}"
     return caption, chain_rule(numbers, wire)
 

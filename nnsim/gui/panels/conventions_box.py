@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from nnsim.gui.widgets.basic import captioned
 from nnsim.gui.widgets.fields import Choice, check_box
-from nnsim.gui.workspace import Workspace
+from nnsim.gui.workspace.workspace import Workspace
 from nnsim.model.edits.conventions import PRESETS, set_thresholds, threshold_units
 from nnsim.model.edits.layout import set_view
 

@@ -13,11 +13,11 @@ from nnsim.data.passage import row_text
 from nnsim.data.sets import SETS, NamedSet, named_set
 from nnsim.data.source import FEATURES, blank_table, features_for, one_row
 from nnsim.data.table import Table, plain_table
-from nnsim.gui import colours, theme
-from nnsim.gui.canvas.scene import square
+from nnsim.gui.look import colours, theme
+from nnsim.gui.scene.scene import square
 from nnsim.gui.widgets.basic import Popup, Text, button, captioned, column, literal, row, tool_button
 from nnsim.gui.widgets.fields import Field, check_box, parse_share
-from nnsim.gui.workspace import Workspace
+from nnsim.gui.workspace.workspace import Workspace
 from nnsim.model.edits import data, logic, maps, weights
 from nnsim.model.edits.layout import set_view
 from nnsim.model.problems import Fix, Problem
@@ -116,7 +116,9 @@ class DataPicker(Popup):
             workspace.apply("Choose data", logic.fit_truth_table)
         elif not (isinstance(document.data.source, NamedSet) and document.data.source.name == name):
             ends = (
-                (2, 1) if document.unfolds else (len(document.neurons("input")) or 2, len(document.neurons("output")))
+                (2, 1)
+                if document.has_sequences
+                else (len(document.neurons("input")) or 2, len(document.neurons("output")))
             )
             source = named_set(name) if name in SETS else blank_table() if name == OWN else one_row(*ends)
             size = "calculation" if name == TYPED else document.step_by  # typed rows are for working by hand

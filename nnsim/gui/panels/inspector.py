@@ -6,16 +6,15 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from nnsim.data.table import Scaling
-from nnsim.gui import theme
-from nnsim.gui.map_focus import MapFocus
+from nnsim.gui.look import theme
 from nnsim.gui.panels.activation_curve import ActivationCurve
-from nnsim.gui.panels.cell_box import CellBox
 from nnsim.gui.panels.chain_rule_view import ChainRuleView
-from nnsim.gui.panels.maps_box import MapsBox, describe_maps
 from nnsim.gui.panels.weight_table import WeightTable
+from nnsim.gui.parts.table import VIEWS, view_of
 from nnsim.gui.widgets.basic import Line, Text, boxed, button, captioned, column, explain, row
 from nnsim.gui.widgets.fields import Choice, Field
-from nnsim.gui.workspace import Workspace
+from nnsim.gui.workspace.map_focus import MapFocus
+from nnsim.gui.workspace.workspace import Workspace
 from nnsim.model.document import Document, Neuron, Role
 from nnsim.model.edits import neurons, sequences, weights
 from nnsim.model.selection import whole_connection
@@ -116,11 +115,12 @@ class Inspector(QWidget):
             spacing=5,
         )
         self.chain_rule = ChainRuleView(workspace)
-        self.cell_box, self.maps_box = CellBox(workspace), MapsBox(workspace, focus)
-        body = row(self._activation_box, self.cell_box, self.table, self.chain_rule, self.maps_box)
-        body.setStretch(4, 20)
-        body.setStretch(2, 1)
-        body.setStretch(3, 20)
+        self.boxes = {kind: view.box(workspace, focus) for kind, view in VIEWS.items() if view.box}
+        body = row(self._activation_box)
+        for kind, box in self.boxes.items():
+            body.addWidget(box, 20 if VIEWS[kind].box_has_all else 0)
+        body.addWidget(self.table, 1)
+        body.addWidget(self.chain_rule, 20)
         layout = column(top, body, spacing=2, margins=(18, 4, 14, 0))
         layout.setStretch(1, 1)
         self.setLayout(layout)
@@ -134,23 +134,23 @@ class Inspector(QWidget):
     def _refresh(self) -> None:
         document, selection = self._workspace.document, self._workspace.selection
         self.table.refresh()
-        self.maps_box.refresh()
+        for box in self.boxes.values():
+            box.refresh()
+        usual = not any(view_of(document.layer_of(key)).box_has_all for key in selection.neurons)
         whole = any(whole_connection(document, wire) for wire in selection.wires)
         picture = bool(document.picture and selection.neurons == set(document.picture.keys))
-        self.table.setVisible(self.maps_box.isHidden() and not (whole or picture))
+        self.table.setVisible(usual and not (whole or picture))
         self.chain_rule.setVisible(len(selection.wires) == 1 and not (selection.neurons or document.spiking or whole))
         ends = self._connection()
-        timed = ends and not document.spiking and (document.unfolds or document.recurrent)
+        timed = ends and not document.spiking and (document.has_sequences or document.recurrent)
         self.timing.setVisible(bool(timed))
         self.timing.show_value(sequences.timing_of(document.connection_by_ends[ends]) if ends else None)
         if selection.neurons or selection.wires:
             self._show_heading(document, self._keys())
             members = [document.neuron(key) for key in self._keys() if document.layer_of(key).role != "input"]
-            self._show_activation([neuron for neuron in members if not neuron.cell and self.maps_box.isHidden()])
-            self.cell_box.show_cells([neuron.cell for neuron in members if neuron.cell])
-            self.role.setVisible(
-                len(members) == len(selection.neurons) == 1 and not members[0].cell and self.maps_box.isHidden()
-            )
+            activated = [neuron for neuron in members if usual and document.layer_of(neuron.key).part.activated]
+            self._show_activation(activated)
+            self.role.setVisible(len(activated) == len(selection.neurons) == 1)
             is_output = any(document.layer_of(neuron.key).role == "output" for neuron in members)
             self.role.setText("Make hidden" if is_output else "Make an output")
             for of_training in (self.randomise, self.freeze):
@@ -182,9 +182,7 @@ class Inspector(QWidget):
         if len(keys) == 1:
             neuron, role = document.neuron(keys[0]), document.layer_of(keys[0]).role
             heading = _ROLE_NAMES[role]
-            if neuron.cell:
-                about = neuron.cell.kind.label
-            elif neuron.gate:
+            if neuron.gate:
                 about = f"{neuron.gate.upper()} gate: its weights follow its wires"
             elif role != "hidden":
                 about = describe_input(document, neuron) if role == "input" else describe_output(document, neuron)
@@ -197,14 +195,14 @@ class Inspector(QWidget):
         else:
             heading = "Wire" if len(wires) == 1 else counted(len(wires), "wire")
             about = listed([" → ".join(document.names(wire)) for wire in sorted(wires)])
-        if keys and (layer := document.layer_of(keys[0])).window:
-            heading = "Map" if len(keys) == 1 else "Layer" if whole_layer else "Maps"
-            about = describe_maps(document, layer)
-        elif whole_layer and layer.image:
+        view = view_of(document.layer_of(keys[0])) if keys else None
+        if view and (own := view.describe(document, keys, whole_layer=whole_layer)):
+            heading, about = own
+        elif whole_layer and document.layer_of(keys[0]).image:
             heading, about, whole_layer = "Picture", f"{len(keys):,} inputs, shaped like the data's pictures", False
         elif not keys and any(whole_connection(document, wire) for wire in wires):
             heading, about = "Connection", "Click a map to see its kernels."
-        self._size_unit.setText("maps" if keys and document.layer_of(keys[0]).window else "neurons")
+        self._size_unit.setText(view.members if view else "")
         self.heading.setText(heading)
         self.about.setText(about)
         self.name.setVisible(len(keys) == 1)

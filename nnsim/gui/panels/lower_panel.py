@@ -4,14 +4,14 @@ from functools import cached_property
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from nnsim.gui.map_focus import MapFocus
 from nnsim.gui.panels.inspector import Inspector
 from nnsim.gui.panels.overview import Overview
 from nnsim.gui.panels.timeline_bar import TimelineBar
 from nnsim.gui.panels.working_panel import WorkingPanel
-from nnsim.gui.stepper import Stepper
 from nnsim.gui.widgets.basic import bring_to_top, column
-from nnsim.gui.workspace import Workspace
+from nnsim.gui.workspace.map_focus import MapFocus
+from nnsim.gui.workspace.stepper import Stepper
+from nnsim.gui.workspace.workspace import Workspace
 
 
 class LowerPanel(QWidget):

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from nnsim.gui.panels.conventions_box import ConventionsBox
 from nnsim.gui.widgets.basic import Popup, captioned
 from nnsim.gui.widgets.fields import Choice, Field, check_box
-from nnsim.gui.workspace import Workspace
+from nnsim.gui.workspace.workspace import Workspace
 from nnsim.model.edits import weights
 from nnsim.ops.losses import LOSSES
 from nnsim.text import parse_number, parse_whole, precise

@@ -7,23 +7,16 @@ from PySide6.QtWidgets import QWidget
 
 from nnsim.data.preparation import preparation
 from nnsim.engine.survey import has_plane
-from nnsim.gui import theme
-from nnsim.gui.panels.softener import Softener
-from nnsim.gui.plots.predict_form import describe_prediction, usual_case
-from nnsim.gui.stepper import Stepper
+from nnsim.gui.look import theme
+from nnsim.gui.panels.steepness_slider import SteepnessSlider
+from nnsim.gui.views.tables.predict_form import MOST_FIELDS, describe_prediction, needs_form, usual_case
 from nnsim.gui.widgets.basic import Line, Text, boxed, button, column, row
 from nnsim.gui.widgets.fields import Field
-from nnsim.gui.workspace import Workspace
+from nnsim.gui.workspace.stepper import Stepper
+from nnsim.gui.workspace.workspace import Workspace
 from nnsim.model.document import Document
 from nnsim.model.edits.data import inputs_fit
 from nnsim.text import counted, precise
-
-_MOST_FIELDS = 3  # more inputs, or categories, get a form of their own
-
-
-def needs_form(document: Document) -> bool:
-    table = document.data.table
-    return has_plane(document) and bool(len(table.input_names) > _MOST_FIELDS or table.origin or table.categories)
 
 
 def describe_data(document: Document) -> str:
@@ -41,8 +34,8 @@ class Overview(QWidget):
         self._title, self._summary = Line("", theme.LARGE, bold=True), Line()
         self.preparation = Text()
         self.preparation.setWordWrap(True)
-        self._advice, self.softener = Line(colour=theme.MUTED), Softener(workspace)
-        self.fields = [Field(partial(self._set, place), width=72) for place in range(_MOST_FIELDS)]
+        self._advice, self.steepness = Line(colour=theme.MUTED), SteepnessSlider(workspace)
+        self.fields = [Field(partial(self._set, place), width=72) for place in range(MOST_FIELDS)]
         for field in self.fields:
             field.setToolTip("Type a value, and the network shows what it does with it")
         self._names = [Text("", theme.SMALL, theme.MUTED) for _ in self.fields]
@@ -53,13 +46,13 @@ class Overview(QWidget):
         self.work = button(
             "Show the working", stepper.follow_typed_input, "Step through this input. Nothing is learned."
         )
-        self.clear = button("Clear", lambda: workspace.follow_typed(None), "Stop following this input")
+        self.clear = button("Clear", lambda: workspace.pointer.follow_typed(None), "Stop following this input")
         after = row(self.result, self.work, self.clear)
         self._trial = boxed(row(column(16, Text("Try an input")), *self._boxes, column(16, after), spacing=8))
-        self._trial.layout().setStretch(_MOST_FIELDS + 1, 1)  # type: ignore[union-attr]
+        self._trial.layout().setStretch(MOST_FIELDS + 1, 1)  # type: ignore[union-attr]
         self.setLayout(
             column(
-                row(self._title, self.softener),
+                row(self._title, self.steepness),
                 self._summary,
                 self.preparation,
                 self._advice,
@@ -69,19 +62,19 @@ class Overview(QWidget):
                 margins=(18, 10, 14, 0),
             )
         )
-        for signal in (workspace.edited, workspace.probe_changed):
+        for signal in (workspace.edited, workspace.pointer.probe_changed):
             signal.connect(self._refresh)
         workspace.changed.connect(self._show_result)
         self._refresh()
 
     def _set(self, place: int, value: float) -> None:
-        typed = self._workspace.typed_input
+        typed = self._workspace.pointer.typed_input
         point = (usual_case(self._workspace.document.data.table) if typed is None else typed).copy()
         point[place] = value
-        self._workspace.follow_typed(point)
+        self._workspace.pointer.follow_typed(point)
 
     def _refresh(self) -> None:
-        document, typed = self._workspace.document, self._workspace.typed_input
+        document, typed = self._workspace.document, self._workspace.pointer.typed_input
         names = document.data.table.input_names
         self._title.setText(document.title or "Your network")
         self._summary.setText(describe_data(document))
@@ -95,7 +88,7 @@ class Overview(QWidget):
         if document.spiking:
             self._summary.setText("A spike makes the voltage at the far end of a wire jump by the wire's weight.")
             self._advice.setText("Click a neuron to change its type, its current or its weights.")
-        elif document.unfolds:
+        elif document.has_sequences:
             self._advice.setText("Unroll shows a copy for each step, and the Gradient tab how far back a δ reaches.")
         elif document.has_maps:
             self._advice.setText(
@@ -109,7 +102,7 @@ class Overview(QWidget):
             and has_plane(document)
             and not needs_form(document)
         )
-        few = len(names) <= _MOST_FIELDS
+        few = len(names) <= MOST_FIELDS
         for place, (box, name, field) in enumerate(zip(self._boxes, self._names, self.fields, strict=True)):
             box.setVisible(few and place < len(names))
             if few and place < len(names):
@@ -135,6 +128,6 @@ class Overview(QWidget):
 
     def _show_result(self) -> None:
         workspace = self._workspace
-        document, point = workspace.document, workspace.typed_input
+        document, point = workspace.document, workspace.pointer.typed_input
         answer, outputs = ("", "") if point is None or self._trial.isHidden() else describe_prediction(document, point)
         self.result.setText(outputs or answer)

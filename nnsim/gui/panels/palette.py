@@ -6,32 +6,31 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QTransform
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFrame, QSizePolicy
 
-from nnsim.gui import theme
+from nnsim.gui.canvas.canvas import Canvas
 from nnsim.gui.canvas.gestures import Drop
-from nnsim.gui.canvas.paint_cells import draw_spike
-from nnsim.gui.canvas.paint_neurons import draw_body
-from nnsim.gui.canvas.scene import draw_pill, draw_text, square
-from nnsim.gui.canvas.view import Canvas
-from nnsim.gui.parts import PARTS, Part
+from nnsim.gui.look import theme
+from nnsim.gui.parts.item import Item
+from nnsim.gui.parts.table import ITEMS
+from nnsim.gui.scene.scene import draw_pill, draw_text
 from nnsim.gui.widgets.basic import column
 
 
 class PaletteItem(QAbstractButton):
     """It keeps the mouse and steers the canvas itself: the system's drag and drop would stall the frames."""
 
-    def __init__(self, part: Part, canvas: Canvas) -> None:
+    def __init__(self, item: Item, canvas: Canvas) -> None:
         super().__init__()
-        self._part, self._canvas = part, canvas
+        self._item, self._canvas = item, canvas
         self._pressed_at = QPointF()
         self._dragging = False
-        self.setText(part.label)
-        self.setToolTip(f"{part.tip}\nDrag it to the canvas, or click{f', or press {part.key}' if part.key else ''}.")
+        self.setText(item.label)
+        self.setToolTip(f"{item.tip}\nDrag it to the canvas, or click{f', or press {item.key}' if item.key else ''}.")
         self.setCursor(Qt.CursorShape.OpenHandCursor)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.setFixedWidth(66)
-        self.setMinimumHeight(16 if part.gate else 30)
-        self.setMaximumHeight(23 if part.gate else 56)
+        self.setMinimumHeight(16 if item.is_chip else 30)
+        self.setMaximumHeight(23 if item.is_chip else 56)
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Expanding)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -45,7 +44,7 @@ class PaletteItem(QAbstractButton):
         if self.isDown() and far:
             self._dragging = True
             self.setDown(False)
-            self._canvas.begin(Drop(self._canvas, point, self._part))
+            self._canvas.begin(Drop(self._canvas, point, self._item))
         if self._dragging:
             self._canvas.go_on(point)
 
@@ -57,7 +56,7 @@ class PaletteItem(QAbstractButton):
         super().mouseReleaseEvent(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        role, centre = self._part.role, QPointF(self.width() / 2, (self.height() - 15) / 2)
+        centre = QPointF(self.width() / 2, (self.height() - 15) / 2)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if self.underMouse() or self.hasFocus():
@@ -66,30 +65,14 @@ class PaletteItem(QAbstractButton):
                 painter.drawRoundedRect(self.rect(), 8, 8)
             painter.setPen(theme.pen(theme.INK, 1.5))
             painter.setBrush(Qt.BrushStyle.NoBrush)
-            if self._part.gate:
+            if self._item.is_chip:
                 chip = QRectF(self.rect()).adjusted(8.5, 2.5, -8.5, -2.5)
                 draw_pill(painter, chip, theme.MUTED)
                 draw_text(painter, chip, self.text(), theme.exact_font(theme.SMALL))
                 return
             shrink = min(1.0, (self.height() - 16) / 29)
             painter.setTransform(QTransform(shrink, 0, 0, shrink, centre.x() * (1 - shrink), centre.y() * (1 - shrink)))
-            if self._part.picture or self._part.window:
-                name = "image-outline" if self._part.picture else "grid-large" if self._part.label == "Pool" else "blur"
-                theme.icon(name).paint(painter, square(centre, 14).toRect())
-            elif self._part.words or self._part.loops:
-                theme.icon("alphabetical-variant" if self._part.words else "autorenew").paint(
-                    painter, square(centre, 13).toRect()
-                )
-            elif self._part.model:
-                draw_body(painter, square(centre, 13), "hidden")
-                draw_spike(painter, square(centre, 8), self._part.model)
-            elif role is None:
-                draw_text(painter, square(centre, 14), "T", theme.font(theme.HUGE, bold=True))
-            elif self._part.size > 1:
-                for offset in (-10, 0, 10):
-                    draw_body(painter, square(centre + QPointF(0, offset), 4.5), role)
-            else:
-                draw_body(painter, square(centre, 9.5 if role == "output" else 11.5), role)
+            self._item.paint(painter, centre)
             painter.resetTransform()
             draw_text(
                 painter,
@@ -101,14 +84,20 @@ class PaletteItem(QAbstractButton):
 
 
 class Palette(QFrame):
-    def __init__(self, canvas: Canvas, on_click: Callable[[Part], object]) -> None:
+    def __init__(self, canvas: Canvas, on_click: Callable[[Item], object]) -> None:
         super().__init__()
         self.setObjectName("palette")
-        self.items = {part.label: PaletteItem(part, canvas) for part in PARTS}
-        for part in PARTS:
-            self.items[part.label].clicked.connect(lambda _=False, part=part: on_click(part))
+        self.items = {item.label: PaletteItem(item, canvas) for item in ITEMS}
+        for item in ITEMS:
+            self.items[item.label].clicked.connect(lambda _=False, item=item: on_click(item))
         layout = column(*self.items.values(), spacing=0, margins=(3, 4, 3, 2))
-        for place, part in enumerate(PARTS):
-            layout.setStretch(place, 20 if part.gate else 40)
+        for place, item in enumerate(ITEMS):
+            layout.setStretch(place, 20 if item.is_chip else 40)
         layout.addStretch(1)
         self.setLayout(layout)
+        self._workspace = canvas.workspace
+        canvas.workspace.edited.connect(self._offer)
+
+    def _offer(self) -> None:
+        for item in ITEMS:
+            self.items[item.label].setVisible(item.is_offered(self._workspace.document))

@@ -10,11 +10,11 @@ from nnsim.data.passage import passage_text, typed_passage
 from nnsim.engine.survey import can_score
 from nnsim.errors import NnsimError
 from nnsim.explain.answers import describe_answer
-from nnsim.gui import theme
-from nnsim.gui.canvas.marks import marks_for
-from nnsim.gui.stepper import Stepper
+from nnsim.gui.look import theme
 from nnsim.gui.widgets.basic import Line, button, explain, row
-from nnsim.gui.workspace import Workspace
+from nnsim.gui.workspace.marks import marks_for
+from nnsim.gui.workspace.stepper import Stepper
+from nnsim.gui.workspace.workspace import Workspace
 from nnsim.model.edits.layout import set_view
 from nnsim.text import listed
 
@@ -22,8 +22,8 @@ _NARROWEST, _WIDEST, _ROOM = 28, 42, 66  # roughly in characters: the field, and
 
 
 def toggle_unrolled(workspace: Workspace) -> None:
-    if not workspace.document.unfolds:
-        workspace.said.emit("Unrolling needs sequences. Choose a text, reviews, a series or captions under Data.")
+    if not workspace.document.has_sequences:
+        workspace.message.emit("Unrolling needs sequences. Choose a text, reviews, a series or captions under Data.")
         return
     wanted = not workspace.document.view.unrolled
     workspace.apply("Unroll" if wanted else "Fold", partial(set_view, unrolled=wanted))
@@ -55,7 +55,7 @@ class SequenceBar(QFrame):
         self.setLayout(self._row)
         self.field.textChanged.connect(self._share_width)
         self._share_width("")
-        for signal in (workspace.changed, workspace.probe_changed, workspace.working_changed):
+        for signal in (workspace.changed, workspace.pointer.probe_changed, workspace.working_changed):
             signal.connect(self.refresh)
 
     def _share_width(self, text: str) -> None:
@@ -71,12 +71,12 @@ class SequenceBar(QFrame):
             self._error = str(error)
             self.refresh()
         else:
-            self._workspace.follow_passage(passage)
+            self._workspace.pointer.follow_passage(passage)
 
     def refresh(self) -> None:
         document = self._workspace.document
-        self.setVisible(document.unfolds and bool(document.layers))
-        if not document.unfolds:
+        self.setVisible(document.has_sequences and bool(document.layers))
+        if not document.has_sequences:
             return
         table, marks = document.data.table, marks_for(self._workspace)
         passage = marks.numbers.passage if marks else None

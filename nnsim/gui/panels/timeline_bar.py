@@ -4,10 +4,10 @@ from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from nnsim.gui import theme
-from nnsim.gui.stepper import Stepper
+from nnsim.gui.look import theme
 from nnsim.gui.widgets.basic import plain_tip
-from nnsim.gui.workspace import Workspace
+from nnsim.gui.workspace.stepper import Stepper
+from nnsim.gui.workspace.workspace import Workspace
 from nnsim.text import trimmed
 
 _INSET, _LABEL = 22, 150

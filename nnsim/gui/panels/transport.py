@@ -10,13 +10,13 @@ from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QFrame, QLayout, QSlider
 
 from nnsim.explain.notation import Notation
-from nnsim.gui import theme
-from nnsim.gui.controller import SPEEDS, Controller
+from nnsim.gui.look import theme
 from nnsim.gui.panels.data_picker import DataPicker
 from nnsim.gui.panels.more_settings import MoreSettings, change_training
 from nnsim.gui.widgets.basic import Line, Text, boxed, button, captioned, column, explain, literal, row, tool_button
 from nnsim.gui.widgets.fields import Choice, Field
-from nnsim.gui.workspace import Workspace
+from nnsim.gui.workspace.controller import SPEEDS, Controller
+from nnsim.gui.workspace.workspace import Workspace
 from nnsim.model.edits.conventions import use_rule
 from nnsim.model.edits.layout import set_view
 from nnsim.model.edits.weights import set_training

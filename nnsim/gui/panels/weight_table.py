@@ -14,11 +14,11 @@ from PySide6.QtWidgets import (
 )
 
 from nnsim.explain.notation import Notation
-from nnsim.gui import theme
-from nnsim.gui.plots.tables import ROOT, Role
+from nnsim.gui.look import theme
 from nnsim.gui.widgets.basic import plain_tip
 from nnsim.gui.widgets.cell_editor import CellEditor, Index, TypedTable
-from nnsim.gui.workspace import Workspace
+from nnsim.gui.widgets.tables import ROOT, Role
+from nnsim.gui.workspace.workspace import Workspace
 from nnsim.model import graph
 from nnsim.model.document import Document
 from nnsim.model.edits import weights
@@ -33,8 +33,8 @@ class WeightModel(QAbstractTableModel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        self._rows: list[int] = []
-        self._columns: list[int | None] = []
+        self._rows: list[tuple[int, int]] = []  # each a neuron and, on the side that the wires lead into, its port
+        self._columns: list[tuple[int | None, int]] = []
         self._outgoing = False
         self._document = workspace.document  # the one that the rows and columns were made for
 
@@ -57,18 +57,31 @@ class WeightModel(QAbstractTableModel):
         else:
             rows = sorted({target for _, target in selection.wires})
             columns = [*sorted({source for source, _ in selection.wires})]
-        if (rows, columns, outgoing) != (self._rows, self._columns, self._outgoing):
+
+        def ports(key: int | None, is_target: bool) -> range:
+            return range((is_target and key is not None and len(document.layer_of(key).part.ports)) or 1)
+
+        down = [(key, port) for key in rows for port in ports(key, not outgoing)]
+        across = [(key, port) for key in columns for port in ports(key, outgoing)]
+        if (down, across, outgoing) != (self._rows, self._columns, self._outgoing):
             self.beginResetModel()
-            self._rows, self._columns, self._outgoing, self._document = rows, columns, outgoing, document
+            self._rows, self._columns, self._outgoing, self._document = down, across, outgoing, document
             self.endResetModel()
         self.follow_weights()
 
     def ends(self, index: Index) -> tuple[int | None, int]:
-        row, column = self._rows[index.row()], self._columns[index.column()]
+        row, column = self._rows[index.row()][0], self._columns[index.column()][0]
         return (row, column) if self._outgoing and column is not None else (column, row)
 
+    def _port(self, index: Index) -> int:
+        return self._rows[index.row()][1] + self._columns[index.column()][1]
+
+    def _name(self, key: int, port: int, *, is_target: bool) -> str:
+        name, ports = self._document.neuron(key).name, self._document.layer_of(key).part.ports
+        return f"{name}, {ports[port]}" if ports and is_target else name
+
     def record(self, index: Index) -> Any:
-        return self._document.parameter(*self.ends(index)) if index.isValid() else None
+        return self._document.parameter(*self.ends(index), self._port(index)) if index.isValid() else None
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return len(self._rows)
@@ -86,17 +99,17 @@ class WeightModel(QAbstractTableModel):
             return None
         document = self._document
         if orientation == Qt.Orientation.Vertical:
-            return document.neuron(self._rows[section]).name
-        key = self._columns[section]
+            return self._name(*self._rows[section], is_target=not self._outgoing)
+        key, port = self._columns[section]
         if key is None:
             return document.view.offset.title()
         way = "to" if self._outgoing else "from"
         if not document.spiking:
-            ends = document.layer_of(key).id, document.layer_of(self._rows[0]).id
+            ends = document.layer_of(key).id, document.layer_of(self._rows[0][0]).id
             connection = document.connection_by_ends.get((ends[1], ends[0]) if self._outgoing else ends)
             if connection and connection.delay:
                 way = "to next" if self._outgoing else "from last"
-        return in_order(f"{way} {document.neuron(key).name}")
+        return in_order(f"{way} {self._name(key, port, is_target=self._outgoing)}")
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if role not in (Role.DisplayRole, Role.EditRole, Role.ToolTipRole) or (record := self.record(index)) is None:
@@ -112,13 +125,15 @@ class WeightModel(QAbstractTableModel):
 
         def edit(document: Document) -> Document:
             number = parse_number(value) * Notation(document).sign_of((source, target)) + 0.0
-            return weights.set_parameters(document, {(source, target): number})
+            return weights.set_values(
+                document, weights.one_parameter(document, source, target, self._port(index)), number
+            )
 
         return self._workspace.apply("Set bias" if source is None else "Set weight", edit)
 
     def toggle_frozen(self, index: Index) -> None:
         learned = not self.record(index)["learned"]
-        masks = weights.one_parameter(self._workspace.document, *self.ends(index))
+        masks = weights.one_parameter(self._workspace.document, *self.ends(index), self._port(index))
         self._workspace.apply(
             "Unfreeze" if learned else "Freeze", partial(weights.set_learned, masks=masks, learned=learned)
         )

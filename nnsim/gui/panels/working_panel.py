@@ -10,12 +10,12 @@ from PySide6.QtWidgets import QWidget
 
 from nnsim.explain.guesses import is_right
 from nnsim.explain.working import Working
-from nnsim.gui import theme
-from nnsim.gui.stepper import Stepper
+from nnsim.gui.look import theme
 from nnsim.gui.widgets.basic import Line, Text, boxed, button, column, explain, row, tool_button
 from nnsim.gui.widgets.equation_view import EquationView
 from nnsim.gui.widgets.fields import Choice, Field, check_box
-from nnsim.gui.workspace import Workspace
+from nnsim.gui.workspace.stepper import Stepper
+from nnsim.gui.workspace.workspace import Workspace
 from nnsim.maths.equations import written
 from nnsim.model.edits.layout import set_view
 from nnsim.model.settings import MOST_DECIMALS
@@ -28,8 +28,8 @@ _MOST_EXAMPLES = 1000  # of a batch, offered to follow
 def linked_equations(workspace: Workspace) -> EquationView:
     """Pointing at a number finds its wire or neuron on the canvas, and the reverse."""
     view = EquationView()
-    view.pointed.connect(workspace.link_to)
-    workspace.link_changed.connect(lambda: view.show_link(workspace.link))
+    view.pointed.connect(workspace.pointer.link_to)
+    workspace.pointer.link_changed.connect(lambda: view.show_link(workspace.pointer.link))
     return view
 
 

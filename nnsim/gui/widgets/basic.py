@@ -22,7 +22,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from nnsim.gui import theme
+from nnsim.gui.look import theme
 from nnsim.text import in_order
 
 Part = QWidget | QLayout | int | None  # a number is a gap, and None takes up the slack

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QLineF, QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPolygonF
 
-from nnsim.gui import theme
+from nnsim.gui.look import theme
 
 
 def draw_arrow(painter: QPainter, line: QLineF, colour: str, width: float) -> None:

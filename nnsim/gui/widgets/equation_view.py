@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from nnsim.gui import theme
+from nnsim.gui.look import theme
 from nnsim.maths.equations import Address, Aside, Equation, Number, Term, written
 from nnsim.text import in_order
 

@@ -8,7 +8,7 @@ from PySide6.QtGui import QFocusEvent, QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QToolTip
 
 from nnsim.errors import NnsimError
-from nnsim.gui import theme
+from nnsim.gui.look import theme
 from nnsim.gui.widgets.basic import plain_tip
 from nnsim.text import parse_number
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSlider, QWidget
 
-from nnsim.gui import theme
+from nnsim.gui.look import theme
 from nnsim.gui.widgets.basic import Text, explain, row
 from nnsim.gui.widgets.fields import Field
 from nnsim.text import round_up, trimmed

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QMenu, QStackedWidget, QTabBar, QWidget
 
-from nnsim.gui import theme
+from nnsim.gui.look import theme
 from nnsim.gui.widgets.basic import bring_to_top, column, row, tool_button
 
 Tab = tuple[Callable[[], QWidget], Callable[[], str | None]]  # what makes a view, and its title or None to hide it

@@ -33,7 +33,7 @@ def is_strip(layer: Layer) -> bool:
 
 def strip_height(document: Document) -> float:
     """Loops need the room above."""
-    return STRIP_HEIGHT * (0.55 if document.unfolds else 1)
+    return STRIP_HEIGHT * (0.55 if document.has_sequences else 1)
 
 
 def pitch(count: int) -> float:
@@ -132,7 +132,7 @@ def _facts(thing: Document | Layer | Connection) -> list[object]:
     return [getattr(thing, each.name) for each in fields(thing) if each.name not in (*_LOOKS, *_CONTENTS)]
 
 
-def dressed_like(document: Document, model: Document) -> Document:
+def with_view_of(document: Document, model: Document) -> Document:
     """`document` with the title, notes, pins, view, pages and positions of `model`, and for the same data its names."""
 
     def dress(neuron: Neuron) -> Neuron:

@@ -10,17 +10,15 @@ from nnsim.errors import require
 from nnsim.maths import Array
 from nnsim.maths.equations import Address
 from nnsim.model.document import Document, Progress
+from nnsim.model.flat import place_in_blocks
 from nnsim.model.initial import draw_blocks
 from nnsim.model.selection import Selection, everything
 
 
-def one_parameter(document: Document, source: int | None, target: int) -> list[Array]:
+def one_parameter(document: Document, source: int | None, target: int, port: int = 0) -> list[Array]:
     """Masks that pick the weight from `source` to `target` or, with no source, the target's bias."""
-    if source is not None:
-        return Selection(wires=frozenset([(source, target)])).masks(document)
-    masks = Selection().masks(document)
-    layer, index = document.places[target]
-    masks[document.bias_block(layer)][index] = True
+    masks, (block, index) = Selection().masks(document), place_in_blocks(document, (source, target))
+    masks[block][(*index, port) if document.layer_of(target).part.ports else index] = True
     return masks
 
 

@@ -1,0 +1,57 @@
+"""Starting Qt, and running the window."""
+
+import os
+import signal
+import time
+from functools import cache
+from typing import NoReturn
+
+from pyqtgraph.util.garbage_collector import GarbageCollector
+from PySide6.QtCore import QSettings, QTimer
+from PySide6.QtWidgets import QApplication
+from threadpoolctl import threadpool_limits
+
+from nnsim.gui.app.error_reporter import ErrorReporter, start_log
+from nnsim.gui.app.window import Window
+from nnsim.gui.look import style, theme
+from nnsim.model.document import Document
+from nnsim.model.lessons import FIRST_LAUNCH, read_lesson
+
+
+@cache
+def start_qt() -> QApplication:
+    existing = QApplication.instance()
+    app = existing if isinstance(existing, QApplication) else QApplication(["nnsim"])
+    app.setApplicationName("nnsim")
+    app.setOrganizationName("nnsim")
+    style.apply_theme(app)
+    # Python's own collector could run on the worker, and destroy Qt objects there.
+    app.setProperty("collector", GarbageCollector())
+    threadpool_limits(1, "blas")  # a second thread gains little and changes the last bits
+    return app
+
+
+def run(source: str | None, document: Document | None) -> NoReturn:
+    app = start_qt()
+    start_log()
+    style.use(theme.remembered_look())
+    window = Window(document or read_lesson(FIRST_LAUNCH), source)
+    ErrorReporter(window, window.workspace.interrupted.emit)
+    window.files.remember()
+    window.restore_layout()
+    window.show()
+    window.files.autosave.start()
+    QTimer.singleShot(0, window.files.offer_draft)
+    signal.signal(signal.SIGINT, lambda *_: app.closeAllWindows())
+    status = app.exec()
+    QSettings().sync()
+    os._exit(status)  # a thread may be deep in a long product, whose result nobody wants
+
+
+def settle(window: Window) -> None:
+    """Runs the window until it has nothing left to read or compute."""
+    QApplication.processEvents()
+    while window.files.job.busy or not window.controller.idle:
+        time.sleep(0.001)
+        QApplication.processEvents()
+    QApplication.processEvents()  # lays out what the last frame changed

@@ -1,0 +1,1 @@
+"""Colours, fonts, lengths and the dress of Qt's own widgets."""

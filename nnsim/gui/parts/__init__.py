@@ -1,0 +1,1 @@
+"""How each kind of layer is added, placed, painted, hit and inspected."""

@@ -1,0 +1,249 @@
+"""New, open and save, with the recent files and the question about unsaved work."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QFileInfo, QSettings, Qt
+from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QWidget
+
+from nnsim.errors import NnsimError
+from nnsim.explain.contents import in_document
+from nnsim.gui.storage.autosave import Autosave, Draft, abandoned_drafts
+from nnsim.gui.widgets.basic import commit_typing
+from nnsim.gui.widgets.job import JobBar
+from nnsim.gui.workspace.workspace import Workspace
+from nnsim.model.document import Document
+from nnsim.model.file.reading import read_file
+from nnsim.model.file.replacing import stamp_of, sweep
+from nnsim.model.file.writing import write_file
+from nnsim.model.lessons import is_lesson, read_lesson
+from nnsim.text import counted, in_order
+
+_FILTER = "nnsim documents (*.nnsim);;All files (*)"
+_MOST_RECENT = 8
+Button = QMessageBox.StandardButton
+
+
+def tell(parent: QWidget, text: str, buttons: Button = Button.Ok, labels: dict[Button, str] | None = None) -> int:
+    box = QMessageBox(QMessageBox.Icon.NoIcon, "nnsim", "", buttons, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(in_order(text))
+    for which, label in (labels or {}).items():
+        box.button(which).setText(label)
+    answer = box.exec()
+    box.deleteLater()
+    return answer
+
+
+@contextmanager
+def _waiting() -> Iterator[None]:
+    QApplication.setOverrideCursor(Qt.CursorShape.WaitCursor)
+    try:
+        yield
+    finally:
+        QApplication.restoreOverrideCursor()
+
+
+def _texts(document: Document) -> list[str]:
+    return [page.text for page in document.pages]
+
+
+class Files:
+    def __init__(self, window: QWidget, workspace: Workspace, source: str | None) -> None:
+        self._window, self._workspace = window, workspace
+        # A lesson has no path, so that saving never overwrites a shipped file.
+        self.path = None if source is None or is_lesson(source) else Path(source).absolute()
+        self._last_chosen: Path | None = None
+        self._shipped = _texts(workspace.document) if source and is_lesson(source) else None
+        self._recovered_from: Path | None = None
+        self._stamp = stamp_of(self.path) if self.path else None  # of the file, as it was last read or written here
+        self.job, self.autosave = JobBar(), Autosave(workspace)
+        self.autosave.timer.timeout.connect(self.notice_other_saves)
+
+    @property
+    def _was_replaced(self) -> bool:
+        return self.path is not None and stamp_of(self.path) != self._stamp
+
+    def notice_other_saves(self) -> None:
+        """Once another window or program has replaced the file, the work in this one is saved nowhere."""
+        if self._was_replaced and not self._workspace.modified:
+            self._workspace.mark_saved(None)
+
+    @property
+    def name(self) -> str:
+        return self._workspace.document.title or (self.path.stem if self.path else "Untitled")
+
+    @property
+    def has_own_pages(self) -> bool:
+        """As against a shipped lesson's, which are no loss."""
+        return _texts(self._workspace.document) != self._shipped
+
+    def recent(self) -> list[Path]:
+        return [Path(name) for name in QSettings().value("recent_files", [], list)]  # type: ignore[attr-defined]
+
+    def remember(self) -> None:
+        if self.path:
+            paths = [self.path, *(path for path in self.recent() if path != self.path)]
+            QSettings().setValue("recent_files", [str(path) for path in paths[:_MOST_RECENT]])
+
+    def new(self) -> None:
+        self._switch_to(Document())
+
+    def open_lesson(self, name: str) -> None:
+        self._switch_to(read_lesson(name))
+
+    def choose_and_open(self) -> None:
+        name, _ = QFileDialog.getOpenFileName(self._window, "Open", str(self.folder), _FILTER)
+        if name:
+            self.open(Path(name))
+
+    def open(self, path: Path) -> None:
+        """A bad file is refused before any question is asked."""
+
+        stamp = stamp_of(path)
+
+        def switch(document: Document) -> None:
+            saved = self._workspace.saved
+            if self.may_discard():
+                if self._workspace.saved is not saved:  # the answer may have saved over it
+                    self.open(path)
+                else:
+                    self._show(document, path.absolute())
+                    self._stamp = stamp
+
+        self._read(path, switch)
+
+    def _read(self, path: Path, then: Callable[[Document], object]) -> None:
+        self._workspace.interrupted.emit()
+        self.job.start("Opening…", lambda _: read_file(path), then, partial(tell, self._window))
+
+    def offer_draft(self, *, asked: bool = False) -> None:
+        """The newest work that a crash left unsaved. It comes back without its path, so it overwrites nothing."""
+        drafts = abandoned_drafts()
+        if not (lock := drafts[0].lock() if drafts else None):
+            if asked:
+                tell(self._window, "There is no unsaved work to recover.")
+            return
+        draft, others = drafts[0], len(drafts) - 1
+        origin = Path(draft.origin_file.read_text("utf-8", "surrogateescape"))
+        if origin.name:
+            sweep(origin)
+        when = QFileInfo(draft.file).lastModified().toString("HH:mm 'on' d MMMM")
+        text = f"nnsim stopped with unsaved work{f' on {origin.name}' if origin.name else ''}, kept at {when}."
+        text += f"\nFile › Recover unsaved work offers {counted(others, 'earlier draft')} next." * bool(others)
+        labels = {Button.Open: "Recover", Button.Cancel: "Later"}
+        answer = tell(self._window, text, Button.Open | Button.Discard | Button.Cancel, labels)
+        lock.unlock()
+        if answer == Button.Discard:
+            draft.remove()
+        elif answer == Button.Open:
+            self._read(draft.file, partial(self._recover, draft, origin))
+
+    def _recover(self, draft: Draft, origin: Path, document: Document) -> None:
+        if self.may_discard():
+            self._show(document, None)
+            self._shipped = None
+            if origin.name:
+                self._last_chosen = self._recovered_from = origin
+            self._workspace.mark_saved(None)
+            self.autosave.take_over(draft)
+
+    def save(self) -> bool:
+        if self.path is None:
+            return self.save_as()
+        if self._was_replaced and stamp_of(self.path):
+            text = f"{self.path.name} has been saved by another window or program since this one read it."
+            labels = {Button.Save: "Save as another file…", Button.Discard: "Replace it"}
+            answer = tell(self._window, text, Button.Save | Button.Discard | Button.Cancel, labels)
+            if answer != Button.Discard:
+                return answer == Button.Save and self.save_as(self.path.with_stem(f"{self.path.stem} 2"))
+        return self._save_to(self.path)
+
+    def save_as(self, suggested: Path | None = None) -> bool:
+        name = (suggested or self.path or self._recovered_from or Path("network.nnsim")).name
+        path = self.ask_where("Save as", name, _FILTER, in_document(self._workspace.document))
+        return path is not None and self._save_to(path)
+
+    def save_copy(self, title: str, name: str, document: Document) -> None:
+        try:
+            if path := self.ask_where(title, name, _FILTER, in_document(document)):
+                write_file(document, path)
+                if path == self.path:  # so the file may no longer hold the open work
+                    self._stamp = stamp_of(path)
+                    self._workspace.mark_saved(document)
+                self._workspace.message.emit(f"Saved {path.name}. {in_document(document)}".strip())
+        except NnsimError as error:
+            tell(self._window, str(error))
+
+    def ask_where(self, title: str, name: str, kinds: str, contents: str) -> Path | None:
+        commit_typing(self._window)
+        dialog = QFileDialog(self._window, f"{title}. {contents}" if contents else title, str(self.folder), kinds)
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+
+        def follow_kind(kind: str) -> None:
+            dialog.setDefaultSuffix(kind.partition("*.")[2].partition(")")[0])
+
+        dialog.filterSelected.connect(follow_kind)
+        follow_kind(kinds)
+        dialog.selectFile(name)
+        chosen = dialog.selectedFiles() if dialog.exec() else []
+        dialog.deleteLater()
+        self._last_chosen = Path(chosen[0]) if chosen else self._last_chosen
+        return Path(chosen[0]) if chosen else None
+
+    def may_discard(self) -> bool:
+        commit_typing(self._window)
+        self._workspace.interrupted.emit()
+        self.notice_other_saves()
+        if not self._workspace.modified:
+            return True
+        answer = tell(
+            self._window,
+            f"Save the changes to “{self.name}”{f' in {self.path.name}' if self.path else ''}?",
+            Button.Save | Button.Discard | Button.Cancel,
+        )
+        return self.save() if answer == Button.Save else answer == Button.Discard
+
+    @property
+    def folder(self) -> Path:
+        return next((path.parent for path in [self._last_chosen, self.path, *self.recent()] if path), Path.home())
+
+    def _switch_to(self, document: Document) -> None:
+        if self.may_discard():
+            self._show(document, None)
+
+    def _show(self, document: Document, path: Path | None) -> None:
+        self._last_chosen, self._recovered_from = path or self._last_chosen, None
+        self.path, self._shipped = path, None if path else _texts(document)
+        self.remember()
+        self._workspace.open(document)
+
+    def _save_to(self, path: Path) -> bool:
+        commit_typing(self._window)
+        document = self._workspace.document
+        try:
+            with _waiting():
+                write_file(document, path)
+        except NnsimError as error:
+            tell(self._window, f"{error}\nYour work is still open. Save as can put it somewhere else.")
+            return False
+        is_new, self.path, self._stamp = path != self.path, path, stamp_of(path)
+        self.remember()
+        self._workspace.mark_saved(document)
+        if is_new and (contents := in_document(document)):
+            self._workspace.message.emit(f"Saved {path.name}. {contents}")
+        if self._workspace.modified:
+            updates = document.progress.updates
+            self._workspace.message.emit(
+                f"Saved as it was at update {updates:,}. The later training is not in the file."
+            )
+        return True
+
+    def show_title(self) -> None:
+        file = f" ({self.path.name})" if self.path and self.path.stem != self.name else ""
+        name = " ".join(f"{self.name}{file}".split()).replace("[*]", "[*][*]")
+        self._window.setWindowTitle(in_order(f"{name}[*] – nnsim"))
+        self._window.setWindowModified(self._workspace.modified)
+        self.autosave.origin = str(self.path or self._recovered_from or "")

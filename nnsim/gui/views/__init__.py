@@ -1,0 +1,1 @@
+"""The tabs beside the canvas. Each says which documents it suits."""

@@ -1,0 +1,205 @@
+"""Loss, accuracy or mistakes against the epoch, with their present values."""
+
+import html
+from itertools import zip_longest
+from typing import Literal
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel, QWidget
+
+from nnsim.data.table import Table
+from nnsim.engine.history import SAMPLE, is_sampled
+from nnsim.engine.scores import Score
+from nnsim.engine.trials import STARTS
+from nnsim.gui.look import theme
+from nnsim.gui.views.suits import plots
+from nnsim.gui.widgets.basic import Line, Text, button, column, row
+from nnsim.gui.widgets.live_view import LiveView
+from nnsim.gui.widgets.plot import Plot, within
+from nnsim.gui.workspace.comparisons import Comparisons
+from nnsim.gui.workspace.workspace import Workspace
+from nnsim.maths import Array
+from nnsim.model.document import HISTORY_COLUMNS, Document
+from nnsim.text import counted, fixed, in_order, percent, round_up
+
+_COUNTED = 20  # with so few points, "3 of 4" says more than "75%"
+_FINE_STEPS = (1, 1.2, 2, 3, 4, 6, 8)
+
+
+def describe_accuracy(table: Table, train: Score, test: Score) -> str:
+    things = "pictures" if table.image else "points"
+    if sequences := table.sequences:
+        words = f"{sequences.vocabulary.unit}s" if sequences.vocabulary else "steps"
+        things = {"captions": "captions", "sentences": "sentences"}.get(
+            sequences.kind, words if sequences.every_step else "sequences"
+        )
+    score, kind = (test, f"test {things}") if test.examples else (train, things)
+    if score.accuracy is None:
+        return ""
+    if score.answers <= _COUNTED:
+        return f"{score.right} of {counted(score.answers, kind.removesuffix('s'))} right"
+    return f"{percent(score.accuracy)} of {kind} right"
+
+
+class ByEpoch(LiveView):
+    def __init__(self, workspace: Workspace, name: str, *key: QWidget) -> None:
+        super().__init__()
+        self.workspace = workspace
+        self.plot = Plot(f"{name} by epoch")
+        self.plot.setMinimumHeight(70)
+        self.advice = Text("Press Play to see it learn.", colour=theme.MUTED)
+        self.advice.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.over_plot = column(None, self.advice, None, 20)
+        self.plot.setLayout(self.over_plot)
+        self.setLayout(column(self.plot, row(*key, Text("epoch", theme.SMALL, theme.MUTED), spacing=7), spacing=0))
+        self.follow(workspace.queries.answered, workspace.opened)
+
+    def show_advice(self, otherwise_empty: bool = True) -> None:
+        self.advice.setVisible(
+            otherwise_empty and not self.workspace.document.progress.updates and self.workspace.can_train
+        )
+
+
+class Curves(ByEpoch):
+    @staticmethod
+    def title_for(document: Document) -> str | None:
+        return "Accuracy" if plots(document, "accuracy") and document.data.table.task != "values" else None
+
+    def __init__(self, workspace: Workspace, measure: Literal["loss", "accuracy"], *tools: QWidget) -> None:
+        train_value, test_value = Text(), Line(colour=theme.TEST)
+        super().__init__(workspace, measure.title(), train_value, test_value, *tools)
+        self._measure, self.train_value, self.test_value = measure, train_value, test_value
+        self.train_line = self.plot.add_line(theme.pen(theme.INK, 2))
+        self.test_line = self.plot.add_line(theme.pen(theme.TEST, 2))
+        self.whole_sets = self.plot.add_points(size=9, pen=None)
+        self._brushes = [pg.mkBrush(colour) for colour in (theme.INK, theme.TEST)]
+        self.sample_note = Text(f"line: {SAMPLE} of the examples · dot: all", theme.SMALL, theme.MUTED)
+        self.sample_note.hide()
+        clear_of_lines = 0 if measure == "loss" else self.over_plot.count() - 1
+        self.over_plot.insertLayout(clear_of_lines, row(None, self.sample_note, 12))
+        self._moment = self.plot.add_line(theme.pen(theme.ACCENT, 1.5))
+        self._drawn: object = None
+        self.beside: list[Array] = []  # other curves, as (epochs, 2), that the axes must take in
+
+    def draw(self) -> None:
+        survey, measure = self.workspace.queries.survey, self._measure
+        if survey is None:  # another document has just been opened
+            for label, line in ((self.train_value, self.train_line), (self.test_value, self.test_line)):
+                label.clear()
+                line.setData([], [])
+            self.whole_sets.clear()
+        if survey is None or survey is self._drawn:
+            return
+        self._drawn = survey
+        self.show_advice(not self.beside)
+        now = [getattr(score, measure) for score in (survey.train, survey.test)]
+        for label, name, value in zip((self.train_value, self.test_value), ("train", "test"), now, strict=True):
+            label.setText(
+                "" if value is None else f"{name} {percent(value) if measure == 'accuracy' else fixed(value)}"
+            )
+        progress = survey.document.progress
+        columns = [HISTORY_COLUMNS.index(name) for name in ("epoch", f"train_{measure}", f"test_{measure}")]
+        latest = np.array([progress.epoch + progress.offset / max(survey.train.examples, 1), *now], float)
+        # Seen from the past, the whole run stays in view, with a mark at the moment shown.
+        in_past = self.workspace.document is not self.workspace.present
+        record = (self.workspace.present.progress if in_past else progress).history[:, columns]
+        place = int(np.searchsorted(record[:, 0], latest[0], "right"))
+        epochs, *curves = np.insert(record, place, latest, axis=0).T
+        # Of other runs only the start counts, or one that blew up would flatten the rest.
+        heights = np.concatenate([*curves, *(other[:3, 1] for other in self.beside)])
+        if len(self.beside) >= STARTS:  # it is their ends that matter, so a few wild starts may run off the top
+            heights = np.array([np.median(np.nan_to_num([other[:1, 1].sum() for other in self.beside]))])
+        finite = heights[np.isfinite(heights)]
+        last = max([epochs[-1], *(other[:, 0].max(initial=0) for other in self.beside)])
+        top = 1.04 if measure == "accuracy" else round_up(float(finite.max(initial=0)) or 1, _FINE_STEPS)
+        self.plot.show_ranges((0, round_up(max(last, 10))), (-0.02 * top, top))
+        self._moment.setData([latest[0]] * 2, [0, top])
+        self._moment.setVisible(in_past)
+        # The record of a large set is of a sample, so the score of the whole set is a dot of its own.
+        sampled = np.array([is_sampled(score.examples) for score in (survey.train, survey.test)])
+        for line, values, apart in zip((self.train_line, self.test_line), curves, sampled, strict=True):
+            kept = np.arange(len(epochs)) != (place if apart else -1)
+            line.setData(epochs[kept], within(values[kept], 0, top), connect="finite")
+        dots = np.flatnonzero(sampled & np.isfinite(latest[1:]) & (len(record) > 0))
+        self.whole_sets.setData(latest[[0] * len(dots)], latest[1 + dots], brush=[self._brushes[n] for n in dots])
+        self.sample_note.setVisible(len(dots) > 0)
+
+
+class Losses(Curves):
+    """With the runs that it is being compared with."""
+
+    @staticmethod
+    def title_for(document: Document) -> str | None:
+        return "Loss" if plots(document, "loss") else None
+
+    def __init__(self, workspace: Workspace, comparisons: Comparisons) -> None:
+        pin = button(
+            "Pin", comparisons.pin, "Keep this run's loss as a ghost curve, to compare with the next", "small_link"
+        )
+        starts = button(f"Try {STARTS} starts", comparisons.try_starts, "Train from other random weights", "small_link")
+        super().__init__(workspace, "loss", pin, starts)
+        self._comparisons, self.pin, self.starts = comparisons, pin, starts
+        self.ghost_lines: list[pg.PlotCurveItem] = []
+        self.key = QLabel(textFormat=Qt.TextFormat.RichText)
+        self.key.setFont(theme.font(theme.SMALL))
+        self.key.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self.clear = button("Clear", comparisons.clear, "Remove the other runs", "small_link")
+        self.clear.hide()
+        self.over_plot.insertLayout(0, row(None, self.key, column(self.clear, None), 12))
+        comparisons.changed.connect(self._show_ghosts)
+        workspace.problems_changed.connect(self._offer_tools)
+        self._show_ghosts()
+        self._offer_tools()
+
+    def _offer_tools(self) -> None:
+        for tool in (self.pin, self.starts):
+            tool.setVisible(self.workspace.can_train)
+
+    def _show_ghosts(self) -> None:
+        ghosts, under_way = self._comparisons.ghosts, self._comparisons.under_way
+        while len(self.ghost_lines) < len(ghosts):
+            self.ghost_lines.append(self.plot.add_line(theme.pen(theme.FAINT)))
+            self.ghost_lines[-1].setZValue(-1)
+        self.beside, self._drawn = [ghost.curve for ghost in ghosts], None
+        self.refresh()
+        for line, ghost in zip_longest(self.ghost_lines, ghosts):
+            line.setVisible(ghost is not None)
+            if ghost:
+                line.setPen(theme.pen(theme.tint(ghost.colour, 0.8), 3.2 if ghost.label else 1))
+                line.setData(
+                    ghost.curve[:, 0], within(ghost.curve[:, 1], *self.plot.box.viewRange()[1]), connect="finite"
+                )
+        entries = [
+            f"{html.escape(in_order(ghost.label[:60]))} <b style='color: {ghost.colour}'>—</b>"
+            for ghost in ghosts
+            if ghost.label
+        ]
+        self.key.setText("<br>".join([*entries, *filter(None, [under_way])]))
+        self.clear.setVisible(bool(ghosts or under_way))
+
+
+class Mistakes(ByEpoch):
+    @staticmethod
+    def title_for(document: Document) -> str | None:
+        return "Mistakes" if plots(document, "mistakes") else None
+
+    def __init__(self, workspace: Workspace) -> None:
+        total = Line("", theme.SMALL)
+        super().__init__(workspace, "Mistakes", total)
+        self.total = total
+        self.bars = pg.BarGraphItem(x=[0], height=[0], width=1, brush=theme.INK, pen=None)
+        self.plot.box.addItem(self.bars, ignoreBounds=True)
+        self.plot.up.smallest_step = self.plot.across.smallest_step = 1
+
+    def draw(self) -> None:
+        self.show_advice()
+        progress, verdict = self.workspace.document.progress, self.workspace.verdict
+        self.total.setText((verdict and verdict.bound) or f"{counted(progress.all_mistakes, 'mistake')} in all")
+        rows = progress.history[:, [0, HISTORY_COLUMNS.index("mistakes")]]
+        epochs, mistakes = np.vstack([rows[np.isfinite(rows[:, 1])], [progress.epoch + 1, progress.mistakes]]).T
+        self.bars.setOpts(x=epochs, height=mistakes, width=0.7 * (epochs[1] - epochs[0] if len(epochs) > 2 else 1))
+        self.plot.show_ranges(
+            (0, round_up(max(epochs[-1], 5)) + 0.5), (0, round_up(max(mistakes.max(), 4), _FINE_STEPS))
+        )
