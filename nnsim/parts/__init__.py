@@ -1,7 +1,8 @@
 """The kinds of layer."""
 
+from nnsim.parts.gru import GRU
 from nnsim.parts.neurons import Neurons
 from nnsim.parts.part import Part
 
 # Those that a file names as a layer's "kind". Words, feature maps and spiking neurons have keys of their own there.
-KINDS: dict[str, Part] = {part.kind: part for part in (Neurons(),)}
+KINDS: dict[str, Part] = {part.kind: part for part in (Neurons(), GRU())}

@@ -1,5 +1,6 @@
 """From each kind of layer to its view, in the order of the palette."""
 
+from nnsim.gui.parts.gated import GatedView
 from nnsim.gui.parts.item import Item, NoteItem
 from nnsim.gui.parts.maps import MapsView
 from nnsim.gui.parts.neurons import GATE_ITEMS, NeuronsView
@@ -7,6 +8,7 @@ from nnsim.gui.parts.spiking import SpikingView
 from nnsim.gui.parts.view import PartView
 from nnsim.gui.parts.words import WordsView
 from nnsim.model.document import Layer
+from nnsim.parts.gru import GRU
 from nnsim.parts.maps import FeatureMaps
 from nnsim.parts.neurons import Neurons, Words
 from nnsim.parts.part import Part
@@ -16,6 +18,7 @@ VIEWS: dict[type[Part], PartView] = {
     Neurons: NeuronsView(),
     FeatureMaps: MapsView(),
     Words: WordsView(),
+    GRU: GatedView(GRU(), "A recurrent layer whose gates learn what to keep and what to forget.", "valve"),
     Spiking: SpikingView(),
 }
 _OWN = [item for view in VIEWS.values() for item in view.items]
