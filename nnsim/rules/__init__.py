@@ -1,7 +1,13 @@
 """The learning rules, by their names in files."""
 
 from nnsim.rules.descent import Descent
+from nnsim.rules.oja import Oja
 from nnsim.rules.perceptron import MarginPerceptron, Perceptron
 from nnsim.rules.rule import Rule
 
-RULES: dict[str, type[Rule]] = {"gradient": Descent, "perceptron": Perceptron, "perceptron_margin": MarginPerceptron}
+RULES: dict[str, type[Rule]] = {
+    "gradient": Descent,
+    "perceptron": Perceptron,
+    "perceptron_margin": MarginPerceptron,
+    "oja": Oja,
+}
