@@ -6,6 +6,9 @@ import operator
 import re
 
 import numpy as np
+import pytest
+
+from nnsim.maths.equations import written
 
 OPERATORS = {
     ast.Add: operator.add,
@@ -43,6 +46,14 @@ def calculate(text, fires_at_zero=True):
         raise AssertionError(f"cannot read {text}")
 
     text = re.sub(r" \[.*?\]", "", text)
-    for written, typed in SPELLINGS.items():
-        text = text.replace(written, typed)
+    for printed, typed in SPELLINGS.items():
+        text = text.replace(printed, typed)
     return value(ast.parse(text, mode="eval").body)
+
+
+def check(equations, fires_at_zero=True):
+    assert any(each.terms for each in equations)
+    for each in equations:
+        if each.terms:
+            terms, result = (written(part, 15) for part in (each.terms, each.result))
+            assert calculate(terms, fires_at_zero) == pytest.approx(calculate(result), rel=1e-5, abs=2e-6), each.formula

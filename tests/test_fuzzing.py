@@ -24,7 +24,7 @@ from nnsim.model.file.writing import encode
 from nnsim.model.problems import can_train
 
 ROUNDS = int(os.environ.get("NNSIM_FUZZ_ROUNDS", "60"))
-DOCUMENTS = sorted(Path(__file__).parent.glob("fixtures/format-1/*.nnsim"))
+DOCUMENTS = sorted(Path(__file__).parent.glob("fixtures/*/*.nnsim"))
 ODD_VALUES = [
     None,
     True,

@@ -27,7 +27,7 @@ from nnsim.ops.activations import ACTIVATIONS
 from nnsim.rules import RULES
 
 SEEDS = range(int(os.environ.get("NNSIM_EDIT_SEEDS", "1")))
-DOCUMENTS = sorted(Path(__file__).parent.glob("fixtures/format-1/*.nnsim"))
+DOCUMENTS = sorted(Path(__file__).parent.glob("fixtures/*/*.nnsim"))
 SOURCES = ["xor", "circle", "sine", "iris", "waves", "story"]
 WHOLE = [placing.wire_loose_ends, data.fit_to_data, collapse.collapse_linear, logic.soften, logic.harden]
 WHOLE += [maps.new_output, weights.replay, conventions.use_gradient_descent]

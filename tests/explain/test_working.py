@@ -3,7 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from arithmetic import calculate
+from arithmetic import check
 from builders import (
     GATE_INPUTS,
     keys,
@@ -64,14 +64,6 @@ endings = st.sampled_from(
 def working_of(doc, updates=0, example=0):
     trace = Trainer(nnsim.train(doc, updates=updates).document).traced_update()
     return Working.of_update(trace, doc, example % len(trace.rows))
-
-
-def check(equations, fires_at_zero=True):
-    assert any(each.terms for each in equations)
-    for each in equations:
-        if each.terms:
-            terms, result = (written(part, 15) for part in (each.terms, each.result))
-            assert calculate(terms, fires_at_zero) == pytest.approx(calculate(result), rel=1e-5, abs=2e-6), each.formula
 
 
 def equations_of(working):

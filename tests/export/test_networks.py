@@ -6,8 +6,6 @@ import sys
 from dataclasses import replace
 
 import numpy as np
-import onnx
-import onnxruntime
 import pytest
 from builders import (
     document,
@@ -19,12 +17,12 @@ from builders import (
     random_maps,
     small_captioner,
 )
+from runtimes import check_onnx_sequences, executed, expected, session_of, training_rows
 
 import nnsim
 from nnsim.data.importing.options import Options
 from nnsim.data.importing.plan import read_plan
 from nnsim.data.importing.prepare import prepare
-from nnsim.data.passage import row_text
 from nnsim.data.sequence_tables import text_table
 from nnsim.data.sets import named_set
 from nnsim.data.source import FEATURES, Data
@@ -119,41 +117,6 @@ def cases(builders):
     return pytest.mark.parametrize("build", builders.values(), ids=builders)
 
 
-def expected(doc, row):
-    table = doc.data.table
-    if doc.has_sequences:
-        values = table.sequences.values[table.sequences.span(row)]
-        example = row_text(table, row) + " Zebra’s" if table.sequences.vocabulary else values.ravel().tolist()
-    else:
-        values = enumerate(table.inputs[row].tolist())
-        example = [table.labels_of(n)[int(value)] if table.labels_of(n) else value for n, value in values]
-    return example, nnsim.predict(doc, example).outputs
-
-
-def session_of(doc):
-    content = onnx_bytes(doc)
-    onnx.checker.check_model(content, full_check=True)
-    return onnxruntime.InferenceSession(content, providers=["CPUExecutionProvider"])
-
-
-def training_rows(doc):
-    """As a user would give them: in the data's own units and labels."""
-    table, rows = doc.data.table, np.flatnonzero(~doc.data.table.test)
-    targets = np.array(table.classes)[table.targets.astype(int)] if table.classes else table.targets
-    if not (sequences := table.sequences):
-        return [expected(doc, row)[0] for row in rows], targets[rows].tolist()
-    steps = np.array(sequences.names)[sequences.values[:, 0]] if sequences.vocabulary else sequences.values
-    inputs = [steps[sequences.span(row)].tolist() for row in rows]
-    inputs = list(zip(table.inputs[rows].tolist(), inputs, strict=True)) if table.image else inputs
-    return inputs, [targets[sequences.span(row) if sequences.every_step else row].tolist() for row in rows]
-
-
-def executed(doc, name="exported"):
-    script = {"__name__": name}
-    exec(torch_source(doc), script)
-    return script
-
-
 @cases(SINGLE_STEP)
 def test_onnx_predicts_as_nnsim_does(build):
     doc = build()
@@ -162,6 +125,22 @@ def test_onnx_predicts_as_nnsim_does(build):
     assert given.shape == ["batch", *(doc.picture.image if doc.picture else rows.shape[1:])]
     (outputs,) = session.run(None, {given.name: rows.reshape(-1, *given.shape[1:]).astype(np.float32)})
     np.testing.assert_allclose(outputs, [expected(doc, row)[1] for row in range(len(rows))], rtol=0, atol=1e-5)
+
+
+@cases(
+    RECURRENT
+    | {"picture_first": small_captioner, "picture_always": lambda: small_captioner(False)}
+    | lessons("sentiment")
+)
+def test_onnx_reads_sequences_as_nnsim_does(build):
+    check_onnx_sequences(build())
+
+
+def test_in_onnx_a_delayed_wire_carries_nothing_between_rows():
+    keys = layered_keys([2, 3, 1])
+    doc = document(**keys | {"connections": [*keys["connections"], {"from": "h1", "to": "h1", "delay": 1}]})
+    (outputs,) = session_of(doc).run(None, {"input": doc.data.table.inputs[:3].astype(np.float32)})
+    np.testing.assert_allclose(outputs, [expected(doc, row)[1] for row in range(3)], atol=1e-6)
 
 
 def test_onnx_keeps_names_in_its_metadata():

@@ -31,7 +31,7 @@ from nnsim.gui.look import theme
 from nnsim.model.file.reading import decode
 from nnsim.model.selection import Selection
 
-KINDS = sorted((Path(__file__).parents[1] / "fixtures" / "format-1").glob("*.nnsim"))
+KINDS = sorted((Path(__file__).parents[1] / "fixtures").glob("*/*.nnsim"))
 OPERATED = (QAbstractButton, QComboBox, QLineEdit, QAbstractSlider)
 HOSTILE = '<b>x</b> =1+1 %s "q"\n神经元 &amp'
 

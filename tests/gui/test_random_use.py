@@ -179,7 +179,7 @@ def check_views(app):
         table.weights.index(0, column) for column in range(min(table.weights.columnCount(), 3) * table.isVisible())
     ):
         if (record := table.weights.record(index)) is not None:
-            assert record == document.parameter(*table.weights.ends(index))
+            assert record == document.parameter(*table.weights.ends(index), table.weights.port(index))
             shown = parse_number(index.data(Qt.ItemDataRole.EditRole))
             assert abs(shown) == pytest.approx(abs(record["value"]), rel=1e-3, abs=10.0**-document.view.decimals)
 
@@ -188,6 +188,7 @@ LESSONS = ["circle", "perceptron", "backpropagation", "logic-gates", "spiking-ne
 LESSONS += ["convolution", "next-word", "sentiment"]
 KINDS = ["imported-classes", "imported-values", "sequences", "series", "captions", "unfinished"]
 SOURCES = LESSONS + [Path(__file__).parents[1] / "fixtures" / "format-1" / f"{kind}.nnsim" for kind in KINDS]
+SOURCES += sorted((Path(__file__).parents[1] / "fixtures" / "parts").glob("*.nnsim"))
 
 
 @pytest.mark.parametrize("source", SOURCES, ids=lambda source: Path(source).stem)

@@ -73,7 +73,7 @@ class WeightModel(QAbstractTableModel):
         row, column = self._rows[index.row()][0], self._columns[index.column()][0]
         return (row, column) if self._outgoing and column is not None else (column, row)
 
-    def _port(self, index: Index) -> int:
+    def port(self, index: Index) -> int:
         return self._rows[index.row()][1] + self._columns[index.column()][1]
 
     def _name(self, key: int, port: int, *, is_target: bool) -> str:
@@ -81,7 +81,7 @@ class WeightModel(QAbstractTableModel):
         return f"{name}, {ports[port]}" if ports and is_target else name
 
     def record(self, index: Index) -> Any:
-        return self._document.parameter(*self.ends(index), self._port(index)) if index.isValid() else None
+        return self._document.parameter(*self.ends(index), self.port(index)) if index.isValid() else None
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return len(self._rows)
@@ -126,14 +126,14 @@ class WeightModel(QAbstractTableModel):
         def edit(document: Document) -> Document:
             number = parse_number(value) * Notation(document).sign_of((source, target)) + 0.0
             return weights.set_values(
-                document, weights.one_parameter(document, source, target, self._port(index)), number
+                document, weights.one_parameter(document, source, target, self.port(index)), number
             )
 
         return self._workspace.apply("Set bias" if source is None else "Set weight", edit)
 
     def toggle_frozen(self, index: Index) -> None:
         learned = not self.record(index)["learned"]
-        masks = weights.one_parameter(self._workspace.document, *self.ends(index), self._port(index))
+        masks = weights.one_parameter(self._workspace.document, *self.ends(index), self.port(index))
         self._workspace.apply(
             "Unfreeze" if learned else "Freeze", partial(weights.set_learned, masks=masks, learned=learned)
         )
