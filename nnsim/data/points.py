@@ -33,7 +33,7 @@ def class_targets(table: Table, label: int, column: int = 0, row: int | None = N
         return targets
     if row is not None:
         targets = table.targets[row].copy()
-    targets[column] = 1 if label else table.low_target
+    targets[column : column + 1] = 1 if label else table.low_target  # unlabelled rows have none
     return targets
 
 

@@ -24,6 +24,7 @@ from nnsim.model.problems import require_computable
 
 def require_predicting(document: Document) -> None:
     require_computable(document)
+    require(document.training.kind.needs_targets, "This rule learns no targets, so there are none to predict.")
     require(can_score(document), "The network does not fit its own data yet, so it cannot predict.")
 
 

@@ -77,7 +77,12 @@ class WorkedTable:
             *["sequence"] * document.has_sequences,
             *(neuron.name for neuron in inputs if self._fits(len(inputs))),
             *(of("t", name) for name in answers),
-            *(title for name in worked for title in (of("a", name), name)),
+            *(
+                title
+                for layer in self._layers
+                for neuron in layer.neurons
+                for title in ((of("a", neuron.name), neuron.name) if layer.part.activated else (neuron.name,))
+            ),
             *(
                 f"{of('t', name)} − {'y' if self._lone else name}" if self._rule.backpropagates else of("e", name)
                 for name in answers
@@ -110,7 +115,8 @@ class WorkedTable:
             net_input = np.where(
                 [n.activation.kind.threshold for n in layer.neurons], as_on_paper(net_input), net_input
             )
-            columns.append(np.stack([net_input, activity.outputs[layer.id]], axis=2).reshape(count, -1))
+            both = [net_input, activity.outputs[layer.id]] if layer.part.activated else [activity.outputs[layer.id]]
+            columns.append(np.stack(both, axis=2).reshape(count, -1))
         if self._outputs_fit:
             columns.append(self._errors(trace))
         if self._rule.backpropagates:

@@ -47,7 +47,8 @@ def unflatten(document: Document, flat: Array) -> list[Array]:
 
 def listed_order(document: Document) -> Array:
     """The vector's places in the order of `document.blocks`, which is the file's."""
-    return np.concatenate([np.zeros(0, int), *(np.arange(span.start, span.stop) for span in spans(document))])
+    places = unflatten(document, np.arange(sum(block.size for block in document.blocks)))
+    return np.concatenate([np.zeros(0, int), *(block.ravel() for block in places)])
 
 
 def with_values(document: Document, flat: Array) -> Document:

@@ -93,6 +93,11 @@ def is_trained(doc):
     return not doc.spiking
 
 
+def with_a_frozen_weight(doc):
+    masks = [(np.arange(block.size) == 1).reshape(block.shape) & block["present"] for block in doc.blocks]
+    return weights.set_learned(doc, masks, False)
+
+
 def test_every_kind_has_a_view_and_a_case():
     assert {type(layer.part) for doc in documents().values() for layer in doc.layers} == set(VIEWS)
     assert set(map(type, KINDS.values())) <= set(VIEWS)
@@ -133,6 +138,8 @@ def test_stepping_gives_the_weights_that_playing_does(doc):
 def test_a_run_goes_on_after_saving_as_if_it_had_not_stopped(doc):
     doc = weights.set_training(doc, optimizer="adam", clip=0.1)
     (whole := runner_for(doc)).run(3)
+    whole = runner_for(with_a_frozen_weight(whole.document()))
+    whole.run(1)
     resumed = runner_for(decode(encode(whole.document())))
     for runner in (whole, resumed):
         runner.run(3)

@@ -168,6 +168,7 @@ def paint_wire_labels(painter: QPainter, scene: Scene) -> None:
                 locks.append(bundle.lines[index].pointAt(0.82))
     font = theme.font(theme.LARGE if geometry.wire_count <= 8 and geometry.radius > 30 else theme.SMALL, tabular=True)
     taken = [rect for card in geometry.cards for rect in (card.rect, card.caption_rect)]
+    taken += [matrix.rect for matrix in geometry.matrices]
     taken += [
         square(centre, 9) for card in geometry.cards if card.role == "hidden" for centre in card.buttons().values()
     ]

@@ -158,7 +158,9 @@ class Transport(QFrame):
         self.rule.show_value(training.optimizer if training.kind.backpropagates else training.rule)
         self.learning_rate.show_value(precise(notation.rate))
         self.buttons["mistake"].setVisible(
-            not document.spiking and (document.step_by != "epoch" or training.kind.counts_mistakes)
+            not document.spiking
+            and training.kind.needs_targets
+            and (document.step_by != "epoch" or training.kind.counts_mistakes)
         )
         for of_training in (self._step_box, self._training_box, self.buttons["new_weights"]):
             of_training.setVisible(not document.spiking)

@@ -50,7 +50,7 @@ class PlanePanel(QWidget):
             "Curve"
             if len(table.input_names) == 1
             else "Output"
-            if table.task == "values" or not table.labelled
+            if table.task == "values" or not document.training.kind.needs_targets
             else "Boundary"
         )
         return title if has_plane(document) else None

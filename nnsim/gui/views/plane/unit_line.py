@@ -30,12 +30,14 @@ class UnitLine:
             and len(table.input_names) == 2
             and not (table.scaling or table.categories)
         )
+        projects = not document.training.kind.needs_targets and answer < len(outputs)
         compete = table.task == "classes" and len(outputs) > 1
-        if not (plain and inputs_fit(document) and outputs_fit(document)) or compete or table.task == "values":
+        divides = outputs_fit(document) and not compete and table.task != "values"
+        if not (plain and inputs_fit(document) and (projects or divides)):
             return None
         unit, inputs = outputs[answer], [document.neurons("input")[axis].key for axis in document.view.axes]
         sources = neighbours(document, [unit.key], backwards=True)
-        if not sources or not set(sources) <= set(inputs) or not unit.activation.kind.levels:
+        if not sources or not set(sources) <= set(inputs) or not (projects or unit.activation.kind.levels):
             return None
         addresses = (inputs[0], unit.key), (inputs[1], unit.key), (None, unit.key)
         records = [document.parameter(*address) for address in addresses]
