@@ -14,7 +14,9 @@ def leaving(paint):
     return lambda widget, event: paint(widget, event) or QTimer.singleShot(0, lambda: os._exit(0))
 """
 OURS = """
-from nnsim.gui.canvas.view import Canvas
+import gc
+gc.disable()  # as the command does, before it imports the window
+from nnsim.gui.canvas.canvas import Canvas
 Canvas.paintEvent = leaving(Canvas.paintEvent)
 from nnsim.cli import main
 main([])

@@ -27,9 +27,6 @@ from nnsim.engine.trainer import Trainer, trace_slices, updates_until
 from nnsim.errors import DivergedError, NnsimError, require
 from nnsim.explain.answers import label_for
 from nnsim.explain.worked_table import Cell, WorkedTable, csv_file
-from nnsim.export.latex_table import latex_source
-from nnsim.export.onnx_model import onnx_bytes
-from nnsim.export.torch_script import torch_source
 from nnsim.model.document import Document
 from nnsim.model.edits import pages
 from nnsim.model.edits.data import inputs_fit, outputs_fit
@@ -186,11 +183,16 @@ def table_rows(document: Document, updates: int | None) -> list[list[Cell]]:
 
 def table_file(document: Document, rows: list[list[Cell]], suffix: str) -> bytes:
     if suffix == ".tex":
+        from nnsim.export.latex_table import latex_source  # the exporters would lengthen every launch
+
         return latex_source(rows, document.title, document.view.decimals).encode()
     return csv_file(rows)
 
 
 def model_file(document: Document, suffix: str) -> bytes:
+    from nnsim.export.onnx_model import onnx_bytes
+    from nnsim.export.torch_script import torch_source
+
     return onnx_bytes(document) if suffix == ".onnx" else torch_source(document).encode()
 
 
