@@ -10,8 +10,12 @@ from onnx import TensorProto, helper, numpy_helper
 
 import nnsim
 from nnsim.data.passage import row_passage
+from nnsim.data.sets import named_set
 from nnsim.engine.reading import read
+from nnsim.model.document import Document
+from nnsim.model.edits import conventions, data, neurons
 from nnsim.model.file.writing import encode
+from nnsim.model.problems import can_train
 
 STEPS = np.random.default_rng(0).normal(size=(5, 2)).round(2)
 POINTS = [[-5, -4], [-2, 0], [0, -1], [0, 1], [3, 2], [4, 2]]
@@ -89,3 +93,16 @@ def test_ojas_rule_finds_the_first_principal_component():
 def test_rows_without_targets_need_a_rule_that_needs_none():
     with pytest.raises(nnsim.NnsimError, match="no targets"):
         nnsim.train(document(**layered_keys([2, 1], data={"inputs": POINTS})))
+
+
+def test_leaving_ojas_rule_gives_a_classifier_again():
+    start = nnsim.load("neuron", 4)
+    back = conventions.use_rule(conventions.use_rule(start, "oja"), "gradient")
+    (output,) = back.neurons("output")
+    assert output.activation.name == "logistic" and back.layer_of(output.key).bias["learned"].all()
+    assert can_train(back)
+
+
+def test_an_output_drawn_for_values_brings_a_loss_that_suits_it():
+    document = neurons.add_neuron(data.choose_data(Document(), named_set("waves")), "output", (0, 0))
+    assert (document.neurons("output")[0].activation.name, document.training.loss) == ("linear", "half_squared")

@@ -353,7 +353,9 @@ class Canvas(QWidget):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.banner.refresh()
         self.bubble.place()
-        if not self._steered:
+        if self.workspace.problems and event.size().width() == event.oldSize().width():
+            self._keep_in_view()  # a bar has come or gone under a network that is being built
+        elif not self._steered:
             self.fit()
         self.unroller.refresh()
 

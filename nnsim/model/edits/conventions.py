@@ -22,7 +22,17 @@ def use_rule(document: Document, rule: str) -> Document:
     batch = 1 if RULES[rule].counts_mistakes and not document.training.kind.counts_mistakes else document.training.batch
     if not RULES[rule].needs_targets and document.training.kind.needs_targets:
         document = _with_projections(document)
-    return weights.set_training(document, rule=rule, batch=batch)
+    result = weights.set_training(document, rule=rule, batch=batch)
+    return _with_answers(result) if RULES[rule].needs_targets and not document.training.kind.needs_targets else result
+
+
+def _with_answers(document: Document) -> Document:
+    """With targets again, the outputs suit them and learn their biases."""
+    keys = [neuron.key for neuron in document.neurons("output")]
+    document = neurons.set_activation(document, keys, name=neurons.suitable_output(document).name)
+    for key in keys:
+        document = weights.set_learned(document, weights.one_parameter(document, None, key), True)
+    return neurons.with_usable_loss(document)
 
 
 def _with_projections(document: Document) -> Document:
@@ -37,6 +47,8 @@ def _with_projections(document: Document) -> Document:
 
 def use_gradient_descent(document: Document) -> Document:
     """Threshold units have no slope, so each becomes the smooth unit with its levels."""
+    if not document.training.kind.needs_targets:
+        document = use_rule(document, "gradient")
     for key in threshold_units(document):
         smooth = "logistic" if document.neuron(key).activation.name == "step" else "tanh"
         document = neurons.set_activation(document, [key], name=smooth)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import count, islice
 from typing import Any
 
+import msgspec
 import numpy as np
 
 from nnsim.errors import require
@@ -18,6 +19,7 @@ from nnsim.model.edits.regroup import LETTERS, check_size, regroup, unused_id
 from nnsim.model.selection import Selection
 from nnsim.model.shapes import source_of
 from nnsim.ops.activations import Activation
+from nnsim.ops.losses import LOSSES
 from nnsim.parts.neurons import Neurons
 from nnsim.parts.part import Part
 from nnsim.parts.spiking import Spiking
@@ -40,6 +42,13 @@ def suitable_output(document: Document) -> Activation:
         thresholds = [neuron.activation for neuron in document.neurons("output") if neuron.activation.kind.threshold]
         return thresholds[0] if thresholds else Activation("step")
     return Activation("softmax" if table.task == "classes" and table.output_count > 1 else "logistic")
+
+
+def with_usable_loss(document: Document) -> Document:
+    """Cross-entropy is for classes, so outputs that are to give values bring squared error with them."""
+    if document.data.table.task == "values" and LOSSES[document.training.loss].needs_probabilities:
+        return replace(document, training=msgspec.structs.replace(document.training, loss="half_squared"))
+    return document
 
 
 def data_names(document: Document, role: Role, outputs: int = 0) -> tuple[str, ...]:
@@ -85,6 +94,7 @@ def add_layer(
     neurons = new_neurons(document, role, activation[role] if part.activated else Activation(), size, cell)
     layer = Layer(unused_id(document.layers, role), role, neurons, new_bias(role, size, part), part=part)
     result = layout.stack(regroup(document, [*document.layers, layer]), layer.keys, centre)
+    result = with_usable_loss(result) if role == "output" and not document.neurons(role) else result
     return wires.connect(result, layer.keys, layer.keys) if part.remembers else result
 
 
