@@ -14,6 +14,7 @@ from nnsim.data.sets import named_set
 from nnsim.data.source import Data
 from nnsim.maths import Array
 from nnsim.model.cells import Cell, Clock
+from nnsim.model.moves import Move
 from nnsim.model.settings import Goal, Note, Pin, StepSize, View
 from nnsim.ops.activations import Activation
 from nnsim.ops.optimisers import Memory
@@ -166,6 +167,8 @@ class Page:
     view: View | None = None  # of a page that continues
     select: tuple[str, ...] = ()  # the names of neurons
     goal: Goal | None = None
+    stage: tuple[str, ...] = ()  # the views that it presents
+    moves: tuple[Move, ...] | None = None  # with none, the usual ones
 
 
 @dataclass(frozen=True, eq=False)

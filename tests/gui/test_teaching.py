@@ -10,7 +10,7 @@ from builders import key, layered, values
 from driver import Button, answer
 from PIL import Image
 from PySide6.QtCore import QPoint, QUrl
-from PySide6.QtGui import QColor, QDesktopServices, QImage, QTextDocument
+from PySide6.QtGui import QColor, QCursor, QDesktopServices, QImage, QTextDocument
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -167,7 +167,7 @@ def test_presenter_mode_keeps_the_work_and_answers_a_clicker(launch):
         each.isVisible() for each in (window.menuBar(), window.parts, window.statusBar())
     )
     assert window.panel.working.sentence.font().pixelSize() >= 19
-    app.step("PgDown", "PgDown", "PgUp")
+    app.step("Right", "PgDown", "PgUp")
     assert app.workspace.working.index == 1
     app.press("Z", "S")
     assert sum(view.isVisible() for view in (window.canvas, window.panel, window.side.upper, window.side.lower)) == 1
@@ -243,7 +243,10 @@ def test_the_presenters_bar_hides_only_what_does_not_fit(launch, lesson):
     app.press("F5")
     app.settle()
     bar = app.window.transport
-    assert bar.rule.isVisible()
+    assert not bar.isVisible()
+    QCursor.setPos(QCursor.pos() + QPoint(5, 5))
+    app.wait_until(bar.rule.isVisible)
+    app.settle()
     assert app.canvas.rect().contains(app.canvas.bubble.geometry())
     for control in (bar.rule.parentWidget(), bar.more, bar.present):
         assert control.isHidden() or control.width() >= control.minimumSizeHint().width()

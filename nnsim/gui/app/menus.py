@@ -24,6 +24,7 @@ from nnsim.gui.panels.sequence_bar import toggle_unrolled
 from nnsim.gui.panels.transport import Transport
 from nnsim.gui.panels.working_panel import set_predict_first
 from nnsim.gui.parts.table import ITEMS
+from nnsim.gui.stage.clicker import Clicker
 from nnsim.gui.stage.presenter import Spotlight
 from nnsim.gui.storage.files import Files, tell
 from nnsim.gui.views.side_panel import SidePanel
@@ -67,6 +68,9 @@ class Doers:
     restyle: Callable[..., None]
     toggle_presenting: Callable[[], None]
     toggle_enlarged: Callable[[], None]
+    toggle_blank: Callable[[], None]
+    click: Callable[[int], None]
+    clicker: Clicker
 
 
 class Menus:
@@ -225,8 +229,8 @@ class Menus:
     def _train(self) -> None:
         controller = self._by.controller
         self._add("play", "Play or pause", controller.toggle, "Space")
-        self._add("step", "Step", controller.step, "Right", "PgDown", icon="skip-next")
-        self._add("back", "Step back", controller.step_back, "Left", "PgUp", icon="skip-previous")
+        self._add("step", "Step", controller.step, "Right", icon="skip-next")
+        self._add("back", "Step back", controller.step_back, "Left", icon="skip-previous")
         self._add("mistake", "Go to the next mistake", controller.next_mistake, "M", icon="close-circle-outline")
         self._menu.addSeparator()
         self._add(
@@ -250,12 +254,16 @@ class Menus:
         self._menu.addSeparator()
         self._add("next_page", "Next page", partial(lessons.turn, 1), "]", "Ctrl+PgDown", icon="chevron-right")
         self._add("previous_page", "Previous page", partial(lessons.turn, -1), "[", "Ctrl+PgUp", icon="chevron-left")
+        self._add("next_move", "Next move, when presenting", partial(self._by.click, 1), "PgDown")
+        self._add("previous_move", "Previous move, when presenting", partial(self._by.click, -1), "PgUp")
         self._add("reset_page", "Reset page", lessons.reset, "Ctrl+R")
         self._add("page_text", "Hide or show the page's text", lessons.toggle_text, "H")
         self._menu.addSeparator()
         self._add("add_page", "Add a page that begins like this…", lessons.add)
         self._add("write_page", "Write this page's text and goal…", lessons.write)
         self._add("store_page", "Make this page begin like this", lessons.store)
+        self._add("record", "Record this page's moves", self._by.clicker.begin_recording)
+        self._add("keep_move", "Keep what I did as the next move", self._by.clicker.record, "K")
         self._add("page_earlier", "Move this page earlier", partial(lessons.move, -1))
         self._add("page_later", "Move this page later", partial(lessons.move, 1))
         self._add("delete_page", "Delete this page", lessons.delete)
@@ -273,6 +281,7 @@ class Menus:
         self._menu.addSeparator()
         self._add("present", "Presenter mode", self._by.toggle_presenting, "F5", "Shift+F5")
         self._add("enlarge", "Enlarge the view under the pointer", self._by.toggle_enlarged, "Z")
+        self._add("blank", "Blank the screen, when presenting", self._by.toggle_blank, "B", ".")
         self._add("spotlight", "Spotlight on the pointer", self._by.spotlight.toggle, "S")
         self._menu.addSeparator()
         self._add_choice(
@@ -315,7 +324,19 @@ class Menus:
             (("delete",), selection),
             (("reopen",), can_reopen(document.data)),
             (("weights",), selection.neurons or selection.wires),
-            (("reset_page", "page_text", "write_page", "store_page", "delete_page", "hand_out"), document.pages),
+            (
+                (
+                    "reset_page",
+                    "page_text",
+                    "write_page",
+                    "store_page",
+                    "delete_page",
+                    "hand_out",
+                    "record",
+                    "keep_move",
+                ),
+                document.pages,
+            ),
             (("previous_page", "page_earlier"), document.page),
             (("next_page", "page_later"), document.page + 1 < len(document.pages)),
         ):

@@ -31,7 +31,9 @@ from nnsim.gui.panels.lower_panel import LowerPanel
 from nnsim.gui.panels.palette import Palette
 from nnsim.gui.panels.sequence_bar import SequenceBar
 from nnsim.gui.panels.transport import Transport
+from nnsim.gui.stage.clicker import Clicker, Place
 from nnsim.gui.stage.presenter import Enlarger, Spotlight
+from nnsim.gui.stage.stage import Stage
 from nnsim.gui.storage.files import Files
 from nnsim.gui.views.side_panel import SidePanel
 from nnsim.gui.widgets.basic import boxed, column, row, split
@@ -55,6 +57,7 @@ class Window(QMainWindow):
         self.files, self.spotlight = Files(self, self.workspace, source), Spotlight(self)
         self._escape = QShortcut(Qt.Key.Key_Escape, self, self._leave)
         self.exporting, self._own_keys = JobBar(), OwnKeys(self)
+        self._place = Place()
         self._was_maximised, self._plots = False, QByteArray()  # as they were before presenting
         for job in (self.files.job, self.exporting):
             self.statusBar().addPermanentWidget(job)
@@ -81,6 +84,7 @@ class Window(QMainWindow):
         self.panel = LowerPanel(workspace, stepper, self.map_focus)
         self.side = SidePanel(workspace, stepper, self.comparisons, self.map_focus, actions)
         self.status = Status(workspace, self.controller)
+        self.clicker = Clicker(workspace, self.controller, self.side, self._place)
         self.lessons = Lessons(self, workspace, self.files, self.transport, self.page, self.side)
         self.exports = Exports(self, workspace, self.files, self.exporting, self.canvas, self.side, _photograph)
         self.menus = Menus(self, actions, Doers(**{each.name: getattr(self, each.name) for each in fields(Doers)}))
@@ -108,7 +112,13 @@ class Window(QMainWindow):
         self.enlarger = Enlarger(views, [drawing, self.panel, self.side.upper, self.side.lower])
         layout = column(self.transport, views, spacing=0)
         layout.setStretch(1, 1)
-        self.setCentralWidget(boxed(layout))
+        self.stage, editor = None, boxed(layout)
+        if theme.look.presenting:
+            self.stage = Stage(self.workspace, self.clicker, self.transport, drawing, self.panel, self.side)
+            self.enlarger = Enlarger(self.stage.area, [drawing, self.panel, self.side.upper, self.side.lower])
+            editor.setParent(self.stage)  # what is left of it goes when the stage does
+            editor.hide()
+        self.setCentralWidget(self.stage or editor)
         self.statusBar().addWidget(self.status, 1)
         self._escape.setEnabled(theme.look.presenting)
         self.menuBar().show()
@@ -149,7 +159,7 @@ class Window(QMainWindow):
         if theme.look.presenting and not before.presenting:
             self._was_maximised = self.isMaximized()
             self.showFullScreen()
-            self.canvas.say("→ or Page Down steps · ] next page · Z enlarges · S spotlight · Esc leaves")
+            self.canvas.say("Page Down goes on · → steps · B blanks · Z enlarges · Esc leaves")
         elif before.presenting and not theme.look.presenting:
             self.showMaximized() if self._was_maximised else self.showNormal()
 
@@ -193,6 +203,19 @@ class Window(QMainWindow):
         self.enlarger.toggle()
         self._escape.setEnabled(theme.look.presenting or self.enlarger.view is not None)
 
+    def toggle_blank(self) -> None:
+        if self.stage:
+            self.stage.toggle_blank()
+
+    def click(self, by: int) -> None:
+        """Outside presenter mode, a clicker only steps."""
+        if self.stage and not self.stage.blank.isHidden():
+            self.stage.toggle_blank()
+        elif self.stage:
+            self.clicker.forward() if by > 0 else self.clicker.back()
+        else:
+            self.controller.step() if by > 0 else self.controller.step_back()
+
     def _leave(self) -> None:
         if self.enlarger.view:
             self.toggle_enlarged()
@@ -212,11 +235,13 @@ class Window(QMainWindow):
         self._give_panel(self._panel_height())
 
     def _give_panel(self, height: int) -> None:
+        if self.stage:
+            return
         self._middle.setSizes([sum(self._middle.sizes()) - height, height])
 
     def _make_room(self) -> None:
         wanted = theme.WORKING_HEIGHT if self.workspace.working else theme.PANEL_HEIGHT * bool(self.workspace.selection)
-        if self._middle.sizes()[1] < (height := (wanted + theme.px(wanted)) // 2):
+        if not self.stage and self._middle.sizes()[1] < (height := (wanted + theme.px(wanted)) // 2):
             self._give_panel(height)
 
     def showEvent(self, event: QShowEvent) -> None:

@@ -48,7 +48,7 @@ CLASS_SYMBOLS = ("s", "o", "t1", "d", "t", "p", "star", "h", "+")  # pyqtgraph's
 
 SMALL, BODY, READING, LARGE, HUGE = 12, 13, 14, 15, 22
 TEXT_SIZES = {1.0: "Normal", 1.15: "Large", 1.3: "Largest"}
-_PRESENTING_TEXT, _PRESENTING_LINES = 1.3, 1.5
+_PRESENTING_TEXT, _PRESENTING_LINES = 1.5, 1.5
 SMALLEST_WINDOW = (1000, 640)
 PLOTS_WIDTH = 420
 PANEL_HEIGHT = 170

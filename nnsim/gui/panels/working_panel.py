@@ -88,9 +88,11 @@ class WorkingPanel(QWidget):
         self._question = boxed(row(8, self.guess, self.reveal, self.verdict))
         self._question.hide()
         footer = row(*self.phases, None, self._example_box, 6, self.predict_first, self.decimals, spacing=0)
+        footer_box = boxed(footer)
         self.setLayout(
-            column(row(8, self.sentence), self.equations, self._question, footer, spacing=2, margins=(10, 7, 14, 0))
+            column(row(8, self.sentence), self.equations, self._question, footer_box, spacing=2, margins=(10, 7, 14, 0))
         )
+        footer_box.setVisible(not theme.look.presenting)
         workspace.working_changed.connect(self._refresh)
         self._refresh()
 

@@ -156,7 +156,10 @@ class Popup(QFrame):
         self.adjustSize()
         corner = control.mapToGlobal(QPoint(0, control.height() + 4))
         window = control.window().geometry()
-        self.move(max(window.left(), min(corner.x(), window.right() - self.width() - 8)), corner.y())
+        self.move(
+            max(window.left(), min(corner.x(), window.right() - self.width() - 8)),
+            max(window.top(), min(corner.y(), window.bottom() - self.height())),
+        )
         self.show()
         self.setFocus()
 

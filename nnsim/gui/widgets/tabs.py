@@ -8,7 +8,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QMenu, QStackedWidget, QTabBar, QWidget
 
 from nnsim.gui.look import theme
-from nnsim.gui.widgets.basic import bring_to_top, column, row, tool_button
+from nnsim.gui.widgets.basic import boxed, bring_to_top, column, row, tool_button
 
 Tab = tuple[Callable[[], QWidget], Callable[[], str | None]]  # what makes a view, and its title or None to hide it
 
@@ -41,7 +41,11 @@ class Tabs(QWidget):
             self.bar.addTab("")
         self._arrangement: object = None
         self.bar.currentChanged.connect(lambda index: self._show(self.names[index]))
-        layout = column(row(self.bar, self.more, corner, spacing=0), self._stack, spacing=2, margins=_MARGINS)
+        self._chooser = boxed(row(self.bar, self.more, None, spacing=0))
+        policy = self._chooser.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)
+        self._chooser.setSizePolicy(policy)
+        layout = column(row(self._chooser, corner, spacing=0), self._stack, spacing=2, margins=_MARGINS)
         layout.setStretch(1, 1)
         self.setLayout(layout)
 
@@ -61,6 +65,10 @@ class Tabs(QWidget):
 
     def titles(self) -> dict[str, str]:
         return {name: title for name, (_, title_of) in self._tabs.items() if (title := title_of())}
+
+    def show_bar(self, wanted: bool) -> None:
+        """It keeps its room either way, so that the view holds still."""
+        self._chooser.setVisible(wanted)
 
     def refresh(self) -> None:
         self.show_first_of(self.current)

@@ -24,6 +24,7 @@ HANDOVER = 0.0015  # the worker stops this long before the next frame, to have i
 SPEEDS = (0.5, 1, 2, 5, 10, 20, 50, 100, 200, math.inf)  # steps a second
 USUAL_SPEEDS: dict[StepSize, float] = {"calculation": 1, "example": 2, "update": 2, "epoch": 20}
 FASTEST_ANIMATED = 10  # above this nobody can read the working, and the steps are whole updates
+RUN_SECONDS = 4
 FAIR_TRIAL = 3  # epochs that Play gives a perceptron which is proved unable to converge
 
 
@@ -44,6 +45,7 @@ class Controller(QObject):
         self._step_size = workspace.document.step_by
         self.speed = USUAL_SPEEDS[self._step_size]
         self._owed = 0.0  # steps or updates that the speed allows and that are not yet made
+        self._goal: tuple[int, float] | None = None  # the update at which a run ends, and its updates a second
         self._warned = False  # that the data is not separable
         self._last_frame = perf_counter()
         self._stopped = self._studies_now = False
@@ -83,7 +85,20 @@ class Controller(QObject):
         else:
             self.blocked.emit()
 
+    def run_for(self, updates: int) -> None:
+        """Plays just that many, in a few seconds if it can."""
+        self.pause()
+        self.toggle()
+        if self.playing:
+            self._goal = self._workspace.document.progress.updates + updates, updates / RUN_SECONDS
+
+    def hurry(self) -> bool:
+        """Takes such a run to its end at full speed. Says whether there was one."""
+        self._goal = self._goal and (self._goal[0], limits.COUNT)
+        return self._goal is not None
+
     def pause(self, ending: str = "") -> None:
+        self._goal = None
         self._workspace.release_drags()
         self._set_state(playing=False, ending=ending)
         self._workspace.land_training()
@@ -185,6 +200,10 @@ class Controller(QObject):
 
     def _advance(self, elapsed: float) -> int:
         """Takes a step, if one is due. Or, when the steps are not shown, says how many updates are due."""
+        if self._goal:
+            self.stepper.close_working()
+            self._owed += self._goal[1] * elapsed
+            return min(self._goal[0] - self._workspace.document.progress.updates, int(self._owed))
         if self.animates:
             self._owed += self.speed * elapsed
             if self._owed >= 1 and self.stepper.idle:
@@ -240,6 +259,9 @@ class Controller(QObject):
         elif hopeless and after.progress.epoch >= FAIR_TRIAL and not self._warned:
             self._warned = True
             self.pause("not_separable")
+        elif self._goal:
+            if after.progress.updates >= self._goal[0]:
+                self.pause()
         elif after.progress.epoch >= _next_limit(before):
             self.pause("not_separable" if hopeless else "limit")
             self.message.emit(f"Stopped at the limit, {after.progress.epoch:,} epochs. Press Play to go on.")

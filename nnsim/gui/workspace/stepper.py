@@ -72,6 +72,19 @@ class Stepper(QObject):
         if working := self._workspace.working:
             self._show(working.at(index))
 
+    def go_on_to(self, index: int) -> None:
+        """That step of the update in hand, or else of the next."""
+
+        def place(working: Working, trace: Trace | None = None) -> Working:
+            working = working.at(max(-len(working.steps), min(index, len(working.steps) - 1)))
+            return working.asking_next() if self._workspace.document.view.predict_first else working
+
+        working = self._workspace.working
+        if working and working.trace and not working.is_last:
+            self._show(place(working))
+        else:
+            self._queue(self._open(self._workspace.document.progress.updates, place))
+
     def follow_example(self, example: int) -> None:
         if working := self._workspace.working:
             self._example = example

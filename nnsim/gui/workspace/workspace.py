@@ -65,6 +65,10 @@ class Workspace(QObject):
         return self._now.timeline
 
     @property
+    def moment(self) -> Moment:
+        return self._now
+
+    @property
     def verdict(self) -> Verdict | None:
         found = self.queries.findings.get("verdict")
         return found.value if found and found.document.data is self.document.data else None
@@ -242,6 +246,15 @@ class Workspace(QObject):
         if working is not self.working:
             self.working = working
             self.working_changed.emit()
+
+    def return_to(self, moment: Moment, working: Working | None) -> None:
+        """As one more undo step, so that whatever was done since is not lost."""
+        self.interrupted.emit()
+        if moment is not self._now:
+            self.history.record("Go back a move", self._now, moment, None)
+            self._restore(moment)
+            self.history_changed.emit()
+        self.show_working(working)
 
     def undo(self) -> None:
         self.interrupted.emit()

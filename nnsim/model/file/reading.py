@@ -74,7 +74,14 @@ def _read_page(entry: PageEntry, first: Document | None) -> Page:
     require(entry.view is None or not (entry.document or first), "“view” is for a page that continues the one before.")
     start, work = (_read_document(each) if each else None for each in (entry.document, entry.work))
     return Page(
-        entry.text, start or first, work or (first if start else None), entry.view, tuple(entry.select), entry.goal
+        entry.text,
+        start or first,
+        work or (first if start else None),
+        entry.view,
+        tuple(entry.select),
+        entry.goal,
+        tuple(entry.stage),
+        None if entry.moves is None else tuple(entry.moves),
     )
 
 

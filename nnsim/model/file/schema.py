@@ -9,6 +9,7 @@ from nnsim import limits
 from nnsim.data.words import Unit
 from nnsim.model.cells import Cell
 from nnsim.model.document import Role
+from nnsim.model.moves import Move
 from nnsim.model.settings import Goal, Note, Pin, View
 from nnsim.ops.activations import AtZero
 from nnsim.ops.windows import WindowKind
@@ -183,6 +184,8 @@ class PageEntry(Record, frozen=True, omit_defaults=True):
     view: View | None = None
     document: DocumentEntry | None = None
     work: DocumentEntry | None = None
+    stage: Annotated[list[str], Meta(max_length=3)] = field(default_factory=list)
+    moves: Annotated[list[Move], Meta(max_length=limits.MOVES)] | None = None
 
 
 class FileEntry(DocumentEntry, frozen=True, omit_defaults=True):

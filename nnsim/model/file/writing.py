@@ -63,8 +63,11 @@ def encode(document: Document) -> bytes:
 
 def _page_entry(page: Page, *, first: bool) -> PageEntry:
     start, work = (page.start if page.work else None, None) if first else (page.start, page.work)
-    documents = (_document_entry(replace(each, title="")) if each else None for each in (start, work))
-    return PageEntry(page.text, list(page.select), page.goal, page.view, *documents)
+    start_entry, work_entry = (_document_entry(replace(each, title="")) if each else None for each in (start, work))
+    moves = None if page.moves is None else list(page.moves)
+    return PageEntry(
+        page.text, list(page.select), page.goal, page.view, start_entry, work_entry, list(page.stage), moves
+    )
 
 
 def _document_entry(document: Document) -> DocumentEntry:
