@@ -114,3 +114,13 @@ def test_recorded_moves_are_saved_and_give_what_was_done(launch, tmp_path):
     click(app)
     click(app)
     assert sight(app) == recorded
+
+
+def test_the_whole_page_and_its_goal_come_on_request(launch):
+    app = launch(nnsim.load("perceptron", 2))
+    app.press("F5")
+    assert not app.window.page.isVisible()
+    app.press("H")
+    click(app)
+    app.wait_until(lambda: "Solved" in app.window.page.goal.text())
+    assert app.window.page.isVisible()

@@ -107,7 +107,7 @@ def test_decimals_and_the_followed_example_are_chosen_in_place(launch):
     app = launch(layered([2, 1], data={"name": "or"}, batch="all", shuffle=False))
     panel = app.window.panel.working
     app.step("Right", "Right")
-    app.choose(panel.example, "example 4")
+    app.choose(panel.example, "4")
     app.choose(panel.decimals, "1 decimal")
     assert app.lines[1].endswith(f"= {nnsim.predict(app.document, [1, 1]).outputs[0]:.1f}")
     app.click(next(phase for phase in panel.phases if phase.text() == "Combine"))

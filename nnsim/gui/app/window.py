@@ -114,7 +114,7 @@ class Window(QMainWindow):
         layout.setStretch(1, 1)
         self.stage, editor = None, boxed(layout)
         if theme.look.presenting:
-            self.stage = Stage(self.workspace, self.clicker, self.transport, drawing, self.panel, self.side)
+            self.stage = Stage(self.workspace, self.clicker, self.transport, self.page, drawing, self.panel, self.side)
             self.enlarger = Enlarger(self.stage.area, [drawing, self.panel, self.side.upper, self.side.lower])
             editor.setParent(self.stage)  # what is left of it goes when the stage does
             editor.hide()
@@ -151,7 +151,8 @@ class Window(QMainWindow):
         self.side.lower.show_first_of(tabs[1])
         if not theme.look.presenting and theme.look.text_size == before.text_size:
             self.body.restoreState(self._plots)
-        self.page.wanted = page.wanted
+        if theme.look.presenting == before.presenting:
+            self.page.wanted = page.wanted
         self.page.refresh()
         self.controller.set_speed(controller.speed)
         if playing:

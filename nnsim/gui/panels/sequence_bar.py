@@ -88,6 +88,7 @@ class SequenceBar(QFrame):
             self._error = ""
             if self.field.text() != (text := passage_text(table, passage)):
                 self.field.setText(text)
+                self.field.home(False)  # a number that has lost its start would read as another
         if self._error or not (marks and passage and can_score(document)):
             self.answer.show_text(self._error, theme.PROBLEM)
             return

@@ -64,7 +64,8 @@ class WorkingPanel(QWidget):
             phase.clicked.connect(partial(self._go_to_phase, place))
         self.example = Choice({}, stepper.follow_example)
         explain(self.example, "The example of the batch to follow", "Whose numbers the working shows")
-        self._example_box = boxed(row(Text("Follow", theme.SMALL, theme.MUTED), self.example, spacing=4))
+        self._example_box = boxed(row(Text("Example", theme.SMALL, theme.MUTED), self.example, spacing=4))
+        self.example.setMinimumWidth(theme.px(54))
         self.decimals = Choice(
             {count: counted(count, "decimal") for count in range(MOST_DECIMALS + 1)}, self._set_decimals
         )
@@ -141,7 +142,7 @@ class WorkingPanel(QWidget):
         rows = working.trace.rows[:_MOST_EXAMPLES].tolist() if working.trace else []
         self._example_box.setVisible(len(rows) > 1)
         self.example.set_options(
-            {place: f"example {working.numbers.document.data.table.row_number(row)}" for place, row in enumerate(rows)}
+            {place: str(working.numbers.document.data.table.row_number(row)) for place, row in enumerate(rows)}
         )
         self.example.show_value(working.numbers.example)
         self._show_phases(working)

@@ -4,6 +4,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QCursor, QResizeEvent
 from PySide6.QtWidgets import QApplication, QFrame, QStackedWidget, QWidget
 
+from nnsim.gui.lessons.page_strip import PageStrip
 from nnsim.gui.look import theme
 from nnsim.gui.panels.lower_panel import LowerPanel
 from nnsim.gui.stage.clicker import Clicker
@@ -23,6 +24,7 @@ class Stage(QWidget):
         workspace: Workspace,
         clicker: Clicker,
         controls: QWidget,
+        page: PageStrip,
         network: QWidget,
         panel: LowerPanel,
         side: SidePanel,
@@ -31,14 +33,15 @@ class Stage(QWidget):
         self._workspace, self._clicker, self._controls = workspace, clicker, controls
         self._network, self._panel, self._side = network, panel, side
         self.heading, self._under = Heading(workspace, clicker), QStackedWidget()
-        for page in (panel, side.lower):
-            self._under.addWidget(page)
+        for view in (panel, side.lower):
+            self._under.addWidget(view)
         self._under.setMinimumSize(1, 1)
         panel.timeline.setFixedHeight(0)
         self._left = boxed(column(network, self._under, spacing=0))
         self._views = row(self._left, side.upper, spacing=0)
         self.area = boxed(self._views)
-        self.setLayout(column(self.heading, self.area, spacing=0))
+        page.wanted = False
+        self.setLayout(column(self.heading, page, self.area, spacing=0))
         controls.setParent(self)
         self.blank = QFrame(self)
         self.blank.setStyleSheet("background: black")
@@ -61,28 +64,35 @@ class Stage(QWidget):
         for tabs in (self._side.upper, self._side.lower):
             tabs.show_first_of(*self._listed(), tabs.current)
 
+    def _is_inspecting(self, has_curve: bool) -> bool:
+        """What the page itself selects gives way to the curve of a run."""
+        document, selection = self._workspace.document, self._workspace.selection
+        by_page = set(document.pages[document.page].select if document.pages else ())
+        chosen = set(document.names(key for key in selection.neurons if key in document.places))
+        return bool(selection.wires or (chosen and not (has_curve and chosen == by_page)))
+
     def _arrange(self) -> None:
         """Room is kept under the network for the working that is to come, so that nothing moves when it does."""
         workspace, listed, moves = self._workspace, self._listed(), self._clicker.moves
+        height = self.height() - self.heading.height()
         if listed:
             has_network, has_curve = NETWORK in listed, not set(listed).isdisjoint(self._side.lower.names)
         else:
             runs = not workspace.document.pages or any(move.updates for move in moves)
             has_network, has_curve = True, runs and self._side.lower.current != "table"
         has_plot = not listed or not set(listed).isdisjoint(self._side.upper.names)
-        is_worked = workspace.working is not None or bool(workspace.selection.neurons or workspace.selection.wires)
-        is_worked = is_worked and (has_network or workspace.working is not None)
+        is_worked = workspace.working is not None or (has_network and self._is_inspecting(has_curve))
         will_be = any(move.step is not None or move.mistake for move in moves)
         shows_panel = is_worked or (will_be and not has_curve)
         bring_to_top(self._under, self._panel if shows_panel else self._side.lower)
         self._network.setVisible(has_network)
         self._under.setVisible(shows_panel or has_curve)
-        self._under.setMaximumHeight(round(_UNDER_NETWORK * self.area.height()) if has_network else self.height())
+        self._under.setMaximumHeight(round(_UNDER_NETWORK * height) if has_network else self.height())
         self._under.setMinimumHeight(self._under.maximumHeight() if has_network else 1)
         self._left.setVisible(has_network or shows_panel or has_curve or not has_plot)
         self._side.upper.setVisible(has_plot)
         is_wide = workspace.document.has_maps or workspace.document.has_sequences
-        beside = min(self.area.height() - theme.px(20), round((0.34 if is_wide else 0.46) * self.width()))
+        beside = min(height - theme.px(20), round((0.34 if is_wide else 0.44) * self.width()))
         self._side.upper.setFixedWidth(
             self.width() if self._left.isHidden() else beside if has_network else self.width() // 2
         )
