@@ -7,9 +7,11 @@ import numpy as np
 import pytest
 from arithmetic import check
 from builders import document, layered, layered_keys, values
+from PySide6.QtCore import QPointF
 from runtimes import check_onnx_sequences, executed, expected, session_of, training_rows
 
 import nnsim
+from nnsim.data.sets import named_set
 from nnsim.engine.network import Network
 from nnsim.engine.scores import Scorer, finish
 from nnsim.engine.timeline import runner_for
@@ -18,7 +20,8 @@ from nnsim.explain.steps import MOST_ROWS
 from nnsim.explain.working import Working
 from nnsim.export.torch_module import ModuleSource
 from nnsim.gui.parts.table import VIEWS
-from nnsim.model.edits import conventions, placing, weights
+from nnsim.model.document import Document
+from nnsim.model.edits import conventions, data, placing, weights
 from nnsim.model.edits.layout import set_view
 from nnsim.model.file.reading import decode
 from nnsim.model.file.writing import encode
@@ -182,3 +185,11 @@ def test_it_is_painted_inspected_and_stepped(launch, doc):
         app.settle()
         app.window.grab()
     assert app.document.progress.updates >= 1
+
+
+def test_the_first_part_stays_where_it_is_dropped_when_the_sequence_bar_comes(launch):
+    app = launch(data.choose_data(Document(), named_set("waves")))
+    app.drop("Input", QPointF(150, 200))
+    app.settle()
+    (neuron,) = app.document.neurons("input")
+    assert app.window.sequence_bar.isVisible() and abs(app.centre(neuron.name).x() - 150) < 20

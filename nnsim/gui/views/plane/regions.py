@@ -71,7 +71,8 @@ def draw(survey: Survey, answer: int) -> Drawing:
     if survey.focus is not None and survey.focused is not None:
         scaled = colours.on_scale(survey.focused[None], [document.neuron(survey.focus)])[0]
         return Drawing(colours.signed_pixels(scaled, STRENGTH))
-    if not document.training.kind.needs_targets and answer < len(outputs):
+    # Over labelled points, the sign of a projection would be taken for a verdict on their classes.
+    if not (document.training.kind.needs_targets or table.labelled) and answer < len(outputs):
         return Drawing(colours.signed_pixels(colours.by_largest(outputs[answer]), STRENGTH))
     if not usable:
         return Drawing()
