@@ -79,8 +79,8 @@ class Tiles(QWidget):
         ]
 
     def tile(self, grid: int, row: int, column: int, size: int) -> QRectF:
-        width = min(_WIDEST_TILE, (self.width() - theme.px(_SUMS) - 3 * _GAP) / (3 * size))
-        height = min(32.0, (self.height() - theme.px(_TITLE) - 1) / size)
+        width = min(theme.px(_WIDEST_TILE), (self.width() - theme.px(_SUMS) - 3 * _GAP) / (3 * size))
+        height = min(theme.px(32), (self.height() - theme.px(_TITLE) - 1) / size)
         return QRectF(grid * (size * width + _GAP) + column * width, theme.px(_TITLE) + row * height, width, height)
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -125,9 +125,10 @@ class Tiles(QWidget):
 
     def _paint_grid(self, painter: QPainter, place: int, title: str, values: Array, decimals: int) -> None:
         size, first = len(values), self.tile(place, 0, 0, len(values))
-        painter.setFont(theme.font(theme.SMALL))
+        above = QRectF(first.left(), 0, size * first.width() + _GAP, theme.px(_TITLE))
+        painter.setFont(theme.fitting_font(title, above.width() - 6, theme.SMALL))
         painter.setPen(theme.pen(theme.MUTED))
-        painter.drawText(QRectF(first.left(), 0, 200, theme.px(_TITLE)), Qt.AlignmentFlag.AlignVCenter, in_order(title))
+        painter.drawText(above, Qt.AlignmentFlag.AlignVCenter, in_order(title))
         shades = colours.signed_pixels(values / max(float(np.abs(values).max()), 1e-12), 0.55)
         for row, column in np.ndindex(size, size):
             tile = self.tile(place, row, column, size).adjusted(0, 0, -1, -1)
