@@ -2,6 +2,7 @@
 
 import pytest
 from builders import key
+from PySide6.QtTest import QTest
 
 import nnsim
 from nnsim.errors import NnsimError
@@ -124,3 +125,19 @@ def test_the_whole_page_and_its_goal_come_on_request(launch):
     click(app)
     app.wait_until(lambda: "Solved" in app.window.page.goal.text())
     assert app.window.page.isVisible()
+
+
+def test_a_half_typed_value_stays_on_its_page_when_the_clicker_turns_it(launch):
+    app = launch("xor")
+    app.press("F5")
+    click(app)
+    rate, field = nnsim.load("xor", 2).training.learning_rate, app.window.transport.learning_rate
+    app.window.transport.show()
+    field.setFocus()
+    field.selectAll()
+    QTest.keyClicks(field, "0.25")
+    click(app)
+    app.window.setFocus()
+    assert (app.document.page, app.document.training.learning_rate) == (1, rate)
+    click(app, "PgUp")
+    assert (app.document.page, app.document.training.learning_rate) == (0, 0.25)

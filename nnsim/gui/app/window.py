@@ -36,7 +36,7 @@ from nnsim.gui.stage.presenter import Enlarger, Spotlight
 from nnsim.gui.stage.stage import Stage
 from nnsim.gui.storage.files import Files
 from nnsim.gui.views.side_panel import SidePanel
-from nnsim.gui.widgets.basic import boxed, column, row, split
+from nnsim.gui.widgets.basic import boxed, column, commit_typing, row, split
 from nnsim.gui.widgets.job import JobBar
 from nnsim.gui.workspace.comparisons import Comparisons
 from nnsim.gui.workspace.controller import Controller
@@ -210,6 +210,7 @@ class Window(QMainWindow):
 
     def click(self, by: int) -> None:
         """Outside presenter mode, a clicker only steps."""
+        commit_typing(self)  # or it would land on the next page
         if self.stage and not self.stage.blank.isHidden():
             self.stage.toggle_blank()
         elif self.stage:
