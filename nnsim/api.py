@@ -1,6 +1,5 @@
 """What the commands do, as Python functions."""
 
-import csv
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -14,8 +13,7 @@ from threadpoolctl import ThreadpoolController, threadpool_limits
 
 from nnsim.data.importing.images import is_image, read_image
 from nnsim.data.passage import passage_outputs, typed_passage
-from nnsim.data.preparation import parse_input
-from nnsim.data.table import Table
+from nnsim.data.preparation import parse_inputs
 from nnsim.engine.examples import Answers
 from nnsim.engine.overflow import explain_overflow
 from nnsim.engine.reading import captioned, read
@@ -36,7 +34,6 @@ from nnsim.model.file.reading import read_file
 from nnsim.model.file.writing import write_file
 from nnsim.model.lessons import read_source
 from nnsim.model.problems import require_computable
-from nnsim.text import counted, listed
 
 Source = Document | str | Path
 _REPORT_INTERVAL = 0.1
@@ -211,7 +208,7 @@ def predict(source: Source, example: str | Sequence[float | str]) -> Prediction:
     if image and isinstance(example, str) and is_image(example):
         values = read_image(Path(example), table, image).tolist()
     else:
-        values = _typed_values(table, example)
+        values = parse_inputs(table, example)
     with threadpool_limits(1, "blas"):
         activity = follow(document, np.array(values))
     require(np.isfinite(activity.y).all(), "The output overflows for this input.")
@@ -235,13 +232,3 @@ def _predict_sequence(document: Document, example: str) -> Prediction:
         activity = read(document, passage)
     require(np.isfinite(activity.y).all(), "The output overflows for this input.")
     return Prediction(passage_outputs(table, passage, activity.y)[-1].tolist(), label_for(document, passage, activity))
-
-
-def _typed_values(table: Table, example: str | Sequence[float | str]) -> list[float]:
-    line = " ".join(example.splitlines()) if isinstance(example, str) else None
-    parts = list(map(str, example)) if line is None else next(csv.reader([line], skipinitialspace=True))
-    if len(parts) != len(table.input_names):
-        wanted = counted(len(table.input_names), "value" if table.categories else "number")
-        names = "or the path of an image" if table.image else listed(list(table.input_names), 12)
-        raise NnsimError(f"The input should be {wanted} ({names}) with commas between, but has {len(parts)}.")
-    return [parse_input(table, column, part) for column, part in enumerate(parts)]

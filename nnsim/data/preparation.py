@@ -1,5 +1,8 @@
 """Words for how a table was prepared, and for its cells in their original terms."""
 
+import csv
+from collections.abc import Sequence
+
 import numpy as np
 
 from nnsim.data.as_trained import places_among
@@ -66,6 +69,16 @@ def parse_input(table: Table, column: int, text: str) -> float:
             return float(years)
     value = parse_value(text)
     return float(table.origin.fills[column]) if table.origin and table.origin.gap_codes.get(column) == value else value
+
+
+def parse_inputs(table: Table, example: str | Sequence[float | str]) -> list[float]:
+    line = " ".join(example.splitlines()) if isinstance(example, str) else None
+    parts = list(map(str, example)) if line is None else next(csv.reader([line], skipinitialspace=True))
+    if len(parts) != len(table.input_names):
+        wanted = counted(len(table.input_names), "value" if table.categories else "number")
+        names = "or the path of an image" if table.image else listed(list(table.input_names), 12)
+        raise NnsimError(f"The input should be {wanted} ({names}) with commas between, but has {len(parts)}.")
+    return [parse_input(table, column, part) for column, part in enumerate(parts)]
 
 
 def input_text(table: Table, column: int, value: float) -> str | None:

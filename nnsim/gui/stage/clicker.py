@@ -11,7 +11,7 @@ from PySide6.QtCore import QObject, Signal
 
 from nnsim import limits
 from nnsim.data.passage import Passage, passage_text, typed_passage
-from nnsim.data.preparation import input_text, parse_input
+from nnsim.data.preparation import input_text, parse_inputs
 from nnsim.errors import NnsimError, require
 from nnsim.explain.script import cue, moves_of
 from nnsim.explain.working import Working
@@ -152,13 +152,12 @@ class Clicker(QObject):
 
     def _follow(self, text: str) -> None:
         document, pointer = self._workspace.document, self._workspace.pointer
-        table, cells = document.data.table, text.split(",")
+        table = document.data.table
         try:
             if document.has_sequences and not table.image:
                 pointer.follow_passage(typed_passage(table, text))
-                return
-            require(len(cells) == len(table.input_names), "This move's input does not suit the data.")
-            pointer.follow_typed(np.array([parse_input(table, column, cell) for column, cell in enumerate(cells)]))
+            else:
+                pointer.follow_typed(np.array(parse_inputs(table, text)))
         except NnsimError as error:
             self._workspace.message.emit(str(error))
 

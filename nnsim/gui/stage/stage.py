@@ -38,8 +38,7 @@ class Stage(QWidget):
         self._under.setMinimumSize(1, 1)
         panel.timeline.setFixedHeight(0)
         self._left = boxed(column(network, self._under, spacing=0))
-        self._views = row(self._left, side.upper, spacing=0)
-        self.area = boxed(self._views)
+        self.area = boxed(row(self._left, side.upper, spacing=0))
         page.wanted = False
         self.setLayout(column(self.heading, page, self.area, spacing=0))
         controls.setParent(self)

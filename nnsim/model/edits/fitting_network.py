@@ -45,7 +45,7 @@ def _epochs(rows: int, batch: int) -> int:
 
 
 def _finished(document: Document, seed: int) -> Document:
-    loss = "half_squared" if document.data.table.task == "values" else "cross_entropy"
+    loss = neurons.suitable_loss(document)
     return weights.reseed(weights.set_training(layout.tidy(document), loss=loss), seed)
 
 

@@ -137,4 +137,4 @@ def new_output(document: Document) -> Document:
     body = weights.set_learned(body, Selection(frozenset(body.places)).masks(body), False)
     result = neurons.add_layer(body, "output", body.data.table.output_count, centre)
     result = wires.connect(result, features, neurons.added(body, result))
-    return weights.set_training(result, loss="half_squared" if result.data.table.task == "values" else "cross_entropy")
+    return weights.set_training(result, loss=neurons.suitable_loss(result))

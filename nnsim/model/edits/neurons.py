@@ -44,6 +44,10 @@ def suitable_output(document: Document) -> Activation:
     return Activation("softmax" if table.task == "classes" and table.output_count > 1 else "logistic")
 
 
+def suitable_loss(document: Document) -> str:
+    return "half_squared" if document.data.table.task == "values" else "cross_entropy"
+
+
 def with_usable_loss(document: Document) -> Document:
     """Cross-entropy is for classes, so outputs that are to give values bring squared error with them."""
     if document.data.table.task == "values" and LOSSES[document.training.loss].needs_probabilities:
