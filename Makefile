@@ -2,7 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 SCREEN := $(if $(filter Linux,$(shell uname)),xvfb-run --auto-servernum --server-args="-screen 0 1280x720x24")
 
-.PHONY: run test lint wheel-test benchmark benchmark-memory trained-lessons pictures run-packages test-packages
+.PHONY: run test lint wheel-test benchmark benchmark-memory trained-lessons pictures installers test-windows test-linux
+.PHONY: run-packages test-packages installers-packages wine-packages
 
 run: .venv/run.stamp
 	$(BIN)/nnsim
@@ -42,7 +43,18 @@ trained-lessons: .venv/run.stamp
 pictures: .venv/run.stamp
 	$(BIN)/python scripts/make_pictures.py
 
-run-packages test-packages:
+installers: .venv/installers.stamp
+	$(BIN)/python installers/build.py
+
+test-windows: .venv/installers.stamp | wine-packages
+	$(BIN)/python installers/build.py windows
+	$(SCREEN) $(BIN)/python installers/try_windows.py
+
+test-linux: .venv/installers.stamp | test-packages
+	$(BIN)/python installers/build.py linux
+	$(SCREEN) $(BIN)/python installers/try_linux.py
+
+run-packages test-packages installers-packages wine-packages:
 	@PYTHON=$(PYTHON) sh scripts/system-packages.sh $(@:-packages=)
 
 $(BIN)/pip: | run-packages
@@ -56,3 +68,8 @@ $(BIN)/pip: | run-packages
 .venv/test.stamp: pyproject.toml | $(BIN)/pip test-packages
 	$(BIN)/pip install --editable '.[test]'
 	touch $@ .venv/run.stamp
+
+.venv/installers.stamp: .venv/run.stamp | installers-packages
+	@command -v micromamba >/dev/null || { echo "This needs micromamba, which fetches Python for each system."; exit 1; }
+	$(BIN)/pip install --editable '.[installers]'
+	touch $@

@@ -11,8 +11,8 @@ settings.register_profile(
 )
 settings.load_profile("nnsim")
 
-os.environ["XDG_DATA_HOME"] = tempfile.mkdtemp(prefix="nnsim-tests-")  # away from the drafts of whoever runs them
-atexit.register(shutil.rmtree, os.environ["XDG_DATA_HOME"])
+os.environ["NNSIM_FOLDER"] = tempfile.mkdtemp(prefix="nnsim-tests-")  # away from the drafts of whoever runs them
+atexit.register(shutil.rmtree, os.environ["NNSIM_FOLDER"], ignore_errors=True)
 os.environ.pop("WAYLAND_DISPLAY", None)  # the tests' windows belong on their own X display
 if sys.platform == "linux" and not shutil.which("Xvfb"):
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")

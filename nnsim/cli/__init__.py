@@ -18,6 +18,7 @@ from nnsim.cli.importing import file_options, learning_options
 from nnsim.cli.keeping import save_run, stopping_gently
 from nnsim.cli.marking import mark
 from nnsim.cli.predicting import predict_file
+from nnsim.cli.streams import errors_are_read, prepare_streams
 from nnsim.cli.sweeping import parse_vary, run_sweep
 from nnsim.data.importing.reading import Reading, import_file
 from nnsim.engine.overflow import explain_overflow
@@ -29,7 +30,7 @@ from nnsim.model.document import Document
 from nnsim.model.edits.fitting_network import network_for
 from nnsim.model.edits.layout import with_view_of
 from nnsim.model.file.checks import at
-from nnsim.model.file.replacing import replace_file, require_writable, stamp_of
+from nnsim.model.file.replacing import is_same_file, replace_file, require_writable, stamp_of
 from nnsim.model.lessons import lesson_names, lesson_title
 from nnsim.text import listed
 
@@ -45,6 +46,12 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print one JS
 
 class Commands(click.Group):
     """Opens the window when no command is named, and turns our errors into one message."""
+
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        prepare_streams()
+        # Windows leaves * to the program. Only `mark` takes many files, and elsewhere “work[1].nnsim” is no pattern.
+        options["windows_expand_args"] = sys.argv[1:2] == ["mark"]
+        return super().main(*arguments, **options)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if not args or (args[0] not in self.commands and args[0] not in ("--help", "--version")):
@@ -77,9 +84,6 @@ def main() -> None:
 
     With no command, opens the window. SOURCE is a .nnsim file or a lesson's name.
     """
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):  # names such as x₁ are not in Windows' code pages
-            stream.reconfigure(encoding="utf-8", errors=stream.errors)
 
 
 main.add_command(mark)
@@ -90,14 +94,20 @@ main.add_command(mark)
 @click.option("--page", type=click.IntRange(min=1), help="The page of a lesson, from 1.")
 def open_window(source: str | None, page: int | None) -> None:
     """Open the window."""
-    from nnsim.gui.app.display import require_display
+    from nnsim.gui.app.display import has_display, require_display
 
     gc.disable()  # it would only slow the imports. The window collects from a timer.
-    document = api.load(source, page) if source else None
+    document, refusal = None, ""
+    try:
+        document = api.load(source, page) if source else None
+    except NnsimError as error:
+        if errors_are_read() or not has_display():
+            raise
+        source, refusal = None, str(error)
     require_display()
     from nnsim.gui.app.start import run
 
-    run(None if source == "-" else source, document)
+    run(None if source == "-" else source, document, refusal)
 
 
 @main.command()
@@ -139,7 +149,7 @@ def train(
     require((seed or 0) <= limits.SEED, f"The seed must be from 0 to {limits.SEED}.")
     if output:
         require_writable(output)
-    require(not (file and output and output.resolve() == file.resolve()), f"{output}: That would overwrite the data.")
+    require(not (file and output and is_same_file(output, file)), f"{output}: That would overwrite the data.")
     from tqdm import tqdm
 
     source, stamp = source or str(file), stamp_of(output) if output else None
@@ -191,7 +201,7 @@ def sweep(
     """Train every combination of some settings, on all the cores."""
     if output:
         require_writable(output)
-        require(output.resolve() != Path(source).resolve(), f"{output}: That would overwrite the document.")
+        require(not is_same_file(output, Path(source)), f"{output}: That would overwrite the document.")
     values, document = parse_vary(vary), api.load(source, page)
     with at(source):
         planned = Sweep(document, values, seeds, epochs)

@@ -13,7 +13,7 @@ from nnsim.explain.new_cases import case_rows, require_predicting
 from nnsim.explain.worked_table import csv_file
 from nnsim.model.document import Document
 from nnsim.model.file.checks import at
-from nnsim.model.file.replacing import replace_file, require_writable
+from nnsim.model.file.replacing import is_same_file, replace_file, require_writable
 from nnsim.text import as_sentence, counted
 
 
@@ -24,7 +24,7 @@ def predict_file(
     if output:
         require_writable(output)
         require(
-            output.resolve() not in (file.resolve(), Path(source).resolve()),
+            not (is_same_file(output, file) or is_same_file(output, Path(source))),
             f"{output}: That would overwrite what is read.",
         )
     with at(source):

@@ -1,13 +1,12 @@
 """The real program, for tests that kill it: it opens a file, does something, and says when its draft has caught up."""
 
 import os
-import signal
 import sys
 import time
 from pathlib import Path
 
 from driver import Button, answer
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QSettings, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -20,6 +19,8 @@ from nnsim.model.file.reading import read_file
 
 path, doing = sys.argv[1:]
 autosave.SOON = 0.1
+QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(Path(path).parent))
 
 
 def press(keys):
@@ -47,7 +48,7 @@ def act(files):
         press(" ")
     wait_until(draft_has(lambda draft: draft.progress.updates or doing not in ("training", "closing")))
     if doing == "saving":
-        os.fsync = lambda _: os.kill(os.getpid(), signal.SIGKILL)
+        os.fsync = lambda _: os.kill(os.getpid(), 9)
         files.save()
     elif doing == "closing":
         window.exporting.start("Exporting…", lambda _: time.sleep(600), print, print)

@@ -1,7 +1,6 @@
 """Nothing is lost: the process is killed, or errors are planted in it."""
 
 import os
-import signal
 import subprocess
 import sys
 import threading
@@ -20,12 +19,10 @@ from nnsim.gui.storage import autosave
 from nnsim.gui.storage.autosave import abandoned_drafts
 from nnsim.gui.workspace import studies
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it moves the drafts' folder by XDG_DATA_HOME")
-
 
 @pytest.fixture(autouse=True)
 def own_folders(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    monkeypatch.setenv("NNSIM_FOLDER", str(tmp_path / "data"))
 
 
 @pytest.fixture
@@ -35,8 +32,8 @@ def doomed(tmp_path):
     def start(name, doing):
         nnsim.save(nnsim.load("circle"), tmp_path / name)
         command = [sys.executable, Path(__file__).with_name("doomed.py"), tmp_path / name, doing]
-        settings = os.environ | {"QT_QPA_PLATFORM": "offscreen", "XDG_CONFIG_HOME": str(tmp_path)}
-        settings["PYTHONPATH"] = str(Path(__file__).parents[1])
+        settings = os.environ | {"QT_QPA_PLATFORM": "offscreen"}
+        settings["PYTHONPATH"] = os.pathsep.join(sys.path)
         started.append(subprocess.Popen(command, env=settings, stdout=subprocess.PIPE, stderr=subprocess.STDOUT))
         return started[-1]
 
@@ -48,7 +45,7 @@ def doomed(tmp_path):
 
 def kill(process):
     process.kill()
-    assert process.wait() == -signal.SIGKILL
+    assert process.wait() in (-9, 1, 9)  # killed, on POSIX and on Windows
 
 
 def offer(app, button):
@@ -61,7 +58,7 @@ def offer(app, button):
 @pytest.mark.parametrize("doing", ["editing", "training", "saving"])
 def test_work_comes_back_after_a_kill(launch, doomed, tmp_path, doing):
     process, original = doomed("work.nnsim", doing), nnsim.load("circle")
-    assert process.stdout.readline() == (b"" if doing == "saving" else b"ready\n")
+    assert process.stdout.readline().strip() == (b"" if doing == "saving" else b"ready")
     kill(process)
     assert values(nnsim.load(tmp_path / "work.nnsim")) == values(original)
     app = launch("spirals")
@@ -75,7 +72,7 @@ def test_work_comes_back_after_a_kill(launch, doomed, tmp_path, doing):
 
 def test_two_windows_keep_their_drafts_apart(launch, doomed):
     app, first, second = launch("spirals"), doomed("first.nnsim", "editing"), doomed("second.nnsim", "training")
-    assert first.stdout.readline() == second.stdout.readline() == b"ready\n"
+    assert first.stdout.readline().strip() == second.stdout.readline().strip() == b"ready"
     assert "no unsaved work" in offer(app, Button.Ok)
     kill(first)
     assert "first.nnsim" in offer(app, Button.Cancel)
@@ -89,7 +86,7 @@ def test_two_windows_keep_their_drafts_apart(launch, doomed):
 
 def test_a_recovered_draft_that_cannot_be_moved_is_still_on_offer(launch, doomed):
     process = doomed("work.nnsim", "editing")
-    assert process.stdout.readline() == b"ready\n"
+    assert process.stdout.readline().strip() == b"ready"
     kill(process)
     app = launch("spirals")
     app.window.files.autosave._draft.file.mkdir(parents=True)

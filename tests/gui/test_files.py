@@ -69,6 +69,7 @@ def full_disk(path):
 
 @contextmanager
 def read_only_folder(path):
+    pytest.importorskip("pwd", reason="Windows has no read-only folders")
     user = os.geteuid()
     path.parent.chmod(0o555)
     os.seteuid(user or 65534)  # nothing is read-only to root

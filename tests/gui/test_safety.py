@@ -1,6 +1,5 @@
 """The window shows nothing misleading, and drops no work."""
 
-import sys
 import threading
 
 import pytest
@@ -50,10 +49,9 @@ def test_quitting_during_an_export_asks(launch):
     done.set()
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="it moves the drafts' folder by XDG_DATA_HOME")
 @pytest.mark.parametrize("lock", ["", "1\nnnsim\nanother-host\n"])
 def test_a_draft_is_offered_whatever_its_lock_says(launch, tmp_path, monkeypatch, lock):
-    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    monkeypatch.setenv("NNSIM_FOLDER", str(tmp_path))
     launch("circle")
     (folder := own_folder() / "drafts" / "left").mkdir(parents=True)
     for name, text in (("origin", ""), ("draft.nnsim", '{"nnsim": 1}'), ("lock", lock)):

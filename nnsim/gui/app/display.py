@@ -13,16 +13,25 @@ _WITHOUT_DISPLAY = "These commands need none: nnsim lessons, train, predict, swe
 
 def use_no_display() -> None:
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    if sys.platform == "win32":  # where this platform knows no fonts, and would draw other scripts as boxes
+        os.environ.setdefault("QT_QPA_FONTDIR", str(Path(os.environ["SYSTEMROOT"], "Fonts")))
     _require_libraries("offscreen")
 
 
-def require_display() -> None:
+def has_display() -> bool:
     """Windows and macOS always have one."""
-    if sys.platform in ("win32", "darwin") or os.environ.get("QT_QPA_PLATFORM", "xcb") != "xcb":
+    return not _needs_x() or bool(os.environ.get("DISPLAY"))
+
+
+def _needs_x() -> bool:
+    chosen = os.environ.get("QT_QPA_PLATFORM", "xcb")
+    return sys.platform not in ("win32", "darwin") and chosen == "xcb" and not os.environ.get("WAYLAND_DISPLAY")
+
+
+def require_display() -> None:
+    if not _needs_x():
         return
-    if os.environ.get("WAYLAND_DISPLAY"):
-        return
-    if not os.environ.get("DISPLAY"):
+    if not has_display():
         raise NnsimError(f"There is no display to open the window on. {_WITHOUT_DISPLAY}")
     _require_libraries("xcb")
     xcb = ctypes.CDLL("libxcb.so.1")
@@ -38,5 +47,5 @@ def _require_libraries(platform: str) -> None:
         if plugin.exists():
             ctypes.CDLL(str(plugin))
     except OSError as error:
-        advice = "On Debian or Ubuntu, “make run” installs what is missing."
+        advice = "Install the package that has it. In a clone on Debian or Ubuntu, “make run” does."
         raise NnsimError(f"Qt lacks a system library ({error}). {advice}") from None

@@ -1,27 +1,46 @@
 """Starting Qt, and running the window."""
 
+import ctypes
 import os
 import signal
+import sys
 import time
 from functools import cache
+from pathlib import Path
 from typing import NoReturn
 
 from pyqtgraph.util.garbage_collector import GarbageCollector
-from PySide6.QtCore import QSettings, QTimer
+from PySide6.QtCore import QEvent, QSettings, QTimer, Signal
+from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 from threadpoolctl import threadpool_limits
 
 from nnsim.gui.app.error_reporter import ErrorReporter, start_log
 from nnsim.gui.app.window import Window
 from nnsim.gui.look import style, theme
+from nnsim.gui.storage.files import tell
 from nnsim.model.document import Document
 from nnsim.model.lessons import FIRST_LAUNCH, read_lesson
+
+
+class Application(QApplication):
+    """macOS tells a program by an event which file was double-clicked, or dropped on its icon."""
+
+    file_wanted = Signal(Path)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent):
+            self.file_wanted.emit(Path(event.file()))
+            return True
+        return super().event(event)
 
 
 @cache
 def start_qt() -> QApplication:
     existing = QApplication.instance()
-    app = existing if isinstance(existing, QApplication) else QApplication(["nnsim"])
+    # macOS would take the arguments for files to open, unless Qt knew them.
+    arguments = sys.orig_argv if sys.platform == "darwin" else ["nnsim"]
+    app = existing if isinstance(existing, QApplication) else Application(arguments)
     app.setApplicationName("nnsim")
     app.setOrganizationName("nnsim")
     style.apply_theme(app)
@@ -31,7 +50,10 @@ def start_qt() -> QApplication:
     return app
 
 
-def run(source: str | None, document: Document | None) -> NoReturn:
+def run(source: str | None, document: Document | None, refusal: str = "") -> NoReturn:
+    """`refusal` says why the file that was asked for is not the one shown."""
+    if sys.platform == "win32":  # or the taskbar shows Python's icon
+        ctypes.windll.shell32.SetCurrentProcessExplicitAppUserModelID("nnsim")
     app = start_qt()
     start_log()
     style.use(theme.remembered_look())
@@ -43,7 +65,15 @@ def run(source: str | None, document: Document | None) -> NoReturn:
     window.files.autosave.start()
     if source:
         window.files.offer_left_lesson()
-    QTimer.singleShot(0, window.files.offer_draft)
+
+    def greet() -> None:
+        if refusal:
+            tell(window, refusal)
+        window.files.offer_draft()
+
+    QTimer.singleShot(0, greet)
+    if isinstance(app, Application):
+        app.file_wanted.connect(window.receive)
     signal.signal(signal.SIGINT, lambda *_: app.closeAllWindows())
     status = app.exec()
     QSettings().sync()

@@ -3,6 +3,7 @@
 from collections.abc import Generator
 from dataclasses import fields, replace
 from functools import partial
+from pathlib import Path
 from typing import Any, cast
 
 from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer
@@ -335,10 +336,11 @@ class Window(QMainWindow):
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
         path = dropped_file(event.mimeData())
-        if path and self.homework.takes(path):
-            QTimer.singleShot(0, self, partial(self.homework.mark, [path]))
-            return
-        QTimer.singleShot(0, self, self.importer.receive(event.mimeData()))  # the source waits until this returns
+        work = partial(self.receive, path) if path else self.importer.receive(event.mimeData())
+        QTimer.singleShot(0, self, work)  # the source waits until this returns
+
+    def receive(self, path: Path) -> None:
+        self.homework.mark([path]) if self.homework.takes(path) else self.importer.open(path)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         event.ignore()  # first, so that an error while saving leaves the window open

@@ -34,8 +34,8 @@ def use(new: theme.Look) -> None:
     ):
         palette.setColor(role, QColor(colour))
     app.setPalette(palette)
-    app.setFont(theme.font())
     app.setStyleSheet(_style_sheet())
+    app.setFont(theme.font())  # last, since a new style brings back the system's fonts for menus and headers
 
 
 def _style_sheet() -> str:

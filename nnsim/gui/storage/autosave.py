@@ -3,6 +3,7 @@
 Each window has a folder of its own, and holds a lock there. So a folder whose lock can be taken was left by a crash.
 """
 
+import os
 import secrets
 import shutil
 from contextlib import suppress
@@ -27,7 +28,8 @@ _REST = 30  # times as long as the last draft took to write
 
 
 def own_folder() -> Path:
-    return Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation))
+    usual = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation)
+    return Path(os.environ.get("NNSIM_FOLDER") or usual)
 
 
 @dataclass(frozen=True)
@@ -59,11 +61,11 @@ def abandoned_drafts() -> list[Draft]:
     found = {}
     for draft in (Draft(origin.parent) for origin in own_folder().glob("drafts/*/origin")):
         if lock := draft.lock():
+            lock.unlock()  # first, since Windows removes no open file
             try:
                 found[draft] = draft.file.stat().st_mtime
             except FileNotFoundError:
                 draft.remove()
-            lock.unlock()
     return sorted(found, key=found.__getitem__, reverse=True)
 
 

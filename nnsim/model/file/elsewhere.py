@@ -17,7 +17,7 @@ def run_nnsim(
     arguments: Sequence[str], given: bytes | None = None, meanwhile: Callable[[], object] = lambda: None
 ) -> None:
     """`given` is its standard input. `meanwhile` is called ten times a second, and may raise to end it."""
-    command = [sys.executable, "-P", "-m", "nnsim", *arguments]
+    command = [sys.executable, "-I" if sys.flags.isolated else "-P", "-m", "nnsim", *arguments]
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}  # so that it finds what this process found
     with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE, env=environment) as process:
         try:

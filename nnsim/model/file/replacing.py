@@ -25,6 +25,11 @@ def stamp_of(path: Path) -> Stamp:
     return facts.st_mtime_ns, facts.st_size, facts.st_ino
 
 
+def is_same_file(one: Path, other: Path) -> bool:
+    """Names cannot tell: on Windows and macOS their letter case does not matter."""
+    return one.exists() and other.exists() and one.samefile(other)
+
+
 def require_writable(path: Path) -> None:
     """Finds what would stop a save before the work, not after it."""
     require(path.parent.is_dir(), f"{path}: Cannot save it: there is no folder {path.parent}.")
