@@ -42,8 +42,8 @@ def use_window(
     file = folder / f"{NAME}.nnsim"
     start()
     focus("nnsim$")
-    xdotool("key", "slash", "sleep", 1, "type", "--args", 1, "penguins", "sleep", 1, "key", "Return")
-    focus("[Pp]enguins")
+    xdotool("key", "slash", "sleep", 1, "type", "--args", 1, "three species", "sleep", 1, "key", "Return")
+    focus("penguin")
     xdotool("key", "space", "sleep", 3, "key", "space", "sleep", 1, "key", "ctrl+s")
     focus("^Save as")
     xdotool("key", "ctrl+a", "type", "--delay", 120, "--args", 1, spelt(file), "key", "Return")
@@ -54,7 +54,7 @@ def use_window(
     quit_window()
 
     double_click(file)
-    focus("[Pp]enguins.*seau")
+    focus("penguin.*seau")
     xdotool("key", "Right", "sleep", 2, "key", "ctrl+s")
     wait_for(lambda: nnsim.load(file).progress.updates > trained, "one more step in the same file")
     quit_window()

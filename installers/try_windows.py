@@ -14,6 +14,8 @@ PROJECT = tomllib.loads(Path("pyproject.toml").read_text("utf-8"))["project"]
 SETUP = Path(f"dist/nnsim-{PROJECT['version']}-windows-x64.exe").absolute()
 _NOT_UNDER_WINE = ("build", "import-linter", "mypy", "pytest-xvfb", "ruff", "types-tqdm")
 
+_FOR_THE_SUITE = "C:\\libraries\nimport sys; sys.modules['_wmi'] = None"  # Wine crashes when asked what system it is
+
 
 def try_download(wine: Wine) -> None:
     def spelt(path: Path) -> str:
@@ -26,6 +28,8 @@ def try_download(wine: Wine) -> None:
     (installed,) = wine.drive.glob("users/*/AppData/Local/Programs/nnsim")
     (link,) = wine.drive.glob("users/**/Start Menu/Programs/nnsim.lnk")
     (work := wine.drive / "work").mkdir()
+    for key in (".nnsim", "nnsim.document"):  # Windows looks among the user's own kinds of file, and Wine does not
+        wine.run("reg", "copy", f"HKCU\\Software\\Classes\\{key}", f"HKCR\\{key}", "/s", "/f")
     wine.end()  # the next session has the new PATH
     use_commands(lambda *words: wine.run("nnsim.exe", *words, cwd=work), work)
     use_window(lambda: double_click(link), double_click, work, spelt)
@@ -53,7 +57,7 @@ def run_suite(wine: Wine, runtime: Path) -> int:
     """Away from the source, so that it is the installed nnsim that is tested."""
     wanted = [each for each in PROJECT["optional-dependencies"]["test"] if not each.startswith(_NOT_UNDER_WINE)]
     install_wheels(WINDOWS, wine.drive / "libraries", *wanted)
-    (runtime / "Lib/site-packages/tests.pth").write_text("C:\\libraries")
+    (runtime / "Lib/site-packages/tests.pth").write_text(_FOR_THE_SUITE)
     checkout = wine.drive / "checkout"
     for folder in ("tests", "docs", "resources"):
         shutil.copytree(folder, checkout / folder)

@@ -23,8 +23,10 @@ _EXPORTS["bcryptprimitives"] = ["ProcessPrng=advapi32.SystemFunction036"]
 class Wine:
     def __init__(self, home: Path) -> None:
         self.drive = home / ".wine/drive_c"
+        self._output = subprocess.Popen("cat", stdin=subprocess.PIPE).stdin  # Python there cannot write to our files
         self.environment = {name: os.environ[name] for name in ("DISPLAY", "XAUTHORITY", "PATH") if name in os.environ}
         self.environment |= {"HOME": str(home), "LANG": "C.UTF-8", "WINEDEBUG": "-all"}
+        self.environment["KMP_AFFINITY"] = "disabled"  # or PyTorch, in the tests, asks what Wine cannot answer
         self.environment["WINEDLLOVERRIDES"] = "winedbg.exe,winemenubuilder.exe,mscoree,mshtml=;ucrtbase,mscms=n,b"
 
     def set_up(self) -> None:
@@ -41,9 +43,10 @@ class Wine:
         shutil.copy(conda_packages(WINDOWS, f"python={PYTHON}")["ucrt"] / "ucrtbase.dll", system)
         shutil.copy("/usr/share/fonts/truetype/dejavu/DejaVuSans.ttf", self.drive / "windows/Fonts")
 
-    def run(self, *command: object, timeout: float = 300, **options) -> int:
-        words, settings = ["wine", *map(str, command)], {"stdin": subprocess.DEVNULL, "check": True} | options
-        return subprocess.run(words, env=self.environment, timeout=timeout, **settings).returncode
+    def run(self, *command: object, timeout: float = 300, check: bool = True, cwd: Path | None = None) -> int:
+        streams = {"input": b"", "stdout": self._output, "stderr": self._output}
+        words = ["wine", *map(str, command)]
+        return subprocess.run(words, env=self.environment, timeout=timeout, check=check, cwd=cwd, **streams).returncode
 
     def end(self) -> None:
         subprocess.run(["wineserver", "--kill"], env=self.environment)

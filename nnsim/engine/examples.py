@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -104,6 +105,11 @@ class Examples:
         return (slice(start, start + most_steps) for start in range(0, len(self), most_steps))
 
 
+@lru_cache(2)
+def _packing(lengths: tuple[int, ...]) -> Packing:
+    return Packing(np.array(lengths))
+
+
 @dataclass(frozen=True, eq=False)
 class SequenceExamples:
     """Made a batch at a time, since a target for each word of a vocabulary at every step would fill the memory."""
@@ -123,9 +129,9 @@ class SequenceExamples:
         """And where each of its packed steps stands in the table."""
         rows, sequences = self.rows[which], self.table.sequences
         assert sequences
-        packing = Packing(sequences.lengths[rows])
-        steps = sequences.starts[rows][packing.owners] + packing.times
-        return batch_of(self.table, packing, sequences.values[steps], self.table.inputs[rows]), steps
+        packing = _packing(tuple(sequences.lengths[rows].tolist()))
+        steps = sequences.starts[rows].take(packing.owners) + packing.times
+        return batch_of(self.table, packing, sequences.values.take(steps, axis=0), self.table.inputs[rows]), steps
 
     def only(self, which: Array) -> "SequenceExamples":
         return SequenceExamples(self.table, self.answers, self.rows[which])

@@ -10,6 +10,7 @@ from nnsim.data.sequences import SequenceBatch
 from nnsim.engine.activity import Activity, Inputs
 from nnsim.engine.graph import Graph
 from nnsim.engine.planner import Plan
+from nnsim.engine.side_by_side import SideBySide
 from nnsim.maths import Array, run
 from nnsim.model import flat
 from nnsim.model.document import Document
@@ -40,6 +41,7 @@ class Network:
             // (3 if layer.window else 1)
             for layer in document.layers
         )
+        self._joined: dict[Graph, SideBySide] = {}
         self._scratch: dict[Hashable, Plan] = {}
 
     @cached_property
@@ -49,6 +51,9 @@ class Network:
     @cached_property
     def sequence_graph(self) -> Graph:
         return Graph(self.document, sequences=True)
+
+    def side_by_side(self, graph: Graph) -> SideBySide:
+        return self._joined.get(graph) or self._joined.setdefault(graph, SideBySide(graph))
 
     def with_bias(self, weights: Block, bias: Block) -> tuple[Array, Array] | None:
         """Those weights with the biases as a last row, and the same of the gradient, if they lie so."""

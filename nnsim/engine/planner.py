@@ -14,9 +14,10 @@ from nnsim.data.sequences import SequenceBatch
 from nnsim.engine.activity import Activity, Inputs
 from nnsim.engine.graph import Graph, Stretch
 from nnsim.engine.looping import Loop
+from nnsim.engine.side_by_side import WideArrays
 from nnsim.maths import Array, Calls, assign, in_one_line, run
 from nnsim.ops.activate import Activate
-from nnsim.ops.contexts import Block, Update
+from nnsim.ops.contexts import EVERY_PORT, Block, Update
 from nnsim.ops.losses import Loss
 from nnsim.ops.timing import Retime
 from nnsim.ops.value import Value
@@ -48,6 +49,9 @@ class Plan:
         self.previous, self.state, self.update = previous, dict(state or {}), update
         self._rows = len(self.packing) if self.packing else self.examples
         self._loop = Loop(proxy(self), network.parameters) if batch else None
+        self._joined = network.side_by_side(self.graph)
+        self._wide = WideArrays(self._joined, self._rows, self._dtype)
+        self._reserved: dict[Value, Array] = {}  # where a gate's error must go: its columns of the wide one
         self._with_ones: dict[Value, Array] = {}
         self._slopes: dict[Value, Array] = {}
         self._slope_calls: Calls = []
@@ -55,11 +59,12 @@ class Plan:
         self._arrays = self._allocate()
         self.inputs = self._arrays[self.graph.given]
         self.forward: Calls = []
-        for stretch in self.graph.stretches:
+        for stretch in self._joined.forward:
             if stretch.loops and self._loop:
                 self.forward += self._loop.forward(stretch.values)
             else:
                 self.forward += [call for value in stretch.values for call in value.forward(self)]
+        self.forward[:0] = self._wide.gathering()
         self._last = np.zeros(self.examples, int) if batch and not batch.every_step else None
         self.net_input, self.y = self._scored(self.graph.net_input), self._scored(self.graph.y)
         self.targets, self.output_error = np.empty_like(self.y), np.empty_like(self.y)
@@ -72,8 +77,8 @@ class Plan:
     def _allocate(self) -> dict[Value, Array]:
         given = self.graph.given
         if self.packing:
-            words = {given: np.empty(self._rows, np.intp)} if given.words else {}
-            return {value: self.spare(value) for value in self.graph.values if not value.words} | words
+            special = self._wide.values | ({given: np.empty(self._rows, np.intp)} if given.words else {})
+            return {value: self.spare(value) for value in self.graph.values if value not in special} | special
         # Each value has a column of 1s beside it, for a bias to multiply. Those with like slopes lie end to end.
         alike: dict[SlopeCalls | None, list[Value]] = {}
         for value in self.graph.values:
@@ -121,10 +126,12 @@ class Plan:
         return self._arrays[value]
 
     def parameter(self, block: Block) -> Array:
-        return block.of(self._network.blocks)
+        values = block.of(self._network.blocks)
+        return self._wide.weights(block, values) if block.port == EVERY_PORT else values
 
     def gradient(self, block: Block) -> Array:
-        return block.of(self._network.gradients)
+        gradient = block.of(self._network.gradients)
+        return self._wide.gradient(block, gradient) if block.port == EVERY_PORT else gradient
 
     def with_bias(self, source: Value, weights: Block, bias: Block) -> tuple[Array, Array, Array] | None:
         joined = None if self.packing else self._network.with_bias(weights, bias)
@@ -134,6 +141,9 @@ class Plan:
         rows = self.examples if like.steady else self._rows
         by_row = self.packing is not None and not like.image
         return np.empty((rows, like.width), self._dtype, "C" if by_row else "F")
+
+    def share(self, value: Value) -> Array:
+        return self._reserved[value] if value in self._reserved and value not in self.errors else self.spare(value)
 
     def slopes(self, value: Value, calls: SlopeCalls, times: Array | None = None) -> Array:
         if value not in self._slopes:
@@ -155,7 +165,10 @@ class Plan:
             return []
         if (so_far := self.errors.get(value)) is not None:
             return [partial(np.add, so_far, error, so_far)]
-        if lent and (value.overwrites_error or len(self.graph.readers[value]) > 1):
+        if (reserved := self._reserved.get(value)) is not None:
+            self.errors[value] = reserved
+            return [] if error is reserved else [partial(np.copyto, reserved, error)]
+        if lent and (value.overwrites_error or len(self.graph.readers.get(value, ())) > 1):
             self.errors[value] = self.spare(value)
             return [partial(np.copyto, self.errors[value], error)]
         self.errors[value] = error
@@ -179,11 +192,12 @@ class Plan:
     def _backward(self, *, through_weights: bool) -> Calls:
         """From `output_error`, at the outputs' net inputs, to every gradient."""
         calls: Calls = []
-        self.errors = {self.graph.net_input: self.output_error}
+        self._reserved = self._wide.with_members(wide := self._wide.errors())
+        self.errors = {self.graph.net_input: self.output_error} | wide
         if self._last is not None:
             everywhere = self.errors[self.graph.net_input] = self.spare(self.graph.net_input)
             calls += [partial(everywhere.fill, 0), partial(everywhere.__setitem__, self._last, self.output_error)]
-        for stretch in reversed(self.graph.stretches):
+        for stretch in reversed(self._joined.backward):
             if stretch.loops and self._loop:
                 calls += self._open_loop(stretch)
                 calls += self._loop.backward(stretch.values, self.errors)
@@ -193,6 +207,7 @@ class Plan:
                 calls += self._gradients(value)
                 goes_on = not all(each.is_given for each in value.inputs) and (through_weights or not value.blocks)
                 calls += value.backward(self, self.errors[value]) if goes_on and value in self.errors else []
+        self.errors, calls = self._wide.with_members(self.errors), calls + self._wide.scattering()
         return [*self._slope_calls, *calls] if through_weights else calls
 
     def _open_loop(self, stretch: Stretch) -> Calls:

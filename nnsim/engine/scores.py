@@ -35,8 +35,9 @@ def finish(work: Generator[object, None, T]) -> T:
 
 
 def slice_size(network: Network) -> int:
-    """How many rows take a few milliseconds, and little memory."""
-    return max(16, 20_000_000 // (len(network.parameters) + 100 * network.neuron_count + 1))
+    """How many rows take a few milliseconds, and little memory. A loop's calls are quicker for more at once."""
+    work = 60_000_000 if network.document.recurrent and not network.document.has_maps else 20_000_000
+    return max(16, work // (len(network.parameters) + 100 * network.neuron_count + 1))
 
 
 def slices(rows: int, network: Network) -> Iterator[slice]:

@@ -1,8 +1,8 @@
 """Arrays, and lists of NumPy calls on them."""
 
 from collections.abc import Callable
-from functools import partial
-from typing import Any
+from functools import lru_cache, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,12 @@ Array = NDArray[Any]
 # So the engine lists its calls once, each with the arrays that it reads and writes, and then only makes them.
 Call = partial[Any]
 Calls = list[Call]
+
+
+class Reused(NamedTuple):
+    """In a loop through time, an array with a row for each example, which serves at every step."""
+
+    array: Array
 
 
 def run(calls: Calls) -> None:
@@ -37,7 +43,12 @@ def product(left: Array, right: Array, result: Array) -> Call:
 
 def constant(value: float, like: Array, shape: tuple[int, ...] = ()) -> Array:
     """NumPy takes an array faster than a Python number."""
-    array = np.full(shape, value, like.dtype)
+    return _constant(value, like.dtype, shape)
+
+
+@lru_cache(256)
+def _constant(value: float, dtype: np.dtype[Any], shape: tuple[int, ...]) -> Array:
+    array = np.full(shape, value, dtype)
     array.flags.writeable = False
     return array
 

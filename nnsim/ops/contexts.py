@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from nnsim.ops.value import Value
 
 
+EVERY_PORT = -1
+
+
 class Block(NamedTuple):
     """Some weights or biases: one of the document's blocks, or one port's share of it."""
 
@@ -23,7 +26,7 @@ class Block(NamedTuple):
     port: int | None = None
 
     def of(self, blocks: list[Array]) -> Array:
-        return blocks[self.number] if self.port is None else blocks[self.number][..., self.port]
+        return blocks[self.number] if self.port in (None, EVERY_PORT) else blocks[self.number][..., self.port]
 
 
 @dataclass
@@ -48,6 +51,7 @@ class Arrays(Protocol):
     In a loop through time, the planner cuts every writable matrix that a call is given, but the parameters, into steps.
     """
 
+    examples: int
     packing: Packing | None
     previous: Mapping[Value, Array] | None  # the values one step before the first, if it goes on from another pass
     state: dict[Value, Any]  # whatever an operation keeps beside its result
@@ -63,6 +67,9 @@ class Arrays(Protocol):
         """If memory allows it: `source` with a column of 1s, the weights with the biases under them, and gradients."""
 
     def spare(self, like: Value) -> Array: ...
+
+    def share(self, value: Value) -> Array:
+        """An array to work out a share of that value's error in, before it is sent."""
 
     def slopes(self, value: Value, calls: Callable[[Array, Array], Calls], times: Array | None = None) -> Array:
         """An array that those calls fill from the value, for all its rows at once, before any error comes back."""

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from nnsim.maths import Array, Calls, constant, in_one_line, product
+from nnsim.maths import Array, Calls, Reused, constant, in_one_line, product
 
 
 def logistic_calls(a: Array, z: Array) -> Calls:
@@ -18,6 +18,21 @@ def logistic_calls(a: Array, z: Array) -> Calls:
             partial(np.add, z, half, z),
         ]
     return [partial(np.negative, a, z), partial(np.exp, z, z), partial(np.add, z, one, z), partial(np.reciprocal, z, z)]
+
+
+def gates_calls(a: Array, z: Array, is_logistic: Array, examples: int) -> Calls:
+    """The same for logistic and tanh gates whose columns take turns in `a`, in a loop. `z` is (rows, units, gates)."""
+    scale, shift = (
+        np.tile(np.where(is_logistic, 0.5, other).astype(a.dtype), (examples, z.shape[1])) for other in (1, 0)
+    )
+    work = Reused(np.empty_like(scale))
+    return [
+        partial(np.multiply, a, Reused(scale), work),
+        partial(np.tanh, work, work),
+        partial(np.multiply, work, Reused(scale), work),
+        partial(np.add, work, Reused(shift), work),
+        partial(np.ndarray.__setitem__, z, ..., Reused(work.array.reshape(examples, *z.shape[1:]))),
+    ]
 
 
 def logistic_slopes(z: Array, slopes: Array) -> Calls:

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from nnsim.maths import Array, Calls, assign
+from nnsim.maths import Array, Calls
 from nnsim.maths.equations import Addends
 from nnsim.ops.contexts import Arrays, Row, Script
 from nnsim.ops.onnx_graph import OnnxGraph
@@ -39,7 +39,13 @@ class Retime(Value):
         (read, reached), source = self.rows(at), at[self.source]
         if reached.stop == 0:
             return self.other_rows(at)
-        return [*self.other_rows(at), assign(at[self][reached], source.__getitem__, read)]
+        own = at[self][reached]
+        copy = (
+            partial(np.copyto, own, source[read])
+            if isinstance(read, slice)
+            else partial(source.take, read, 0, own, "clip")
+        )
+        return [*self.other_rows(at), copy]
 
     def backward(self, at: Arrays, error: Array) -> Calls:
         (read, reached), share = self.rows(at), at.spare(self.source)

@@ -66,7 +66,7 @@ class Value:
 
     def receive(self, at: Arrays, error: Array, factor: Array) -> Calls:
         """Takes `error` times `factor` as a share of its own error."""
-        share = at.spare(self)
+        share = at.share(self)
         return [partial(np.multiply, factor, error, share), *at.send(self, share)]
 
     def gradients(self, at: Arrays, error: Array) -> Calls:

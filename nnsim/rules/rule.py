@@ -122,6 +122,8 @@ class TorchLoop(NamedTuple):
 
 def averaging(learner: Learner, examples: int) -> Calls:
     gradient, averaged = learner.gradient, learner.settings.reduction == "mean" and examples > 1
+    if averaged and examples.bit_count() == 1:  # then this is exact too, and twice as fast
+        return [partial(np.multiply, gradient, constant(1 / examples, gradient), gradient)]
     return [partial(np.divide, gradient, constant(examples, gradient), gradient)] if averaged else []
 
 
