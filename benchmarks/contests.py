@@ -14,7 +14,7 @@ from nnsim.model.file.reading import decode
 ADAM = {"loss": "cross_entropy", "optimizer": "adam", "learning_rate": 0.003}
 
 
-def _chain(layers, rows, training, loops=()):
+def chain(layers, rows, training, loops=()):
     connections = [{"from": source["id"], "to": target["id"]} for source, target in pairwise(layers)]
     connections += [{"from": name, "to": name, "delay": 1} for name in loops]
     layers = [layers[0] | {"role": "input"}, *layers[1:-1], layers[-1] | {"role": "output"}]
@@ -25,14 +25,14 @@ def _chain(layers, rows, training, loops=()):
     )
 
 
-def _layer(name, size, activation="linear", **more):
+def layer(name, size, activation="linear", **more):
     return {"id": name, "shape": [size], "activation": activation, **more}
 
 
 def small():
-    layers = [_layer("x", 2), _layer("g", 8, "tanh"), _layer("h", 8, "tanh"), _layer("y", 1, "logistic")]
+    layers = [layer("x", 2), layer("g", 8, "tanh"), layer("h", 8, "tanh"), layer("y", 1, "logistic")]
     rows = {"name": "circle", "size": 500, "test_share": 0}
-    return _chain(layers, rows, {"loss": "cross_entropy", "learning_rate": 0.03, "batch": 10})
+    return chain(layers, rows, {"loss": "cross_entropy", "learning_rate": 0.03, "batch": 10})
 
 
 def small_by_hand():
@@ -53,8 +53,8 @@ def small_by_hand():
 
 def tangle():
     """1,100 wires, each drawn as a line."""
-    layers = [_layer("x", 2), *(_layer(f"h{n}", 10, "tanh") for n in range(12)), _layer("y", 1, "logistic")]
-    return _chain(layers, {"name": "circle"}, {})
+    layers = [layer("x", 2), *(layer(f"h{n}", 10, "tanh") for n in range(12)), layer("y", 1, "logistic")]
+    return chain(layers, {"name": "circle"}, {})
 
 
 def wide():
@@ -66,8 +66,8 @@ def wide():
         "targets": table.targets[~table.test].tolist(),
         "classes": list(table.classes),
     }
-    layers = [{"id": "x", "shape": [1, 28, 28]}, _layer("h", 128, "relu"), _layer("y", 10, "softmax")]
-    return _chain(layers, rows, ADAM | {"batch": 64, "precision": "float32"})
+    layers = [{"id": "x", "shape": [1, 28, 28]}, layer("h", 128, "relu"), layer("y", 10, "softmax")]
+    return chain(layers, rows, ADAM | {"batch": 64, "precision": "float32"})
 
 
 def lenet():
@@ -80,19 +80,19 @@ def recurrent():
         " ".join(f"w{n}" for n in line) for line in np.random.default_rng(0).integers(198, size=(3200, 12))
     )
     layers = [
-        _layer("x", 200, words=True),
-        _layer("e", 32, learn_bias=False),
-        _layer("h", 64, "tanh"),
-        _layer("y", 200, "softmax"),
+        layer("x", 200, words=True),
+        layer("e", 32, learn_bias=False),
+        layer("h", 64, "tanh"),
+        layer("y", 200, "softmax"),
     ]
-    return _chain(layers, {"text": text}, ADAM | {"batch": 32, "precision": "float32"}, loops=["h"])
+    return chain(layers, {"text": text}, ADAM | {"batch": 32, "precision": "float32"}, loops=["h"])
 
 
 def gated(kind):
     """The adding problem, as its lesson has it."""
-    layers = [_layer("x", 2), _layer("h", 16, kind=kind), _layer("y", 1)]
+    layers = [layer("x", 2), layer("h", 16, kind=kind), layer("y", 1)]
     training = ADAM | {"loss": "squared", "batch": 32, "clip": 1, "precision": "float32"}
-    return _chain(layers, {"name": "adding", "test_share": 0}, training)
+    return chain(layers, {"name": "adding", "test_share": 0}, training)
 
 
 def transformer():

@@ -5,6 +5,7 @@ from itertools import islice
 
 from threadpoolctl import ThreadpoolController
 
+from nnsim import limits
 from nnsim.api.documents import Source, subject
 from nnsim.engine.overflow import explain_overflow
 from nnsim.engine.scores import finish
@@ -24,6 +25,7 @@ def trace(source: Source, *, updates: int | None = None) -> Iterator[list[Cell]]
     It ends early if training does.
     """
     document = subject(source)
+    _require_columns(document, limits.TRACED_WEIGHTS, "It")
     trainer, table = Trainer(document), WorkedTable(document)
     if updates is None:
         updates = min(_USUAL_TRACE, updates_until(document, document.training.epochs) or _USUAL_TRACE)
@@ -44,13 +46,16 @@ def trace(source: Source, *, updates: int | None = None) -> Iterator[list[Cell]]
     return rows()
 
 
-def table_rows(document: Document, updates: int | None) -> list[list[Cell]]:
-    """The worked table, if it is of a size to print."""
+def _require_columns(document: Document, most: int, what: str) -> None:
     weights = document.present_count
     require(
-        weights <= _WIDEST_EXPORT,
-        f"The worked table has a column for each of {weights:,} parameters. An export can have {_WIDEST_EXPORT:,}.",
+        weights <= most, f"The worked table has a column for each of {weights:,} parameters. {what} can have {most:,}."
     )
+
+
+def table_rows(document: Document, updates: int | None) -> list[list[Cell]]:
+    """The worked table, if it is of a size to print."""
+    _require_columns(document, _WIDEST_EXPORT, "An export")
     rows = trace(document, updates=updates)
     return list(islice(rows, 1 + _USUAL_TRACE) if updates is None else rows)
 

@@ -67,7 +67,9 @@ def passage_outputs(table: Table, passage: Passage, y: Array) -> Array:
 
 
 def _labels(values: Array) -> tuple[str, ...]:
-    return tuple(" ".join(precise(significant(value, 6)) for value in step) for step in values)
+    distinct, places = np.unique(values, return_inverse=True)
+    texts = [precise(significant(value, 6)) for value in distinct.tolist()]
+    return tuple(map(" ".join, np.array(texts, object)[places.reshape(values.shape)].tolist()))
 
 
 def row_passage(table: Table, row: int) -> Passage:

@@ -57,6 +57,11 @@ class Packing:
     def __len__(self) -> int:
         return len(self.times)
 
+    @property
+    def is_even(self) -> bool:
+        """Whether all are of one length."""
+        return self.counts[0] == self.counts[-1]
+
     @cached_property
     def earlier(self) -> Array:
         """For each row after the first step's, the row of the step before."""

@@ -26,6 +26,8 @@ from nnsim.model.problems import require_trainable
 from nnsim.ops.contexts import Update
 from nnsim.ops.value import Value
 
+_SLOW_RECORD = 0.008  # seconds
+
 # Freeing one large block makes the C library keep later ones, instead of asking the system for them at every update.
 np.empty(24_000_000, np.uint8)
 
@@ -60,6 +62,7 @@ class Trainer:
         self._mistakes, self._all_mistakes, self._next_row = progress.mistakes, progress.all_mistakes, progress.next_row
         self._history, self._best = progress.history, progress.best
         self._overshot: Array | None = None  # the weights that stopping early has just gone back from
+        self._is_slow_to_record = False
         self._is_plain = not (
             document.has_sequences or document.trains_otherwise or self._in_slices or self.rule.counts_mistakes
         )
@@ -84,8 +87,13 @@ class Trainer:
         return self._document
 
     def run(self, updates: int, deadline: float = math.inf) -> Ending | None:
-        """Makes that many updates, or fewer if training ends or `time.perf_counter()` passes the deadline."""
-        last = self.updates + updates
+        """Makes that many updates, or fewer if training ends or `time.perf_counter()` passes the deadline.
+
+        An epoch's end that is slow to score is left for the start of the next call, or it would overrun a deadline.
+        """
+        last, left = self.updates + updates, math.ceil((self._count - self._offset) / self._batches.size)
+        if self._is_slow_to_record and deadline < math.inf and left > 1:
+            last = min(last, self.updates + left - 1)
         with np.errstate(all="ignore"):
             while self.updates < last:
                 ending = (
@@ -247,7 +255,9 @@ class Trainer:
         return False
 
     def _record(self, mistakes: int | None) -> None:
+        started = time.perf_counter()
         train, test, validation = (finish(self.scorer.score(self.network, examples)) for examples in self._watched)
+        self._is_slow_to_record = time.perf_counter() - started > _SLOW_RECORD
         self._history = history.recorded(self._history, self.epoch, train, test, validation, mistakes)
 
     @cached_property

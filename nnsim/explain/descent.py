@@ -21,6 +21,7 @@ from nnsim.maths.equations import (
     largest,
 )
 from nnsim.model.flat import unflatten
+from nnsim.model.layers import Layer
 from nnsim.ops.distance import Distance
 from nnsim.ops.optimisers import OPTIMISERS, Move
 from nnsim.ops.weigh import Weigh
@@ -31,23 +32,22 @@ _ALL_SHOWN = 10  # a neuron with more parameters shows those with the largest gr
 
 def _shown(numbers: TraceNumbers, group: list[int]) -> tuple[list[Parameter], bool]:
     """The learned parameters of `group` that get an equation, and whether that is all of them."""
-    document = numbers.document
-    layer = document.layer_of(group[0])
+    layer = numbers.document.layer_of(group[0])
     if layer.window or numbers.reads_maps(group[0]):
         scale = numbers.scale_of(group[0])
         learns = scale and layer.extras["scale"]["learned"][scale.index]
         return [*filter(None, [map_steps.steepest_weight(numbers, layer), scale if learns else None])], False
-    gradients = unflatten(document, numbers.trace.gradient)
-    pull = sum(
-        np.abs(each).reshape(len(each), len(layer), -1).sum(axis=(0, 2))
-        for each, c in zip(gradients, document.connections, strict=False)
-        if c.target == layer.id
-    )
-    key = layer.keys[int(np.argmax(pull))] if len(group) > 1 else group[0]
+    key = layer.keys[_steepest_neuron(numbers, layer)] if len(group) > 1 else group[0]
     learned = numbers.learned_parameters(key)
     if len(group) == 1 and len(learned) <= _ALL_SHOWN * max(1, len(layer.part.ports)):
         return learned, True
     return [learned[i] for i in largest([numbers.gradient(each).value for each in learned], MOST_ROWS)], False
+
+
+def _steepest_neuron(numbers: TraceNumbers, layer: Layer) -> int:
+    gradients = zip(unflatten(numbers.document, numbers.trace.gradient), numbers.document.connections, strict=False)
+    into = (each for each, connection in gradients if connection.target == layer.id)
+    return int(np.argmax(sum(np.abs(each).reshape(len(each), len(layer), -1).sum(axis=(0, 2)) for each in into)))
 
 
 def _shared_gradient(numbers: TraceNumbers, weight: Parameter) -> Equation:

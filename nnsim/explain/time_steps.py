@@ -12,6 +12,14 @@ from nnsim.maths.equations import Number, equation, folded, largest, vector
 from nnsim.model.graph import loops
 from nnsim.text import counted, subscript
 
+_AT_EACH_END = 30  # steps of a long sequence that are written out
+
+
+def _times(numbers: PassNumbers) -> list[int]:
+    assert numbers.passage
+    length = len(numbers.passage)
+    return sorted({*range(min(length, _AT_EACH_END)), *range(max(0, length - _AT_EACH_END), length)})
+
 
 def _groups(numbers: PassNumbers) -> tuple[list[list[int]], list[list[int]]]:
     """What is worked once, for the picture, and what is worked at each step."""
@@ -52,6 +60,8 @@ def _pick(numbers: PassNumbers) -> Step:
         batch = f", one of a batch of {numbers.batch:,}" if numbers.batch > 1 else ""
         number = numbers.document.data.table.row_number(numbers.trace.rows[numbers.example])
         sentence = f"Present example {number}{batch}. It has {length}."
+    if len(numbers.passage) > 2 * _AT_EACH_END:
+        sentence += f" All are worked, and the first and last {_AT_EACH_END} are written out."
     sequences = numbers.document.data.table.sequences
     rows = []
     for time, label in enumerate(numbers.passage.labels[:MOST_ROWS]):
@@ -71,7 +81,7 @@ def forwards(numbers: PassNumbers) -> list[Step]:
     steady, changing = _groups(numbers)
     steps = [_pick(numbers), *forward.forward_steps(numbers.at(0), steady)]
     for stage in _stages(numbers, changing):
-        for now in map(numbers.at, range(len(numbers.passage))):
+        for now in map(numbers.at, _times(numbers)):
             steps += _timed(forward.forward_steps(now, _needed(now, stage)), now)
     return _in_order_of_need(steps)
 
@@ -103,7 +113,7 @@ def backwards(numbers: TraceNumbers) -> list[Step]:
     assert numbers.passage
     (steady, changing), steps = _groups(numbers), []
     for stage in reversed(_stages(numbers, changing)):
-        for now in map(numbers.at, reversed(range(len(numbers.passage)))):
+        for now in map(numbers.at, reversed(_times(numbers))):
             steps += _timed(backward.backward_steps(now, _needed(now, stage)), now)
     steps = _in_order_of_need(steps, backwards=True)
     return steps + [replace(step, time=0) for step in backward.backward_steps(numbers.at(0), steady)]

@@ -323,7 +323,7 @@ class Document:
         """Whether a pass that trains differs from one that scores."""
         return any(layer.dropout for layer in self.layers) or any(self.statistics)
 
-    @property
+    @cached_property
     def has_maps(self) -> bool:
         return any(layer.window for layer in self.layers)
 

@@ -80,25 +80,26 @@ def depths(document: Document) -> dict[str, int]:
     return depth
 
 
-def reached(document: Document, keys: Iterable[int], *, backwards: bool = False) -> set[int]:
+def reached(document: Document, keys: Iterable[int], *, backwards: bool = False, in_time: bool = False) -> set[int]:
     """`keys` and every neuron that they feed, however indirectly. Or, backwards, that feeds them."""
-    start = list(keys)
-    found = {layer.id: np.isin(layer.keys, start) for layer in document.layers}
+    start = set(keys)
+    found = {layer.id: np.array([key in start for key in layer.keys]) for layer in document.layers}
+    whole = {name for name, neurons in found.items() if neurons.all()}
     rank = {layer.id: index for index, layer in enumerate(layers_in_order(document))}
-    for c in sorted(_undelayed(document), key=lambda c: rank[c.source], reverse=backwards):
-        if backwards:
-            found[c.source] |= c.wired[:, found[c.target]].any(axis=1)
-        else:
-            found[c.target] |= c.wired[found[c.source]].any(axis=0)
+    paths = sorted(
+        _paths(document) if in_time else _undelayed(document), key=lambda c: rank[c.source], reverse=backwards
+    )
+    grew = True
+    while grew:  # once, unless delayed wires lead back
+        grew = False
+        for path in paths:
+            near, far = (path.target, path.source) if backwards else (path.source, path.target)
+            if far not in whole:
+                fed = (path.wired.T if backwards else path.wired)[found[near]].any(axis=0)
+                grew |= in_time and bool((fed & ~found[far]).any())
+                found[far] |= fed
+                whole.update([far] * bool(found[far].all()))
     return {key for key, (layer, index) in document.places.items() if found[layer.id][index]}
-
-
-def fed_in_time(document: Document, keys: Iterable[int]) -> set[int]:
-    """Like `reached`, but through delayed wires too."""
-    found = reached(document, keys)
-    while more := set(neighbours(document, found)) - found:
-        found = reached(document, found | more)
-    return found
 
 
 def linked_layers(document: Document, ids: Iterable[str], *, backwards: bool = False) -> set[str]:

@@ -234,7 +234,7 @@ def _windows(document: Document) -> Iterator[Problem]:
 def _wiring(document: Document) -> Iterator[Problem]:
     no_in, no_out = placing.loose_ends(document)
     outputs = {neuron.key for neuron in document.neurons("output")}
-    fed = graph.fed_in_time(document, _keys(document.neurons("input")))
+    fed = graph.reached(document, _keys(document.neurons("input")), in_time=True)
     fix = Fix("Wire up", placing.wire_loose_ends) if outputs and fed else None
     of_maps = {key for key in no_in if document.layer_of(key).window}
     unwired = tuple(sorted(set(no_in) & (outputs | set(no_out) | of_maps)))

@@ -50,6 +50,7 @@ def act(files):
     if doing == "saving":
         os.fsync = lambda _: os.kill(os.getpid(), 9)
         files.save()
+        files.saving.wait()
     elif doing == "closing":
         window.exporting.start("Exporting…", lambda _: time.sleep(600), print, print)
         files.job.start("Opening…", lambda _: time.sleep(600), print, print)

@@ -1,4 +1,5 @@
 import csv
+import sys
 import threading
 
 import numpy as np
@@ -105,10 +106,10 @@ def test_cells_are_pasted_and_a_sheet_is_chosen(launch, tmp_path):
 @pytest.mark.parametrize(("content", "words"), [(b"", "empty"), (bytes(range(256)), "neither text")])
 def test_a_bad_file_says_why_and_leaves_the_document_alone(launch, tmp_path, content, words):
     app = launch("circle")
-    before = app.document
-    drop(app, tmp_path / "<b>bad.csv", content)
+    before, name = app.document, "&lt;bad.csv" if sys.platform == "win32" else "<b>bad.csv"  # Windows allows no <
+    drop(app, tmp_path / name, content)
     preview = previewed(app)
-    assert (preview.message.text().startswith("<b>bad.csv: "), words in preview.message.text()) == (True, True)
+    assert (preview.message.text().startswith(f"{name}: "), words in preview.message.text()) == (True, True)
     app.click(preview.cancel)
     assert app.document is before
 

@@ -117,6 +117,7 @@ class Monkey:
         self.app.workspace.interrupted.emit()
         self.app.settle()
         self.app.press("Ctrl+S")
+        self.app.settle()
         assert encode(nnsim.load(self.path)) == encode(self.app.document)
 
     def restyle(self):
@@ -167,7 +168,7 @@ def check_views(app):
     if document.spiking:
         return
     assert window.transport.epoch.text() == f"{document.progress.epoch:,}"
-    assert app.workspace.queries.survey.document is document
+    assert app.workspace.queries.findings["survey"].document is document
     if can_train(document):
         result, losses = nnsim.train(document, updates=0), window.side["loss"]
         expected = None if result.train_loss is None else pytest.approx(result.train_loss, rel=1e-4)

@@ -21,10 +21,11 @@ def test_a_second_window_does_not_erase_the_first_ones_save(launch, tmp_path):
     second.press("L", "Ctrl+S")
     first.window.controller.new_weights()
     seen = answer(Button.Cancel)
-    assert not first.window.files.save()
+    first.window.files.save()
     assert ("another window" in seen[0], values(nnsim.load(path))) == (True, values(second.document))
     answer(Button.Discard)
-    assert first.window.files.save()
+    first.window.files.save()
+    first.settle()
     second.window.files.autosave.timer.timeout.emit()
     assert (values(nnsim.load(path)), second.window.isWindowModified()) == (values(first.document), True)
 

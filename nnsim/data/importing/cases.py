@@ -1,5 +1,6 @@
 """A second file, read as cases for a network that was trained on another."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -29,7 +30,7 @@ from nnsim.text import counted, listed
 @dataclass(frozen=True, eq=False)
 class Cases:
     names: list[str]  # of the file's own columns
-    cells: list[Array]
+    cells: Sequence[Iterable[str]]
     given: Array | list[str]  # rows of inputs in the trained table's terms; a series in the file's order; or texts
     notes: list[str]
     order: Array | None = None  # of a series' rows, oldest first
@@ -67,10 +68,12 @@ def cases_in(plan: Plan, trained: Table) -> Cases:
     if sequences is None:
         return Cases(names, cells, *_inputs(_matched(plan, trained.input_names), plan, trained))
     if sequences.vocabulary:
-        longest = max(plan.columns, key=lambda column: np.strings.count(column.cells[:2000], " ").sum())
-        return Cases(names, cells, longest.cells.tolist(), [f"the sentences are those of “{longest.name}”"])
+        longest = max(plan.columns, key=lambda column: "".join(column.first(2000)).count(" "))
+        return Cases(names, cells, list(longest.cells), [f"the sentences are those of “{longest.name}”"])
     if sequences.kind != "series":
-        return Cases(names, cells, [" ".join(row) for row in np.column_stack(cells).tolist()], [])
+        return Cases(
+            names, cells, [" ".join(row) for row in np.column_stack([each.array() for each in cells]).tolist()], []
+        )
     (column,) = _matched(plan, sequences.names)
     order, change = time_order(plan.with_targets([plan.columns.index(column)]).timing, plan.grid.lines)
     return Cases(names, cells, _numbers(column, plan), [change] if change else [], order)
@@ -114,7 +117,7 @@ def _inputs(columns: list[Column], plan: Plan, trained: Table) -> tuple[Array, l
     inputs, notes, origin = np.empty((len(plan.grid.lines), len(columns))), [], trained.origin
     for place, column in enumerate(columns):
         if labels := trained.labels_of(place):
-            spellings, which = np.unique(column.cells, return_inverse=True)
+            spellings, which = np.unique(column.cells.array(), return_inverse=True)
             codes = places_among(tuple(spellings.tolist()), labels)
             inputs[:, place] = codes[which]
             if unknown := [f"“{each}”" for each in spellings[np.isnan(codes)].tolist() if not is_gap(each)]:

@@ -1,13 +1,17 @@
 """What each column holds: numbers, dates, categories or free text, with its gaps and its stray words."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress, islice, repeat, tee
+from operator import indexOf, methodcaller
 from typing import Literal
 
 import numpy as np
 
 from nnsim.data.importing import dates, numerals
+from nnsim.data.importing.cells import Cells
 from nnsim.data.importing.grid import Grid
 from nnsim.data.importing.labels import case_key, case_matters, case_variants, label_key, na_is_a_label
 from nnsim.data.importing.options import Guess, Options, Progress, unwatched
@@ -27,7 +31,7 @@ _SAMPLE = 300  # cells of each column that decide the decimal mark, and whether 
 @dataclass(frozen=True, eq=False)
 class Column:
     name: str
-    cells: Array
+    cells: Cells
     numbers: Array  # NaN for a gap or a word. A date is in years.
     words: Array  # the rows that hold a word
     gaps: Array  # (rows,), true for a gap
@@ -45,16 +49,16 @@ class Column:
             places = np.full(len(self.cells), np.nan)
             places[~self.gaps] = codes
             return tuple(f"{value + 0.0:.12g}" for value in values), places
-        key, counts = case_key if self.keeps_case else label_key, Counter(self.cells[~self.gaps].tolist())
+        key, counts = case_key if self.keeps_case else label_key, Counter(compress(self.cells, ~self.gaps))
         spellings: dict[str, str] = {}
         for cell, _ in counts.most_common():
             spellings.setdefault(key(cell), " ".join(cell.split()))
         order = {each: place for place, each in enumerate(sorted(spellings))}
         place_of = {cell: order[key(cell)] for cell in counts}
-        places = np.array([place_of.get(cell, np.nan) for cell in self.cells.tolist()], float)
+        places = np.fromiter(map(place_of.get, self.cells, repeat(np.nan)), float, len(self.cells))
         return tuple(spellings[each] for each in order), places
 
-    @cached_property
+    @property
     def values(self) -> Array:
         """Its numbers, without the gaps."""
         values: Array = self.numbers[~np.isnan(self.numbers)]
@@ -62,7 +66,7 @@ class Column:
 
     @cached_property
     def distinct(self) -> int:
-        return len(np.unique(self.values) if self.kind in ("number", "date") else set(self.cells[~self.gaps].tolist()))
+        return len(np.unique(self.values) if self.kind in ("number", "date") else set(compress(self.cells, ~self.gaps)))
 
     @cached_property
     def is_whole(self) -> bool:
@@ -70,8 +74,12 @@ class Column:
 
     @cached_property
     def is_prose(self) -> bool:
-        sample = self.cells[~self.gaps][:2000].tolist()
-        return self.kind == "text" and sum(len(cell.split()) for cell in sample) > 2.5 * len(sample)
+        sample = self.first(2000) if self.kind == "text" else []
+        return sum(len(cell.split()) for cell in sample) > 2.5 * len(sample)
+
+    def first(self, count: int) -> list[str]:
+        """Of its cells that are no gaps."""
+        return list(islice(compress(self.cells, ~self.gaps), count))
 
     def with_guess(self, text: str, key: str = "", otherwise: str = "") -> "Column":
         return replace(self, guesses=(*self.guesses, Guess(f"“{self.name}”: {text}", key, otherwise)))
@@ -79,7 +87,7 @@ class Column:
 
 def read_columns(grid: Grid, progress: Progress = unwatched) -> tuple[list[Column], str | None]:
     """And the decimal mark, if the file shows or the user says which it is."""
-    marks = numerals.marks_in(cell for cells in grid.columns for cell in _marked(cells)[:_SAMPLE].tolist())
+    marks = numerals.marks_in(cell for cells in grid.columns for cell in islice(cells.holding(".", ","), _SAMPLE))
     mark = grid.options.decimal or (marks.pop() if len(marks) == 1 else None)
     columns: list[Column] = []
     for place, (name, cells) in enumerate(zip(grid.names, grid.columns, strict=True)):
@@ -90,17 +98,14 @@ def read_columns(grid: Grid, progress: Progress = unwatched) -> tuple[list[Colum
     return columns, mark
 
 
-def _marked(cells: Array) -> Array:
-    """Those that hold a point or a comma."""
-    found: Array = cells[(np.strings.find(cells, ".") >= 0) | (np.strings.find(cells, ",") >= 0)]
-    return found
-
-
-def _as_dates(name: str, cells: Array, options: Options) -> Column | None:
-    sample = [cell for cell in cells[:: 1 + len(cells) // _SAMPLE].tolist() if not numerals.is_gap(cell)]
-    if not any(map(dates.is_date, sample[:3])) or sum(map(dates.is_date, sample)) < 0.9 * len(sample):
+def _as_dates(name: str, cells: Cells, options: Options) -> Column | None:
+    spread = (cell for cell in islice(cells, 0, None, 1 + len(cells) // _SAMPLE) if not numerals.is_gap(cell))
+    if not any(map(dates.is_date, sample := list(islice(spread, 3)))):
         return None
-    texts, key = cells.tolist(), f"day-first:{name}"
+    sample += spread
+    if sum(map(dates.is_date, sample)) < 0.9 * len(sample):
+        return None
+    texts, key = list(cells), f"day-first:{name}"
     day_first = shown = dates.day_comes_first(set(texts))
     if shown is None:  # the reading that makes the smaller jumps from row to row
         jumps = [np.nansum(np.abs(np.diff(dates.moments_of(texts[:5000], day_first=each)))) for each in (True, False)]
@@ -109,7 +114,7 @@ def _as_dates(name: str, cells: Array, options: Options) -> Column | None:
     if (unread := np.isnan(moments)).mean() > 0.5:
         return None
     gaps = unread.copy()
-    gaps[unread] = [numerals.is_gap(cell) for cell in cells[unread].tolist()]
+    gaps[unread] = [numerals.is_gap(cell) for cell in compress(texts, unread)]
     column = Column(name, cells, dates.in_years(moments), np.flatnonzero(unread & ~gaps), gaps, "date", moments=moments)
     if shown is not None:
         return column
@@ -117,15 +122,14 @@ def _as_dates(name: str, cells: Array, options: Options) -> Column | None:
     return column.with_guess(f"the {first} comes first in {sample[0]}", key, f"The {other} does")
 
 
-def _read_column(name: str, cells: Array, grid: Grid, mark: str | None) -> Column:
+def _read_column(name: str, cells: Cells, grid: Grid, mark: str | None) -> Column:
     may_group = mark is None and grid.options.separator not in ("comma", None)
     if (
-        not (may_group and numerals.grouping_mark(cells[:_SAMPLE].tolist()))
+        not (may_group and numerals.grouping_mark(islice(cells, _SAMPLE)))
         and (numbers := _plain_numbers(cells, mark)) is not None
     ):
         return Column(name, cells, numbers, np.zeros(0, int), np.isnan(numbers), "number")
-    texts = cells.tolist()
-    counts = Counter(texts)
+    counts = Counter(cells)
     unit = numerals.shared_unit([cell for cell in counts if not numerals.is_gap(cell)])
     found = {cell: numerals.readings(cell.removesuffix(unit)) for cell in counts}
     words = [cell for cell in counts if not found[cell] and not numerals.is_gap(cell)]
@@ -145,23 +149,23 @@ def _read_column(name: str, cells: Array, grid: Grid, mark: str | None) -> Colum
         )
     if unclear and not mark and "," in unclear:
         either = " or ".join(f"{value:g}" for value in sorted(found[unclear].values()))
-        place = f"line {grid.lines[texts.index(unclear)]}, column “{name}”"
+        place = f"line {grid.lines[indexOf(cells, unclear)]}, column “{name}”"
         raise UnclearDecimalMarkError(f"{place}: “{unclear}” could be {either}. Choose the decimal mark.")
     values = {cell: found[cell].get(mark or "point", next(iter(found[cell].values()))) for cell in numeric}
-    numbers = np.array([values.get(cell, np.nan) for cell in texts])
+    numbers = np.fromiter(map(values.get, cells, repeat(np.nan)), float, len(cells))
     numbers[np.abs(numbers) > LARGEST_VALUE] = np.nan
     if not is_number:
         return _as_labels(name, cells, numbers, counts, grid.options)
-    gaps = np.isin(cells, [cell for cell in counts if numerals.is_gap(cell)])
+    gaps = _among(cells, filter(numerals.is_gap, counts))
     column = Column(name, cells, numbers, np.flatnonzero(np.isnan(numbers) & ~gaps), gaps, "number")
     return column.with_guess(f"{unclear} is read as {precise(values[unclear])}") if unclear and mark else column
 
 
-def _as_labels(name: str, cells: Array, numbers: Array, counts: Counter[str], options: Options) -> Column:
+def _as_labels(name: str, cells: Cells, numbers: Array, counts: Counter[str], options: Options) -> Column:
     na_key, case = f"na:{name}", f"case:{name}"
     has_na = "NA" in counts and options.turns(na_key, na_is_a_label(counts))
     blank = [cell for cell in counts if cell.casefold() in numerals.GAPS and not (has_na and cell == "NA")]
-    gaps, filled = np.isin(cells, blank), Counter({cell: count for cell, count in counts.items() if cell not in blank})
+    gaps, filled = _among(cells, blank), Counter({cell: count for cell, count in counts.items() if cell not in blank})
     variants = case_variants(filled) if len(filled) <= 4 * MOST_CLASSES else []
     keeps_case = bool(variants) and options.turns(case, case_matters(filled))
     labels, rows = len(set(map(case_key if keeps_case else label_key, filled))), filled.total()
@@ -191,15 +195,18 @@ def _without_gap_code(column: Column, options: Options) -> Column:
     return column.with_guess(f"{precise(code)} stands for a gap", key, "It is a number")
 
 
-def _plain_numbers(cells: Array, mark: str | None) -> Array | None:
-    """The usual case in a few array operations: nothing but numbers and the commonest gaps."""
-    if (np.strings.find(cells, "_") >= 0).any() or (mark == "comma" and (np.strings.find(cells, ".") >= 0).any()):
+def _among(cells: Cells, some: Iterable[str]) -> Array:
+    return np.fromiter(map(set(some).__contains__, cells), bool, len(cells))
+
+
+def _plain_numbers(cells: Cells, mark: str | None) -> Array | None:
+    """The usual case, with no Python for each cell: nothing but numbers and the commonest gaps."""
+    if any(cells.holding("_", ".") if mark == "comma" else cells.holding("_")):
         return None
-    gaps = (cells == "") | (cells == "NA") | (cells == "?")
-    numbers, filled = np.full(len(cells), np.nan), cells[~gaps]
+    filled: Iterable[str] = map(dict.fromkeys(["", "NA", "?"], "nan").get, *tee(cells))
+    filled = map(methodcaller("replace", ",", "."), filled) if mark == "comma" else filled
     try:
-        with np.errstate(all="ignore"):
-            numbers[~gaps] = (np.strings.replace(filled, ",", ".") if mark == "comma" else filled).astype(float)
+        numbers = np.fromiter(map(float, filled), float, len(cells))
     except ValueError:
         return None
     return None if (np.abs(numbers) > LARGEST_VALUE).any() else numbers

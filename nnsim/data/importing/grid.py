@@ -1,13 +1,15 @@
 """A file's table as cells of text: found among its titles, comments and empty lines."""
 
+from array import array
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
+from operator import countOf
 
 import numpy as np
-from numpy.dtypes import StringDType
 
 from nnsim.data.importing import records
+from nnsim.data.importing.cells import Cells
 from nnsim.data.importing.containers import format_of
 from nnsim.data.importing.declared import Declared, Listing, arrays_in, listing_in, listing_of
 from nnsim.data.importing.header import declarations, find_header
@@ -28,7 +30,7 @@ _SUMMARIES = ("total", "totals", "grand total", "sum", "mean", "average")
 @dataclass(frozen=True, eq=False)
 class Grid:
     names: list[str]
-    columns: list[Array]  # of text, without surrounding spaces
+    columns: list[Cells]
     lines: Array  # where each row stands in the file, from 1
     options: Options  # as they were worked out
     sheets: list[str]
@@ -72,7 +74,13 @@ def listed_grid(listing: Listing, options: Options) -> Grid:
         raise NnsimError("It has no rows of data.")
     rows, found = np.arange(len(listing.columns[0])) + 1, replace(options, separator=None, header=True, decimal="point")
     return Grid(
-        _unique(listing.names), listing.columns, rows, found, [], [f"read as {listing.format}"], listing.declared
+        _unique(listing.names),
+        [Cells(each.tolist()) for each in listing.columns],
+        rows,
+        found,
+        [],
+        [f"read as {listing.format}"],
+        listing.declared,
     )
 
 
@@ -96,13 +104,15 @@ def _assemble(rows: Iterator[Record], options: Options) -> Grid:
         _check_commas(head[start - 1], [cells for _, cells in head[start:]], width)
     cells, lines = _body(chain(head[start:], rows), width, notes)
     while len(lines) > 1 and any(
-        column[-1].casefold().rstrip(":") in _SUMMARIES and column[-1] not in column[:-1] for column in cells[:2]
+        column[-1].casefold().rstrip(":") in _SUMMARIES and countOf(column, column[-1]) == 1 for column in cells[:2]
     ):
         notes.append(f"line {lines[-1]} left out as a summary")
-        cells, lines = [column[:-1] for column in cells], lines[:-1]
-    names = _names(header, width, last_is_empty=not (cells[-1] != "").any())
+        lines = lines[:-1]
+        for column in cells:
+            column.remove_last()
+    names = _names(header, width, last_is_empty=not any(cells[-1]))
     # A column is dropped if it is wholly empty. With a name but no values, it stays, to be seen.
-    kept = [index for index in range(width) if names[index] or (cells[index] != "").any()]
+    kept = [index for index in range(width) if names[index] or any(cells[index])]
     names = _unique([names[index] or f"column {place + 1}" for place, index in enumerate(kept)])
     return Grid(
         names, [cells[index] for index in kept], lines, replace(options, header=header is not None), [], notes, declared
@@ -120,9 +130,8 @@ def _check_commas(above: Record, rows: list[list[str]], width: int) -> None:
         )
 
 
-def _body(rows: Iterator[Record], width: int, notes: list[str]) -> tuple[list[Array], Array]:
-    blocks: list[Array] = []
-    lines: list[int] = []
+def _body(rows: Iterator[Record], width: int, notes: list[str]) -> tuple[list[Cells], Array]:
+    columns, lines = [Cells() for _ in range(width)], array("q")
     pending: list[list[str]] = []
     odd: list[tuple[int, int]] = []  # the places and widths of short lines, which are harmless only if no row follows
     for line, cells in rows:
@@ -143,15 +152,20 @@ def _body(rows: Iterator[Record], width: int, notes: list[str]) -> tuple[list[Ar
         pending.append(cells)
         lines.append(line)
         if len(pending) * width >= _CELLS_AT_ONCE:
-            blocks.append(np.strings.strip(np.array(pending, StringDType())))
+            _add(pending, columns)
             pending = []
             check_extent(len(lines), width)
     check_extent(len(lines), width)
     if not lines:
         raise NnsimError("It has no rows of data.")
     notes += [f"{counted(len(odd), 'line')} below the table left out"] if odd else []
-    blocks.append(np.strings.strip(np.array(pending, StringDType()).reshape(-1, width)))
-    return [np.concatenate([block[:, index] for block in blocks]) for index in range(width)], np.array(lines)
+    _add(pending, columns)
+    return columns, np.array(lines)
+
+
+def _add(rows: list[list[str]], columns: list[Cells]) -> None:
+    for column, texts in zip(columns, zip(*rows, strict=True), strict=False):
+        column.extend(texts)
 
 
 def _names(header: list[str] | None, width: int, *, last_is_empty: bool) -> list[str]:

@@ -78,12 +78,12 @@ def timing_of_rows(columns: list[Column], targets: tuple[int, ...]) -> Timing | 
 def _values(column: Column) -> Array | None:
     if column.kind in ("number", "date"):
         return column.numbers
-    sample = column.cells[~column.gaps][:200].tolist()
+    sample = column.first(200)
     if all(map(dates.is_time_of_day, sample)):
-        return dates.moments_of(column.cells.tolist(), day_first=False)
+        return dates.moments_of(list(column.cells), day_first=False)
     if all(cell[:3].casefold() in _MONTHS for cell in sample):
         months = {name: number for number, name in enumerate(_MONTHS)}
-        return np.array([months.get(cell[:3].casefold(), np.nan) for cell in column.cells.tolist()], float)
+        return np.array([months.get(cell[:3].casefold(), np.nan) for cell in list(column.cells)], float)
     return None
 
 

@@ -160,7 +160,7 @@ def _examples(plan: Plan, targets: Targets, guesses: list[Guess]) -> Table:
     kept = np.isnan(targets.values).sum(axis=1) == 0
     if plan.uses[plan.inputs[0]].kind == "text":
         kept &= ~(column := plan.columns[plan.inputs[0]]).gaps
-        texts = column.cells[kept].tolist()
+        texts = list(compress(column.cells, kept))
         table = sentence_table(texts, targets.values[kept], (), kept[kept], Vocabulary((UNKNOWN,)))
     else:
         table = _rows(plan, targets.values)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.dtypes import StringDType
 
+from nnsim.data.importing.cells import Cells
 from nnsim.data.importing.declared import Declared
 from nnsim.data.importing.grid import Grid
 from nnsim.data.importing.options import Options
@@ -30,7 +31,13 @@ def grid_of(table: Table) -> Grid:
     if table.origin and table.origin.by_date and table.test.any():
         declared = replace(declared, test=table.test)
     return Grid(
-        names, [each.astype(StringDType()) for each in columns], rows, Options(decimal="point"), [], [], declared
+        names,
+        [Cells(each.astype(StringDType()).tolist()) for each in columns],
+        rows,
+        Options(decimal="point"),
+        [],
+        [],
+        declared,
     )
 
 

@@ -43,7 +43,7 @@ def usual_use(grid: Grid, column: Column, place: int) -> Use:
 
 
 def _why_no_category(column: Column) -> str:
-    sample = column.cells[~column.gaps][:2000].tolist()
+    sample = column.first(2000)
     if all(map(is_time_of_day, sample)):
         return "times"
     if all(cell[0].isdecimal() and " " in cell for cell in sample):

@@ -83,7 +83,7 @@ def run(source: str | None, document: Document | None, refusal: str = "") -> NoR
 def settle(window: Window) -> None:
     """Runs the window until it has nothing left to read or compute."""
     QApplication.processEvents()
-    while window.files.job.busy or not window.controller.idle:
+    while window.files.job.busy or window.files.saving.busy or not window.controller.idle:
         time.sleep(0.001)
         QApplication.processEvents()
     QApplication.processEvents()  # lays out what the last frame changed

@@ -68,7 +68,7 @@ class Window(QMainWindow):
         self.exporting, self._own_keys = JobBar(), OwnKeys(self)
         self._place, self.others = Place(), list[Window]()
         self._desk, self._plots = QByteArray(), QByteArray()  # as they were before presenting
-        for job in (self.files.job, self.exporting):
+        for job in (self.files.job, self.files.saving, self.exporting):
             self.statusBar().addPermanentWidget(job)
             job.hide()
         self.setAcceptDrops(True)
@@ -229,6 +229,7 @@ class Window(QMainWindow):
         self.workspace.detach()
 
     def _stop(self) -> None:
+        self.files.saving.wait()
         for job in (self.files.job, self.exporting):
             job.cancel()
         self.files.autosave.stop()

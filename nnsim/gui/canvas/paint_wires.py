@@ -35,11 +35,6 @@ def _pen(size: int, crowded: bool) -> QPen:
     return theme.pen(colour, width, dashed=size < 0)
 
 
-def _weights(scene: Scene, bundle: Bundle) -> Array:
-    weights: Array = scene.document.connection_by_ends[bundle.ends].weights[bundle.rows, bundle.columns]
-    return weights
-
-
 def _is_lit(scene: Scene, ends: tuple[str, str], wire: Wire | None = None) -> bool:
     light = scene.spotlight
     if light is None or ends in light.connections or wire in light.wires:
@@ -57,11 +52,11 @@ def paint_wires(painter: QPainter, scene: Scene) -> None:
     batches: dict[tuple[bool, int], list[QLineF | QPainterPath]] = {}
     picked = []
     for bundle in scene.geometry.bundles:
-        values = _weights(scene, bundle)["value"]
+        values = bundle.group.field(scene.document, "value")
         sizes = np.sign(values) * np.ceil(_SIZES * np.tanh(np.abs(values) / 2.5))
         for index, (wire, size) in enumerate(zip(bundle.wires, sizes.astype(int).tolist(), strict=True)):
             shape = bundle.curves[index] if index in bundle.curves else bundle.lines[index]
-            batches.setdefault((_is_lit(scene, bundle.ends, wire), size), []).append(shape)
+            batches.setdefault((_is_lit(scene, bundle.group.ends[index], wire), size), []).append(shape)
             if _is_picked(scene, wire):
                 picked.append(shape)
     painter.setOpacity(1)
@@ -152,14 +147,15 @@ def paint_wire_labels(painter: QPainter, scene: Scene) -> None:
     urgent: list[Label] = []
     wanted: list[Label] = []
     spare: list[Label] = []
-    locks = []
+    locked = []
     # Numbers that are worked by hand drop their zeros. Those that stream past keep them, so as not to jitter.
     by_hand = (
         scene.document.step_by != "epoch" or scene.document.spiking or scene.document.training.kind.counts_mistakes
     )
     text = partial(trimmed if by_hand else fixed, decimals=min(scene.document.view.decimals, 4 if by_hand else 3))
     for bundle in geometry.bundles:
-        for index, (value, learned) in enumerate(_weights(scene, bundle)[["value", "learned"]].tolist()):
+        values, are_learned = (bundle.group.field(scene.document, name).tolist() for name in ("value", "learned"))
+        for index, (value, learned) in enumerate(zip(values, are_learned, strict=True)):
             wire, marks = bundle.wires[index], scene.marks
             value = marks.moved.get(wire, value) if marks else value
             if marks and wire in marks.wires:
@@ -170,14 +166,14 @@ def paint_wire_labels(painter: QPainter, scene: Scene) -> None:
                 label = Label(bundle, index, text(value), theme.NEGATIVE if value < 0 else theme.POSITIVE)
                 (wanted if on_request or wire[1] in alone else spare).append(label)
             if not learned:
-                locks.append(bundle.point_at(index, 0.82))
+                locked.append((bundle, index))
     font = theme.font(theme.LARGE if geometry.wire_count <= 8 and geometry.radius > 30 else theme.SMALL, tabular=True)
     taken = [rect for card in geometry.cards for rect in (card.rect, card.caption_rect)]
     taken += [matrix.rect for matrix in geometry.matrices]
     handled = (card for card in geometry.cards if card.role == "hidden" and not scene.bare)
     taken += [square(centre, 9) for card in handled for centre in card.buttons().values()]
     taken += paint_marks.overhangs(scene)
-    locks = locks if len(locks) <= _MOST_LOCKS else []
+    locks = [bundle.point_at(index, 0.82) for bundle, index in locked] if len(locked) <= _MOST_LOCKS else []
     taken += [square(point, theme.px(9)) for point in locks]
     labels: list[QRectF] = []
     placed = [(label, label.place(font, taken, labels, insist=True)) for label in urgent]
@@ -186,7 +182,9 @@ def paint_wire_labels(painter: QPainter, scene: Scene) -> None:
     placed += others if by_hand or all(rect for _, rect in others) else []  # a few of many would only be clutter
     for label, rect in reversed(placed):
         if rect:
-            lit = label.border == theme.ACCENT or _is_lit(scene, label.bundle.ends, label.bundle.wires[label.index])
+            lit = label.border == theme.ACCENT or _is_lit(
+                scene, label.bundle.group.ends[label.index], label.bundle.wires[label.index]
+            )
             painter.setOpacity(1)
             draw_pill(painter, rect, label.border if lit else theme.LINE)
             painter.setOpacity(1 if lit else 0.55)

@@ -66,7 +66,7 @@ class RowsModel(PlanModel):
             return precise(column.numbers[row])
         if column.kind == "date" and not np.isnan(column.numbers[row]):
             return as_written(column.numbers[row])
-        return "gap" if column.gaps[row] else shorten(str(column.cells[row]), 40, placeholder="…") or "…"
+        return "gap" if column.gaps[row] else shorten(column.cells[row], 40, placeholder="…") or "…"
 
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if self.plan is None:

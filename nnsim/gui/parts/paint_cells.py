@@ -52,8 +52,8 @@ def _charge(scene: Scene, key: int, cell: Cell) -> float:
 
 def paint_cells(painter: QPainter, scene: Scene) -> None:
     ages, geometry = _ages(scene), scene.geometry
-    for bundle in (bundle for bundle in geometry.bundles if scene.document.connection_by_ends[bundle.ends].delay):
-        weights = scene.document.connection_by_ends[bundle.ends].weights["value"][bundle.rows, bundle.columns]
+    for bundle in (bundle for bundle in geometry.bundles if bundle.group.delayed):
+        weights = bundle.group.field(scene.document, "value")
         for index, ((source, target), weight) in enumerate(zip(bundle.wires, weights, strict=True)):
             line = QLineF(*(bundle.point_at(index, share) for share in (0.8 if index in bundle.curves else 0, 1)))
             colour = theme.NEGATIVE if weight < 0 else theme.POSITIVE

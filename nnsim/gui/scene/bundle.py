@@ -1,4 +1,4 @@
-"""A connection drawn wire by wire. A wire is straight unless it has to curve round a neuron."""
+"""Wires on the screen. A wire is straight unless it has to curve round a neuron."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF
 from PySide6.QtGui import QPainterPath
 
+from nnsim.gui.scene.wiring import Wires
 from nnsim.maths import Array
 from nnsim.model.layers import Wire
 
@@ -50,12 +51,13 @@ def bows_around(points: Array, neurons: Array, radius: float) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class Bundle:
-    ends: tuple[str, str]
-    rows: Array
-    columns: Array
+    group: Wires
     points: Array  # (wires, 4): x and y of each start, then of each end
-    wires: list[Wire]
     bows: Array
+
+    @property
+    def wires(self) -> list[Wire]:
+        return self.group.keys
 
     @cached_property
     def lines(self) -> list[QLineF]:

@@ -15,6 +15,7 @@ from PySide6.QtGui import QFont, QFontMetrics
 from nnsim.explain.notation import Notation
 from nnsim.gui.look import theme
 from nnsim.gui.scene.bundle import Bundle, bows_around
+from nnsim.gui.scene.wiring import Wires, wiring_of
 from nnsim.maths import Array
 from nnsim.model.blocks import TransformerBlock, folded_blocks
 from nnsim.model.document import Document
@@ -23,8 +24,7 @@ from nnsim.model.edits.layout import Point
 from nnsim.model.layers import Connection, Layer, Neuron, Role
 from nnsim.parts.part import Part
 
-MOST_WIRES_IN_BUNDLE = 256  # a larger connection is drawn as a matrix
-MOST_WIRES = 600
+_MOST_MOVED_ASIDE = 40  # matrices. More would make a tower that shrinks the network to nothing.
 NOTE_WIDTH, NOTE_PADDING = 210, 8
 NAME_WIDTH = 130
 BUTTON_RADIUS = 10.0
@@ -129,24 +129,12 @@ class Geometry:
         for role, part in dict.fromkeys((layer.role, layer.part) for layer in document.layers):
             self._group(role, part)
         self.card_of = {key: card for card in self.cards for key in card.inside or card.keys}
-        self.bundles: list[Bundle] = []
+        lines, pictures = wiring_of(document)
+        self.bundles = [self._bundle(group) for group in lines]
         self.matrices: list[Matrix] = []
-        drawn = 0
-        outside = (c for c in document.connections if not self.share_a_block(c.source, c.target))
-        for connection in sorted(outside, key=lambda each: int(each.wired.sum())):
-            drawn += (count := int(connection.wired.sum()))
-            if connection.delay and not document.layer_by_id[connection.target].model:
-                self.matrices.append(self._loop(connection))
-            elif (
-                count > MOST_WIRES_IN_BUNDLE
-                or drawn > MOST_WIRES
-                or not connection.plain
-                or any(n.words for n in document.ends(connection))
-                or document.layer_by_id[connection.target].part.ports
-            ):
-                self.matrices.append(self._matrix(connection))
-            else:
-                self.bundles.append(self._bundle(connection))
+        for connection in pictures:
+            loops = connection.delay and not document.layer_by_id[connection.target].model
+            self.matrices.append(self._loop(connection) if loops else self._matrix(connection))
         self.wire_count = sum(len(bundle.wires) for bundle in self.bundles)
         self.notes = [self._note(note.text, camera.to_screen(note.x, note.y)) for note in document.notes]
 
@@ -276,14 +264,24 @@ class Geometry:
             keys = [neuron.key for neuron in sorted(column, key=lambda n: n.y)]
             self.cards.append(Card(keys, role, self._padded(_union([self.box(key) for key in keys]))))
 
-    def _bundle(self, connection: Connection) -> Bundle:
-        source, target = self.document.ends(connection)
-        rows, columns = np.nonzero(connection.wired)
-        start, end = self.centres[source.id][rows], self.centres[target.id][columns]
+    @cached_property
+    def _anchors(self) -> tuple[dict[int, int], Array]:
+        """A row for each neuron of a layer that has lines: its centre, and the left and right of its strip, or NaN."""
+        named = {name for group in wiring_of(self.document)[0] for ends in group.places for name in ends}
+        layers = [layer for layer in self.document.layers if layer.id in named]
+        sides = [(r.left(), r.right()) if (r := self.strips.get(each.id)) else (np.nan, np.nan) for each in layers]
+        centres = np.concatenate([self.centres[layer.id] for layer in layers])
+        rows = {key: row for row, key in enumerate(key for layer in layers for key in layer.keys)}
+        return rows, np.hstack([centres, np.repeat(sides, list(map(len, layers)), axis=0)])
+
+    def _bundle(self, group: Wires) -> Bundle:
+        rows, anchors = self._anchors
+        sources, targets = (anchors[[rows[wire[side]] for wire in group.keys]] for side in (0, 1))
+        start, end = sources[:, :2], targets[:, :2]
         # Left to right, wires meet at the neurons' sides. Otherwise they run from centre to centre.
         span = end - start
         along = span / np.maximum(np.hypot(span[:, :1], span[:, 1:]), 1e-9)
-        if connection.delay:  # wires may run both ways, so each keeps to its own side
+        if group.delayed:  # wires may run both ways, so each keeps to its own side
             aside = along[:, ::-1] * (0.3, -0.3)
             start, end = start + (0.95 * along + aside) * self.radius, end + (aside - 0.95 * along) * self.radius
             to_itself = ~span.any(axis=1)
@@ -292,21 +290,19 @@ class Geometry:
         else:
             along[span[:, 0] > 3 * self.radius] = (1, 0)
             start, end = start + along * self.radius, end - along * self.radius
-        if source.id in self.strips:
-            start[:, 0] = self.strips[source.id].right()
-        if target.id in self.strips:
-            end[:, 0] = self.strips[target.id].left()
-        wires = [
-            (source.neurons[row].key, target.neurons[column].key) for row, column in zip(rows, columns, strict=True)
-        ]
-        others = [self.centres[each.id] for each in self.document.layers if each not in (source, target)]
-        points = np.hstack([start, end])
-        bows = bows_around(points, np.vstack([np.zeros((0, 2)), *others]), self.radius)
-        return Bundle((source.id, target.id), rows, columns, points, wires, bows)
+        for ends, side in ((start, sources[:, 3]), (end, targets[:, 2])):
+            np.copyto(ends[:, 0], side, where=~np.isnan(side))
+        own, points = {name for ends in group.places for name in ends}, np.hstack([start, end])
+        others = np.concatenate([np.zeros((0, 2)), *(each for name, each in self.centres.items() if name not in own)])
+        return Bundle(group, points, bows_around(points, others, self.radius))
 
     def _ends(self, connection: Connection) -> list[QRectF]:
         layers = self.document.ends(connection)
         return [_union([card.rect for card in {self.card_of[key] for key in layer.keys}]) for layer in layers]
+
+    def _obstacles(self) -> list[QRectF]:
+        is_few = len(self.matrices) < _MOST_MOVED_ASIDE
+        return [*(card.rect for card in self.cards), *(matrix.rect for matrix in self.matrices)] if is_few else []
 
     def _loop(self, connection: Connection) -> Matrix:
         (source, target), (rows, columns) = self._ends(connection), connection.matrix.shape
@@ -318,7 +314,7 @@ class Geometry:
         )
         rect.moveCenter((source.center() + target.center()) / 2)
         rect.moveBottom(min(source.top(), target.top()) - theme.px(26))
-        for other in sorted([*(c.rect for c in self.cards), *(m.rect for m in self.matrices)], key=lambda r: -r.top()):
+        for other in sorted(self._obstacles(), key=lambda r: -r.top()):
             if rect.intersects(other.adjusted(0, -22, 0, 22)):
                 rect.moveBottom(other.top() - 26)
         return Matrix((connection.source, connection.target), rect, source, target, loops=True)
@@ -342,10 +338,7 @@ class Geometry:
         rect = QRectF(0, 0, side * max(0.3, min(1, columns / rows)), side * max(0.3, min(1, rows / columns)))
         rect.moveCenter(QPointF((source.right() + target.left()) / 2, (source.center() + target.center()).y() / 2))
         # A connection that skips a layer would put its picture under that layer.
-        for other in [
-            *(card.rect for card in self.cards if card.rect not in (source, target)),
-            *(matrix.rect for matrix in self.matrices),
-        ]:
+        for other in [each for each in self._obstacles() if each not in (source, target)]:
             if rect.intersects(other):
                 rect.moveBottom(other.top() - 28)
         return Matrix((connection.source, connection.target), rect, source, target)

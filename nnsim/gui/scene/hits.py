@@ -120,7 +120,7 @@ def connection_at(geometry: Geometry, point: QPointF) -> tuple[str, str] | None:
     if any(card.rect.contains(point) for card in geometry.cards):
         return None
     if nearest := _nearest_wire(geometry, point, BUNDLE_REACH):
-        return nearest[0].ends
+        return nearest[0].group.ends[nearest[1]]
     return next(
         (
             matrix.ends

@@ -1,13 +1,12 @@
 """New, open and save, with the recent files and the question about unsaved work."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import cast
 
 from PySide6.QtCore import QFileInfo, QSettings, Qt
-from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from nnsim.errors import NnsimError
 from nnsim.explain.contents import in_document
@@ -27,6 +26,7 @@ from nnsim.model.problems import Fix, Problem
 from nnsim.text import counted, in_order
 
 _FILTER = "nnsim documents (*.nnsim);;All files (*)"
+_QUICK_SAVE = 0.04  # seconds
 _MOST_RECENT, _MOST_OWN_LESSONS = 8, 24
 _OWN_LESSON_KEYS = "own_lesson_files", "own_lesson_titles"
 Button = QMessageBox.StandardButton
@@ -43,15 +43,6 @@ def tell(parent: QWidget, text: str, buttons: Button = Button.Ok, labels: dict[B
     return answer
 
 
-@contextmanager
-def _waiting() -> Iterator[None]:
-    QApplication.setOverrideCursor(Qt.CursorShape.WaitCursor)
-    try:
-        yield
-    finally:
-        QApplication.restoreOverrideCursor()
-
-
 def _texts(document: Document) -> list[str]:
     return [page.text for page in document.pages]
 
@@ -65,8 +56,9 @@ class Files:
         self._shipped = _texts(workspace.document) if source and is_lesson(source) else None
         self._lesson = source if source and is_lesson(source) else None  # the shipped one that is open
         self._recovered_from: Path | None = None
+        self._saves = 0  # that have succeeded
         self._stamp = stamp_of(self.path) if self.path else None  # of the file, as it was last read or written here
-        self.job, self.autosave = JobBar(), Autosave(workspace)
+        self.job, self.saving, self.autosave = JobBar(), JobBar(), Autosave(workspace)
         self.autosave.timer.timeout.connect(self.notice_other_saves)
 
     @property
@@ -75,7 +67,7 @@ class Files:
 
     def notice_other_saves(self) -> None:
         """Once another window or program has replaced the file, the work in this one is saved nowhere."""
-        if self._was_replaced and not self._workspace.modified:
+        if self._was_replaced and not (self._workspace.modified or self.saving.busy):
             self._workspace.mark_saved(None)
 
     @property
@@ -194,21 +186,26 @@ class Files:
             self._workspace.mark_saved(None)
             self.autosave.take_over(draft)
 
-    def save(self) -> bool:
+    def save(self) -> None:
+        """A large document is saved while the window goes on."""
+        self.saving.wait()
         if self.path is None:
-            return self.save_as()
+            self.save_as()
+            return
         if self._was_replaced and stamp_of(self.path):
             text = f"{self.path.name} has been saved by another window or program since this one read it."
             labels = {Button.Save: "Save as another file…", Button.Discard: "Replace it"}
             answer = tell(self._window, text, Button.Save | Button.Discard | Button.Cancel, labels)
+            if answer == Button.Save:
+                self.save_as(self.path.with_stem(f"{self.path.stem} 2"))
             if answer != Button.Discard:
-                return answer == Button.Save and self.save_as(self.path.with_stem(f"{self.path.stem} 2"))
-        return self._save_to(self.path)
+                return
+        self._save_to(self.path)
 
-    def save_as(self, suggested: Path | None = None) -> bool:
+    def save_as(self, suggested: Path | None = None) -> None:
         name = (suggested or self.path or self._recovered_from or Path("network.nnsim")).name
-        path = self.ask_where("Save as", name, _FILTER, in_document(self._workspace.document))
-        return path is not None and self._save_to(path)
+        if path := self.ask_where("Save as", name, _FILTER, in_document(self._workspace.document)):
+            self._save_to(path)
 
     def save_copy(self, title: str, name: str, document: Document) -> None:
         try:
@@ -241,6 +238,7 @@ class Files:
     def may_discard(self) -> bool:
         commit_typing(self._window)
         self._workspace.interrupted.emit()
+        self.saving.wait()
         self.notice_other_saves()
         if not self._workspace.modified or self._keep_lesson():
             return True
@@ -249,7 +247,12 @@ class Files:
             f"Save the changes to “{self.name}”{f' in {self.path.name}' if self.path else ''}?",
             Button.Save | Button.Discard | Button.Cancel,
         )
-        return self.save() if answer == Button.Save else answer == Button.Discard
+        if answer != Button.Save:
+            return answer == Button.Discard
+        saves = self._saves
+        self.save()
+        self.saving.wait()
+        return self._saves > saves
 
     @property
     def folder(self) -> Path:
@@ -266,26 +269,29 @@ class Files:
         self._workspace.open(document)
         self.remember()
 
-    def _save_to(self, path: Path) -> bool:
+    def _save_to(self, path: Path) -> None:
         commit_typing(self._window)
+        self.saving.wait()
         document = self._workspace.document
-        try:
-            with _waiting():
-                write_file(document, path)
-        except NnsimError as error:
-            tell(self._window, f"{error}\nYour work is still open. Save as can put it somewhere else.")
-            return False
+        self.saving.start(
+            "Saving…",
+            partial(write_file, document, path),
+            lambda _: self._on_saved(document, path),
+            lambda cause: tell(self._window, f"{cause}\nYour work is still open. Save as can put it somewhere else."),
+        )
+        self.saving.wait(_QUICK_SAVE)
+
+    def _on_saved(self, document: Document, path: Path) -> None:
         is_new, self.path, self._stamp = path != self.path, path, stamp_of(path)
+        self._saves += 1
         self.remember()
         self._workspace.mark_saved(document)
         if is_new and (contents := in_document(document)):
             self._workspace.message.emit(f"Saved {path.name}. {contents}")
-        if self._workspace.modified:
-            updates = document.progress.updates
+        if (updates := document.progress.updates) < self._workspace.present.progress.updates:
             self._workspace.message.emit(
                 f"Saved as it was at update {updates:,}. The later training is not in the file."
             )
-        return True
 
     def show_title(self) -> None:
         file = f" ({self.path.name})" if self.path and self.path.stem != self.name else ""

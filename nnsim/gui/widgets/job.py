@@ -75,6 +75,12 @@ class JobBar(QWidget):
         self._run, self._finish = Run(work), (on_done, on_error)
         self._begin(text)
 
+    def wait(self, seconds: float | None = None) -> None:
+        """If the job ends in that time, it is as if it had been done on this thread."""
+        if self._run:
+            self._run.thread.join(seconds)
+            self._poll()
+
     def follow(self, text: str, work: Generator[float, None, Any], on_done: Callable[[Any], object]) -> None:
         """For work that must be done on the window's thread. It yields its share done, and goes on at the next tick."""
         self.cancel()

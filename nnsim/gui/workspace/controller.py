@@ -18,8 +18,8 @@ from nnsim.model.problems import NOT_TRAINED, Problem
 from nnsim.model.settings import StepSize
 
 FRAME = 1 / 30
-SHORTEST_LEASE, LONGEST_LEASE = 0.008, 0.05
-LEASE_PER_PAINT = 3  # at full speed, a network of pictures, which is slow to paint, gets fewer frames
+PICTURES_FRAME = 1 / 27  # at full speed, a network of pictures, which is slow to paint, gets fewer
+SHORTEST_LEASE = 0.008
 HANDOVER = 0.0015  # the worker stops this long before the next frame, to have its snapshot ready
 SPEEDS = (0.5, 1, 2, 5, 10, 20, 50, 100, 200, math.inf)  # steps a second
 USUAL_SPEEDS: dict[StepSize, float] = {"calculation": 1, "example": 2, "update": 2, "epoch": 20}
@@ -181,10 +181,8 @@ class Controller(QObject):
             self._timer.stop()
             return
         painted, hurries = perf_counter(), updates and math.isinf(self.speed)
-        lease = (
-            min(LEASE_PER_PAINT * (painted - started), LONGEST_LEASE) if hurries and workspace.document.picture else 0
-        )
-        next_frame = max(started + FRAME, painted + max(lease, SHORTEST_LEASE) + HANDOVER)
+        frame = PICTURES_FRAME if hurries and workspace.document.picture else FRAME
+        next_frame = max(started + frame, painted + SHORTEST_LEASE + HANDOVER)
         if not self._worker.busy:
             deadline, studies = next_frame - HANDOVER, workspace.queries.wanted()
             self._studies_now = not (hurries and self._studies_now)  # at full speed, plots get every other frame

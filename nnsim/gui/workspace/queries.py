@@ -1,5 +1,6 @@
 """The studies that views want of the worker, and what it has found."""
 
+from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
@@ -50,6 +51,12 @@ class Queries(QObject):
             return found.study.standalone or found.document is document
 
         return frozenset(name for name in self.wanted() if not is_fresh(name))
+
+    def carry_over(self, old: Document, new: Document) -> None:
+        """What was found of the one holds for the other."""
+        self.findings |= {
+            name: replace(each, document=new) for name, each in self.findings.items() if each.document is old
+        }
 
     def finding(self, name: str) -> Any:
         return self.findings[name].value if name in self.findings else None

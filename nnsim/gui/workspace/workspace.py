@@ -18,7 +18,7 @@ from nnsim.gui.workspace.studies import Study
 from nnsim.model.document import Document, Edit
 from nnsim.model.edits import neurons
 from nnsim.model.edits.homework import require_allowed
-from nnsim.model.edits.layout import computes_the_same, set_view, with_view_of
+from nnsim.model.edits.layout import computes_the_same, has_only_moved, set_view, with_view_of
 from nnsim.model.edits.pages import is_same_work
 from nnsim.model.problems import Problem, find_problems
 from nnsim.model.selection import Selection, page_selection
@@ -174,6 +174,8 @@ class Workspace(QObject):
             is_same_work(self.document, document) and _pages_of(self.document) == _pages_of(document)
         )
         only_looks = computes_the_same(self.document, document)
+        if only_looks and has_only_moved(self.document, document):
+            self.queries.carry_over(self.document, document)
         if only_looks:
             present = document if self.present is self.document else with_view_of(self.present, document)
             self._now = Moment(document, present, self.timeline)

@@ -26,6 +26,10 @@ STRIP_HEIGHT = 420.0
 
 _LOOKS = "student", "title", "notes", "runs", "view", "pages", "page"
 _CONTENTS = "layers", "connections", "neurons", "weights", "bias", "extras", "lifted_from"
+_FACTS = {
+    kind: [each.name for each in fields(kind) if each.name not in (*_LOOKS, *_CONTENTS)]
+    for kind in (Document, Layer, Connection)
+}
 _NEURON_FACTS = attrgetter(*(each.name for each in fields(Neuron) if each.name not in ("name", "x", "y")))
 
 
@@ -134,8 +138,17 @@ def computes_the_same(one: Document, other: Document) -> bool:
     return facts(one) == facts(other)
 
 
+def has_only_moved(one: Document, other: Document) -> bool:
+    """Of two that compute the same: whether only positions and notes differ."""
+
+    def rest(document: Document) -> list[object]:
+        return [document.names(list(document.places)), *(getattr(document, name) for name in _LOOKS if name != "notes")]
+
+    return rest(one) == rest(other)
+
+
 def _facts(thing: Document | Layer | Connection) -> list[object]:
-    return [getattr(thing, each.name) for each in fields(thing) if each.name not in (*_LOOKS, *_CONTENTS)]
+    return [getattr(thing, name) for name in _FACTS[type(thing)]]
 
 
 def with_view_of(document: Document, model: Document) -> Document:

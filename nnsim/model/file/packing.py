@@ -3,7 +3,7 @@
 import base64
 import binascii
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -17,14 +17,16 @@ _TYPES: dict[PackedType, str] = {"uint8": "u1", "int8": "<i1", "int16": "<i2", "
 
 
 def pack(values: Array) -> Rows | Packed:
-    """In the smallest type that loses nothing."""
+    """In the smallest type that loses nothing. Its bytes are left for `JsonText` to turn into Base64."""
     if values.size <= _LARGEST_LISTED:
         rows: Rows = values.tolist()
         return rows
     with np.errstate(all="ignore"):
-        name = next(name for name, code in _TYPES.items() if np.array_equal(values.astype(code), values))
-    content = base64.b64encode(values.astype(_TYPES[name]).tobytes()).decode()
-    return Packed(list(values.shape), name, content)
+        parts = values.flat[:_LARGEST_LISTED], values  # the first tells quickly of most types that they will not do
+        name = next(
+            n for n, code in _TYPES.items() if all(np.array_equal(p.astype(code, copy=False), p) for p in parts)
+        )
+    return Packed(list(values.shape), name, cast(str, np.ascontiguousarray(values, _TYPES[name]).data.cast("B")))
 
 
 def unpack(packed: Packed, key: str) -> Array:

@@ -5,6 +5,7 @@ import secrets
 import shutil
 import time
 import zlib
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -43,7 +44,7 @@ def _require_not_read_only(path: Path) -> None:
     require(os.access(path, os.W_OK) or not os.access(path, os.F_OK), f"{path}: Cannot save it: the file is read-only.")
 
 
-def replace_file(path: Path, content: bytes) -> None:
+def replace_file(path: Path, content: bytes | Iterable[bytes]) -> None:
     """If anything fails, the old file is left whole."""
     _require_not_read_only(path)
     target = Path(os.path.realpath(path))
@@ -51,7 +52,7 @@ def replace_file(path: Path, content: bytes) -> None:
     draft = target.parent / f"{_prefix(target)}{secrets.token_hex(4)}.tmp"
     try:
         with draft.open("xb") as file:
-            file.write(content)
+            file.writelines([content] if isinstance(content, bytes) else content)
             file.flush()
             os.fsync(file.fileno())
         if target.is_file():

@@ -1,6 +1,5 @@
 """From a document to a file that a person can read, saved all or nothing."""
 
-import json
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -9,6 +8,7 @@ import msgspec
 import numpy as np
 
 from nnsim import limits
+from nnsim.data.importing.options import Progress, unwatched
 from nnsim.errors import require
 from nnsim.maths import Array
 from nnsim.model.cells import IN_FILES, STATE_ROWS
@@ -16,6 +16,7 @@ from nnsim.model.document import Document, Page
 from nnsim.model.edits.pages import check_memory, is_same_work, owner, start_of
 from nnsim.model.edits.runs import is_same_data
 from nnsim.model.file.data_section import split_entry, write_data
+from nnsim.model.file.json_text import JsonText
 from nnsim.model.file.packing import pack
 from nnsim.model.file.ports import write_by_port
 from nnsim.model.file.replacing import replace_file
@@ -40,17 +41,19 @@ from nnsim.parts.classic import Competitive
 from nnsim.parts.part import Part
 
 T = TypeVar("T")
-_LINE = 100  # shorter things stay on one line
 
 
-def write_file(document: Document, path: Path) -> None:
-    content = encode(document)
-    most = limits.FILE_BYTES
-    require(len(content) <= most, f"{path}: Cannot save it: it would pass the limit of {most // 10**6} MB.")
-    replace_file(path, content)
+def write_file(document: Document, path: Path, progress: Progress = unwatched) -> None:
+    text, most = _text_of(document), limits.FILE_BYTES
+    require(len(text) <= most, f"{path}: Cannot save it: it would pass the limit of {most // 10**6} MB.")
+    replace_file(path, text.pieces(progress))
 
 
 def encode(document: Document) -> bytes:
+    return b"".join(_text_of(document).pieces(unwatched))
+
+
+def _text_of(document: Document) -> JsonText:
     pages, first = list(document.pages), document
     if pages:
         start, own = start_of(document.pages, document.page), owner(document.pages, document.page)
@@ -65,11 +68,11 @@ def encode(document: Document) -> bytes:
         document.student,
         **msgspec.structs.asdict(_document_entry(replace(first, title=document.title))),
     )
-    content = msgspec.to_builtins(entry)
+    content = msgspec.to_builtins(entry, builtin_types=[memoryview])
     content = {
         key: content[key] for key in sorted(content, key=lambda key: (key != "nnsim", key != "title", key != "student"))
     }
-    return (_format(content) + "\n").encode("utf-8", "backslashreplace")
+    return JsonText(content)
 
 
 def _page_entry(page: Page, *, first: bool) -> PageEntry:
@@ -249,19 +252,3 @@ def _progress_entry(document: Document) -> ProgressEntry | None:
         else None,
     )
     return None if entry == ProgressEntry() else entry
-
-
-def _format(value: Any, indent: str = "") -> str:
-    """JSON with a row of numbers on each line."""
-    nested = isinstance(value, dict) or (isinstance(value, list) and value and isinstance(value[0], list | dict))
-    if not (nested and value):
-        return json.dumps(value, ensure_ascii=False, allow_nan=False)
-    inner = indent + "  "
-    if isinstance(value, dict):
-        parts = [f"{json.dumps(key, ensure_ascii=False)}: {_format(item, inner)}" for key, item in value.items()]
-    else:
-        parts = [_format(item, inner) for item in value]
-    opening, closing = "{}" if isinstance(value, dict) else "[]"
-    if sum(len(part) + 2 for part in parts) <= _LINE:
-        return opening + ", ".join(parts) + closing
-    return f"{opening}\n{inner}" + f",\n{inner}".join(parts) + f"\n{indent}{closing}"

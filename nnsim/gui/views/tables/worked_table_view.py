@@ -37,7 +37,7 @@ class WorkedModel(Columns):
     def text(self, row: int, column: int) -> str:
         cell = self.review.rows[row][column + (column > 0)]
         if isinstance(cell, str):
-            return shorten(cell, 24, placeholder="…")
+            return shorten(cell[:100], 24, placeholder="…")
         return str(cell) if column < 2 else Number(float(cell), bare=True).text(self.decimals)
 
     def texts(self, row: int) -> list[str]:
