@@ -6,9 +6,11 @@ from PySide6.QtCore import QBuffer, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 
 import nnsim
+from nnsim.data.importing.options import unwatched
 from nnsim.gui.app.display import use_no_display
-from nnsim.gui.app.headless import export_picture, opened, render_window
+from nnsim.gui.app.headless import opened, render_window
 from nnsim.gui.app.start import settle
+from nnsim.gui.exporting import film
 from nnsim.gui.look import theme
 from nnsim.model.edits.layout import with_view_of
 from nnsim.model.edits.pages import plain
@@ -42,6 +44,8 @@ GALLERY = {
     "radial-basis": (2, "upper"),
     "transformer": (3, "network"),
 }
+# A lesson, its page, the steps to take, and how many frames each lasts.
+TOUR = [("circle", 1, 30, 1), ("backpropagation", 2, 4, 10), ("lenet5", 1, 0, 25), ("attention", 1, 0, 25)]
 WIDTH, HEIGHT = 328, 246
 
 
@@ -73,6 +77,19 @@ def thumbnail(name):
     return bytes(content.data().data())
 
 
+def tour():
+    for lesson, page, steps, frames in TOUR:
+        with opened(nnsim.load(lesson, page), (1280, 720), theme.Look()) as window:
+            for _ in range(steps + 1):
+                for _ in range(2):
+                    settle(window)
+                window.canvas.finish_animation()
+                yield from [
+                    window.grab().toImage().scaledToWidth(960, Qt.TransformationMode.SmoothTransformation)
+                ] * frames
+                window.controller.step()
+
+
 use_no_display()
 for name in lesson_names():
     (ROOT / "resources" / "lessons" / f"{name}.png").write_bytes(thumbnail(name))
@@ -82,6 +99,4 @@ for name, (lesson, page, epochs, steps) in MANUAL.items():
     (ROOT / "docs" / "pictures" / f"{name}.png").write_bytes(picture)
 presenting = render_window(nnsim.load("hidden-layers"), (1280, 720), 300, theme.Look(dark=True, presenting=True))
 (ROOT / "docs" / "pictures" / "presenting.png").write_bytes(presenting)
-(ROOT / "docs" / "pictures" / "training.gif").write_bytes(
-    export_picture(trained(nnsim.load("circle"), 60), "network", ".gif", theme.Look())
-)
+(ROOT / "docs" / "pictures" / "tour.gif").write_bytes(film.gif(list(tour()), unwatched))

@@ -111,6 +111,8 @@ class Driver:
         """The palette's item, with its group opened."""
         palette, (item,) = self.window.parts, (item for item in ITEMS if item.label == label)
         if palette.items[label].isHidden():
+            if palette.headings[item.group].isHidden():
+                self.click(palette.more)
             self.click(palette.headings[item.group])
         return palette.items[label]
 

@@ -11,6 +11,7 @@ from click.testing import CliRunner
 
 import nnsim
 from nnsim.cli import main
+from nnsim.model.lessons import lesson_names
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -46,3 +47,9 @@ def test_every_link_leads_to_a_file_and_a_heading(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings], anchor
+
+
+def test_every_lesson_has_a_chapter_of_the_course():
+    named = re.findall(r"`([\w-]+)`", (ROOT / "docs/course.md").read_text("utf-8"))
+    assert sorted(named) == sorted(lesson_names())
+    assert f"Its {len(named)} lessons" in PAGES[0].read_text("utf-8")

@@ -50,7 +50,7 @@ class Problem:
     waits: bool = False  # it is no fault in a network that is set by hand, so it is shown once training is tried
 
 
-NOT_TRAINED = "Spiking neurons run in time, and are not trained."
+NOT_TRAINED = "Spiking neurons run in time, with no data or targets."
 FIT = Fix("Fit the network to the data", data.fit_to_data)
 _DESCEND = Fix("Use gradient descent", conventions.use_gradient_descent)
 

@@ -31,6 +31,8 @@ def test_the_palette_leads_with_what_suits_the_document(launch):
 
     app = launch("circle")
     assert shown(app) == ["Input", "Neuron", "Layer", "Output", "Note"]
+    assert not any(heading.isVisible() for heading in app.window.parts.headings.values())
+    app.click(app.window.parts.more)
     app.click(app.window.parts.headings["Logic"])
     assert "NAND" in shown(app)
     assert shown(launch("convolution"))[:3] == ["Image", "Conv", "Pool"]

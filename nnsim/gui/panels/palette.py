@@ -87,7 +87,7 @@ class PaletteItem(QAbstractButton):
 
 
 class Palette(QFrame):
-    """The plain parts are always there. Of the groups, one is open: at first, the one that suits the document."""
+    """The plain parts are always there. The group that suits the document is open, and More lists the others."""
 
     def __init__(self, canvas: Canvas, on_click: Callable[[Item], object], find: QAction) -> None:
         super().__init__()
@@ -100,12 +100,13 @@ class Palette(QFrame):
             name: button(name, partial(self._toggle, name), "Show or hide these parts", "group") for name in GROUPS
         }
         self.find_button = button("Find…", find.trigger, "Type to find a part, a lesson or a command (/)", "group")
-        for each in (self.find_button, *self.headings.values()):
+        self.more = button("More ›", self._arrange, "Logic, pictures, sequences, attention and other parts", "group")
+        for each in (self.find_button, self.more, *self.headings.values()):
             each.setFixedSize(_WIDTH, 20)
-        for heading in self.headings.values():
+        for heading in (self.more, *self.headings.values()):
             heading.setCheckable(True)
         self._column = column(
-            self.find_button, *self.headings.values(), *self.items.values(), spacing=0, margins=(2, 4, 2, 2)
+            self.find_button, self.more, *self.headings.values(), *self.items.values(), spacing=0, margins=(2, 4, 2, 2)
         )
         self.setLayout(self._column)
         self._arrange()
@@ -126,8 +127,11 @@ class Palette(QFrame):
     def _arrange(self) -> None:
         while self._column.takeAt(0):
             pass
-        for group in dict.fromkeys([self._first, "", *GROUPS]):
+        if not self.more.isChecked() and self.open_group != self._first:
+            self.open_group = ""
+        for group in dict.fromkeys([self._first, "", *sorted(GROUPS)]):
             if group:
+                self.headings[group].setVisible(self.more.isChecked() or group == self._first)
                 self.headings[group].setChecked(group == self.open_group)
                 self.headings[group].setText(group if group == self.open_group else f"{group} ›")
                 self._column.addWidget(self.headings[group])
@@ -136,5 +140,7 @@ class Palette(QFrame):
                 self.items[item.label].setVisible(group in ("", self.open_group))
             if group and group == self._first:
                 self._column.addSpacing(8)
+        self._column.addWidget(self.more)
+        self.more.setText("Fewer" if self.more.isChecked() else "More ›")
         self._column.addStretch(1)
         self._column.addWidget(self.find_button)

@@ -14,10 +14,11 @@ Tab = tuple[Callable[[], QWidget], Callable[[], str | None]]  # what makes a vie
 
 _MARGINS = (14, 2, 10, 2)
 _AROUND_TITLE, _MORE_WIDTH = 13, 44
+_MOST_SHOWN = 3
 
 
 class Tabs(QWidget):
-    """A view is made when it is first wanted. Tabs that do not fit go into a menu at the end, the last first."""
+    """A view is made when it is first wanted. Beyond the first few, tabs go into a menu at the end."""
 
     shown = Signal()
 
@@ -34,7 +35,7 @@ class Tabs(QWidget):
         self.more, self.menu = tool_button(), QMenu(self)
         self.more.setObjectName("phase")
         self.more.setText("More…")
-        self.more.setToolTip("The views that do not fit here")
+        self.more.setToolTip("Other views")
         self.more.setFont(theme.font(theme.SMALL))
         self.more.clicked.connect(lambda: self.menu.popup(self.more.mapToGlobal(self.more.rect().bottomLeft())))
         self._stack = QStackedWidget()
@@ -96,9 +97,10 @@ class Tabs(QWidget):
             name: self.bar.fontMetrics().horizontalAdvance(title) + _AROUND_TITLE for name, title in titles.items()
         }
         shown, room = list(titles), max(self.width(), 300) - _MARGINS[0] - _MARGINS[2]
-        if sum(widths.values()) > room:
+        most = len(shown) if len(shown) <= _MOST_SHOWN + 1 else _MOST_SHOWN
+        if sum(widths.values()) > room or most < len(shown):
             room -= theme.px(_MORE_WIDTH)
-        while len(shown) > 1 and sum(widths[name] for name in shown) > room:
+        while len(shown) > most or (len(shown) > 1 and sum(widths[name] for name in shown) > room):
             shown.remove(next(name for name in reversed(shown) if name != current))
         return shown
 

@@ -205,13 +205,16 @@ class Losses(Curves):
         self.clear.hide()
         self.over_plot.insertLayout(0, row(None, self.under_way, self.clear, 12))
         comparisons.changed.connect(self._show_ghosts)
-        workspace.problems_changed.connect(self._offer_tools)
+        for signal in (workspace.problems_changed, workspace.changed, comparisons.changed):
+            signal.connect(self._offer_tools)
         self._show_ghosts()
         self._offer_tools()
 
     def _offer_tools(self) -> None:
-        for tool in (self.keep, self.compare):
-            tool.setVisible(self.workspace.can_train)
+        has_curve = bool(self.workspace.present.progress.updates or self.beside)
+        self.compare.setVisible(self.workspace.can_train)
+        self.keep.setVisible(self.workspace.can_train and has_curve)
+        self.log.setVisible(has_curve)
         self.log.setChecked(self.workspace.document.view.log_loss)
 
     def _show_ghosts(self) -> None:
