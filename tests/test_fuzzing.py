@@ -1,27 +1,36 @@
 """Damaged documents and tables. Each must give a result, or an error of our own."""
 
+import gzip
+import io
 import json
 import os
 import random
+import zipfile
 from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import pytest
 from builders import garden
+from PIL import Image
 from workbooks import WRITERS
 
 import nnsim
 from nnsim import NnsimError
+from nnsim.api.marking import mark
 from nnsim.data.importing.options import Options
 from nnsim.data.importing.plan import read_plan
 from nnsim.data.importing.prepare import prepare
+from nnsim.data.importing.reading import Reading, import_file
 from nnsim.engine.scores import finish
 from nnsim.engine.survey import survey
+from nnsim.explain.questions import signed
+from nnsim.model.edits import homework
 from nnsim.model.edits.fitting_network import network_for
 from nnsim.model.file.reading import decode
 from nnsim.model.file.writing import encode
 from nnsim.model.problems import can_train
+from nnsim.model.settings import Student
 
 ROUNDS = int(os.environ.get("NNSIM_FUZZ_ROUNDS", "60"))
 DOCUMENTS = sorted(Path(__file__).parent.glob("fixtures/*/*.nnsim"))
@@ -140,3 +149,51 @@ def test_damaged_tables(kind):
         except NnsimError:
             continue
         use(document)
+
+
+def other_files():
+    random_ = np.random.default_rng(0)
+    table, rows = garden(30).encode(), random_.normal(size=(30, 3)).round(2)
+    arff = "@relation r\n@attribute a numeric\n@attribute b real\n@attribute c {p,q}\n@data\n"
+    arff += "".join(f"{a},{b},{'pq'[int(c > 0)]}\n" for a, b, c in rows)
+    np.save(array := io.BytesIO(), rows)
+    np.savez(arrays := io.BytesIO(), x=rows, y=np.arange(30) % 2)
+    with zipfile.ZipFile(pictures := io.BytesIO(), "w") as archive:
+        for number in range(8):
+            with archive.open(f"{'ab'[number % 2]}/{number}.png", "w") as file:
+                Image.fromarray(random_.integers(255, size=(6, 6), dtype=np.uint8)).save(file, "PNG")
+    return {
+        "table.arff": arff.encode(),
+        "table.libsvm": "".join(f"{int(c > 0)} 1:{a} 3:{b}\n" for a, b, c in rows).encode(),
+        "table.npy": array.getvalue(),
+        "table.npz": arrays.getvalue(),
+        "table.csv.gz": gzip.compress(table, mtime=0),
+        "dated.csv": "".join(
+            ["day,sales\n", *(f"2024-01-{n + 1:02},{a}\n" for n, a in enumerate(rows[:, 0]))]
+        ).encode(),
+        "pictures.zip": pictures.getvalue(),
+        "story.txt": b"The cat sat on the mat, and then it slept. The dog ran to the old door.\n" * 6,
+    }
+
+
+@pytest.mark.parametrize("name", other_files())
+def test_damaged_files_of_the_other_kinds(name, tmp_path):
+    clean, path = other_files()[name], tmp_path / name
+    for seed in range(ROUNDS // 2):
+        path.write_bytes(with_odd_bytes(clean, random.Random(seed)) if seed else clean)
+        try:
+            document = network_for(import_file(path, Reading())[0].table, "table")
+        except NnsimError:
+            assert seed, "the clean file must be read"
+            continue
+        use(document)
+
+
+def test_a_damaged_hand_in_is_marked_or_named(tmp_path):
+    master = nnsim.load("homework")
+    clean = encode(homework.handed_in(signed(homework.handed_out(master), Student("Ada", "1"))))
+    for seed in range(ROUNDS):
+        damage = with_odd_values if seed % 4 else with_odd_bytes
+        (tmp_path / f"{seed}.nnsim").write_bytes(damage(clean, random.Random(seed)))
+    listed = [Path(each.file).stem for each in mark(master, [tmp_path]).students]
+    assert sorted(listed) == sorted(map(str, range(ROUNDS)))

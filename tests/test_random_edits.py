@@ -95,3 +95,13 @@ def test_whatever_the_editor_makes_can_be_shown_stepped_and_opened_again(seed, p
             finish(survey(doc))
             doc = trained_once(doc) if can_train(doc) else doc
         assert encode(decode(saved := encode(doc))) == saved
+
+
+def test_a_residual_link_that_no_longer_fits_leaves_the_pictures_live():
+    doc = nnsim.load(DOCUMENTS[0].parents[1] / "parts" / "deep.nnsim")
+    doc = neurons.delete(doc, Selection(frozenset(doc.layer_by_id["h2"].keys[:1])))
+    assert (can_train(doc), np.isfinite(finish(survey(doc)).outputs).all()) == (False, True)
+
+
+def test_collapsing_leaves_attention_and_its_links_alone():
+    assert collapse.linear_neurons(nnsim.load(DOCUMENTS[0].parents[1] / "parts" / "block.nnsim")) == []

@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from nnsim import limits
-from nnsim.data.importing.containers import is_hidden, unpacking
+from nnsim.data.importing.containers import is_folder, is_hidden, unpacking
 from nnsim.errors import NnsimError, require
 
 
@@ -40,7 +40,9 @@ def _in_zip(path: Path, name: str) -> Iterator[HandIn]:
         return
     for each in sorted(archive.infolist(), key=lambda each: each.filename):
         if not (
-            each.is_dir() or is_hidden(PurePosixPath(PurePosixPath(each.filename).name)) or "__MACOSX" in each.filename
+            is_folder(each)
+            or is_hidden(PurePosixPath(PurePosixPath(each.filename).name))
+            or "__MACOSX" in each.filename
         ):
             yield HandIn(f"{name}/{each.filename}", each.file_size, partial(archive.open, each))
 

@@ -7,6 +7,7 @@ from functools import cached_property
 from nnsim.model.document import Document
 from nnsim.model.graph import layers_in_order, loops, steady_layers
 from nnsim.model.layers import Connection, Layer
+from nnsim.model.shapes import can_link
 from nnsim.ops.activate import Activate, ActivationRow, activate
 from nnsim.ops.columns import Columns, Given, Join, OneHot
 from nnsim.ops.contexts import Block
@@ -213,6 +214,8 @@ class _Wiring:
     def _copies(self) -> Iterator[Value]:
         graph = self._graph
         for name in self.layer.links:
+            if not can_link(graph.layers[name], self.layer):  # it is a problem on the canvas, whose pictures stay live
+                continue
             source = _spread(graph.sent[name])
             source = AsPicture(source, self.image) if self.layer.window and self.image and not source.image else source
             copy = Copy(EveryStep(source) if source.steady and self.layer.id not in graph.steady else source)

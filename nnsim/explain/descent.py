@@ -159,7 +159,7 @@ def _update(numbers: TraceNumbers, parameter: Parameter) -> list[Equation]:
         for each in (trace.before, trace.after)
     )
     values = numbers.weight(parameter), numbers.new_weight(parameter), numbers.gradient(parameter)
-    falls, steps = (_rate(numbers), _downhill(numbers, parameter, letter)), trace.after.progress.memory.steps
+    falls, steps = (_rate(numbers), _downhill(numbers, parameter, letter)), trace.before.progress.memory.steps + 1
     return optimiser.written(
         Move(
             parameter.name,

@@ -145,7 +145,11 @@ class AcrossBatch(Standardise):
     def forward(self, at: Arrays) -> Calls:
         mean, variance = (at.parameter(block)[:, None] for block in self._running)
         if at.update is None:
-            return [partial(_standardise, self._laid(at[self.source]), mean, variance, self._laid(at[self]))]
+
+            def by_running_values(s: Array, n: Array) -> None:
+                _standardise(self._laid(s), mean, variance, self._laid(n))
+
+            return [partial(by_running_values, at[self.source], at[self])]  # as rows, which a loop can cut into steps
         calls, peers = super().forward(at), at[self].size // self._groups
         if peers > 1:
             at.update.afterwards.append(partial(_follow, mean, at.state[self][0], 1))

@@ -1,6 +1,7 @@
 """LSTM layers and transformer blocks against PyTorch's own modules, and the exports of their lessons."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,9 +13,12 @@ import nnsim
 from nnsim.data.passage import row_passage, typed_passage
 from nnsim.engine.reading import continued, read
 from nnsim.engine.scores import finish
+from nnsim.engine.trainer import Trainer
 from nnsim.model.blocks import transformer_blocks
 from nnsim.model.edits import attention, pages
+from nnsim.model.edits.data import choose_data, fit_to_data
 from nnsim.model.edits.settings import with_settings
+from nnsim.model.edits.weights import set_training
 from nnsim.model.file.writing import encode
 
 STEPS = np.random.default_rng(0).normal(size=(4, 2))
@@ -87,3 +91,15 @@ def test_both_exports_give_the_outputs_of_a_lesson(name, page):
     check_onnx_sequences(doc)
     example, outputs = expected(doc, 0)
     np.testing.assert_allclose(executed(doc)["predict"](example), outputs, atol=1e-4)
+
+
+@pytest.mark.parametrize("data", ["adding", "sentiment"])
+def test_the_gates_quick_form_in_32_bits_agrees_with_64(data):
+    """On sequences of one length, and of many."""
+    doc = nnsim.load(Path(__file__).parents[1] / "fixtures/parts/lstm.nnsim")
+    doc = doc if data == "adding" else fit_to_data(choose_data(doc, nnsim.load(data).data.source))
+    narrow, wide = (
+        Trainer(set_training(doc, precision=each, clip=None)).traced_update().gradient
+        for each in ("float32", "float64")
+    )
+    assert np.abs(narrow - wide).max() < 1e-5 * np.abs(wide).max()

@@ -21,9 +21,8 @@ from nnsim.text import fixed, parse_number
 
 ACTIONS = int(os.environ.get("NNSIM_RANDOM_ACTIONS", "50"))
 SEEDS = [int(seed) for seed in os.environ.get("NNSIM_RANDOM_SEEDS", "0").split()]
-KEYS = ["Right"] * 6 + ["Left", "Left", "M", "Space", "Del", "Ctrl+Z", "Ctrl+Shift+Z", "Esc", "W", "W", "R", "Shift+R"]
-KEYS += ["I", "N", "L", "O", "+", "-", "P", "U", "]", "]", "[", "Ctrl+R", "H", "Ctrl+C", "Ctrl+V", "Ctrl+L"]
-KEYS += ["Down", "Down", "Ctrl+Down", "Shift+Down", "J", "J"]
+OFTEN = ["Right"] * 8 + ["Left", "Left", "Esc", "Space", "W", "]", "PgDown", "Down", "J", "Ctrl+Z"]
+ASKING = {"new", "save", "quit", "present", "help", "Add note"}  # tried apart, or they wait for an answer
 
 
 class Monkey:
@@ -45,7 +44,9 @@ class Monkey:
 
     def key(self):
         self.app.canvas.setFocus()
-        self.app.press(self.any_of(KEYS))
+        actions = (action for name, action in self.app.window.menus.actions.items() if name not in ASKING)
+        keys = [each.shortcut().toString() for each in actions if not each.text().endswith("…")]
+        self.app.press(self.any_of(self.any_of([OFTEN, *[list(filter(None, keys))] * 2])))
 
     def click_canvas(self):
         self.app.click(self.any_of([self.neuron(), self.spot(self.app.canvas)]))
@@ -55,7 +56,7 @@ class Monkey:
 
     def drop(self):
         offered = [label for label, item in self.app.window.parts.items.items() if not item.isHidden()]
-        labels = [label for label in offered if label not in ("Note", "Izhikevich")]
+        labels = [label for label in self.any_of([offered, self.app.window.parts.items]) if label != "Note"]
         if self.app.window.parts.isVisible():
             self.app.drop(self.any_of(labels), self.spot(self.app.canvas))
 
@@ -223,7 +224,7 @@ def test_nothing_raises_and_nothing_is_lost(launch, tmp_path, seed, source):
 @pytest.mark.parametrize("part", range(3))
 @pytest.mark.parametrize("seed", SEEDS)
 def test_documents_change_while_presenting_and_pointing(launch, tmp_path, seed, part):
-    app = launch("logic-gates")
+    app = launch(["logic-gates", "homework", "attention"][part])
     monkey = Monkey(app, [seed, part], tmp_path / "work.nnsim")
     for _ in range(ACTIONS):
         monkey.act(*[monkey.present, monkey.point, monkey.change_document] * 7)

@@ -126,6 +126,13 @@ def _inputs(columns: list[Column], plan: Plan, trained: Table) -> tuple[Array, l
             numbers, code = _numbers(column, plan), origin.gap_codes.get(place) if origin else None
             inputs[:, place] = np.where(numbers == code, np.nan, numbers)
             notes += [guess.text for guess in column.guesses]
+            low, high = trained.inputs[:, place].min(initial=np.inf), trained.inputs[:, place].max(initial=-np.inf)
+            if (
+                far := int((np.abs(inputs[:, place] - (low + high) / 2) > 1.5 * (high - low)).sum())
+                if low < high
+                else 0
+            ):
+                notes.append(f"“{column.name}” is far outside the data that was learned from in {counted(far, 'row')}")
     if (gaps := np.isnan(inputs)).any():
         np.copyto(inputs, origin.fills if origin else trained.typical_input, where=gaps)
         notes.append(f"{counted(int(gaps.sum()), 'gap')} filled from the training rows")

@@ -55,7 +55,9 @@ def read_content(path: Path) -> bytes:
 def unpacking() -> Iterator[None]:
     try:
         yield
-    except (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, RuntimeError) as error:
+    except NnsimError:
+        raise
+    except (zipfile.BadZipFile, OSError, zlib.error, EOFError, RuntimeError, ValueError) as error:
         raise NnsimError(f"It is not a workbook or an archive that can be read: {error}.") from None
 
 
@@ -69,6 +71,10 @@ def format_of(content: bytes) -> Format:
         with unpacking():
             return _kind_of_zip(content) or "workbook"
     return "workbook" if content.startswith(b"\xd0\xcf\x11\xe0") else "text"
+
+
+def is_folder(member: zipfile.ZipInfo) -> bool:
+    return not member.filename or member.is_dir()
 
 
 def is_hidden(name: PurePosixPath) -> bool:
@@ -93,7 +99,7 @@ def _kind_of_zip(content: bytes) -> Format | None:
 
 
 def _only_table(archive: zipfile.ZipFile) -> bytes:
-    files = [each for each in archive.infolist() if not (each.is_dir() or is_hidden(PurePosixPath(each.filename)))]
+    files = [each for each in archive.infolist() if not (is_folder(each) or is_hidden(PurePosixPath(each.filename)))]
     files = [each for each in files if not _READ_ME.search(PurePosixPath(each.filename).name)]
     if len(files) != 1:
         found = listed([each.filename for each in files]) or "no data"

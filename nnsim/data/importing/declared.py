@@ -5,6 +5,7 @@ import math
 import re
 import zipfile
 from dataclasses import dataclass, field
+from tokenize import TokenError
 
 import numpy as np
 from numpy.dtypes import StringDType
@@ -121,7 +122,7 @@ def arrays_in(content: bytes) -> dict[str, Array]:
         try:
             loaded = np.load(io.BytesIO(content), allow_pickle=False)
             arrays = {"array": loaded} if isinstance(loaded, np.ndarray) else dict(loaded)
-        except (ValueError, MemoryError) as error:
+        except (ValueError, MemoryError, SyntaxError, TypeError, TokenError) as error:
             cause = "Python objects, which nnsim never opens" if "pickle" in str(error) else "a damaged array"
             raise NnsimError(f"It is a NumPy file that holds {cause}.") from None
     return {name: each for name, each in arrays.items() if each.ndim and each.size and each.dtype.kind in "biufUS"}

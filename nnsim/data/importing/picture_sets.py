@@ -15,7 +15,7 @@ import numpy as np
 
 from nnsim import limits
 from nnsim.data.importing.columns import MOST_CLASSES
-from nnsim.data.importing.containers import is_hidden, read_content, unpacking
+from nnsim.data.importing.containers import is_folder, is_hidden, read_content, unpacking
 from nnsim.data.importing.declared import arrays_in, examples_in
 from nnsim.data.importing.idx import is_idx, read_idx
 from nnsim.data.importing.images import fitted_pixels, is_image, open_image
@@ -67,7 +67,7 @@ def files_in(path: Path) -> Iterator[Files]:
         return
     with unpacking(), zipfile.ZipFile(path) as archive:
         _check_count(len(archive.infolist()))
-        members = (each for each in archive.infolist() if not each.is_dir())
+        members = (each for each in archive.infolist() if not is_folder(each))
         yield _visible(
             {PurePosixPath(each.filename.replace("\\", "/")): partial(_unpacked, archive, each) for each in members}
         )

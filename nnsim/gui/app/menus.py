@@ -95,8 +95,6 @@ class Menus:
         self._add("save_as", "Save as…", files.save_as, Standard.SaveAs, "Ctrl+Shift+S")
         self._menu.addSeparator()
         self._add("import", "Import data…", self._by.importer.choose, "Ctrl+I")
-        self._add("import_folder", "Import a folder of images…", self._by.importer.choose_folder)
-        self._add("import_text", "Paste a text to continue…", self._by.importer.write_text)
         file, self._menu = self._menu, self._menu.addMenu("Export")
         self._export()
         self._menu = file
@@ -188,7 +186,9 @@ class Menus:
 
     def _data(self) -> None:
         self._add("data", "Choose data…", lambda: self._by.transport.open_data(), "D")
-        self._menu.addActions([self.actions[name] for name in ("import", "import_folder", "import_text")])
+        self._menu.addAction(self.actions["import"])
+        self._add("import_folder", "Import a folder of images…", self._by.importer.choose_folder)
+        self._add("import_text", "Paste a text to continue…", self._by.importer.write_text)
         self._add("reopen", "Change how the data is read…", self._by.importer.reopen)
         self._add("predict_file", "Predict a file…", self._by.importer.choose_cases)
         self._add("fit_data", "Fit the network to the data", self._by.editing.fit_to_data)

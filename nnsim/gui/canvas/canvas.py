@@ -5,16 +5,17 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRect, QRectF, Qt, QVariantAnimation, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication
 
 from nnsim.engine.survey import has_plane
 from nnsim.gui.canvas import gestures
 from nnsim.gui.canvas.hints import can_flip, describe
-from nnsim.gui.canvas.overlays import MARGIN, Banner, Bubble, InPlaceEditor
+from nnsim.gui.canvas.overlays import Bubble, InPlaceEditor
 from nnsim.gui.canvas.paint import paint_scene
 from nnsim.gui.canvas.paint_unrolled import UnrolledPainter
-from nnsim.gui.canvas.placing import fitted, geometry_of
+from nnsim.gui.canvas.placing import geometry_of
 from nnsim.gui.canvas.unroller import Unroller
+from nnsim.gui.canvas.viewport import Viewport
 from nnsim.gui.look import theme
 from nnsim.gui.parts.table import view_of
 from nnsim.gui.scene.geometry import NOTE_WIDTH, Camera, Card
@@ -38,7 +39,6 @@ EMPTY_ADVICE = (
 )
 _ADDING = Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier
 _TRAVEL_MS = 480
-_LARGEST_FIT = 1.4
 _CURSORS = {
     "rim": Qt.CursorShape.CrossCursor,
     "card rim": Qt.CursorShape.CrossCursor,
@@ -48,21 +48,18 @@ _CURSORS = {
 }
 
 
-class Canvas(QWidget):
+class Canvas(Viewport):
     hinted = Signal(str)
     menu_wanted = Signal(QPointF)
     escaped = Signal()  # with nothing left to cancel or deselect
 
     def __init__(self, workspace: Workspace, focus: MapFocus) -> None:
-        super().__init__()
-        self.workspace, self._focus = workspace, focus
+        super().__init__(workspace)
+        self._focus = focus
         focus.changed.connect(self.update)
-        self.camera = Camera()
-        self.shapes = geometry_of(workspace.document, self.camera)
-        self.banner, self.bubble, self.editor = Banner(self, workspace), Bubble(self), InPlaceEditor(self)
+        self.bubble, self.editor = Bubble(self), InPlaceEditor(self)
         self._pictures = Pictures()
         self.unroller = Unroller(self, workspace, lambda: (self.shapes, self._free_area()))
-        self._steered = False  # the user chose the camera, so it is left alone
         self._pointer, self._point = Hit(), QPointF(40, 40)
         self._press: tuple[QPointF, Hit, Qt.MouseButton] | None = None
         self._gesture: gestures.Gesture | None = None
@@ -94,37 +91,13 @@ class Canvas(QWidget):
     def say(self, text: str) -> None:
         self.bubble.say(text, self._point if self.underMouse() else None)
 
-    def fit(self) -> None:
-        self._steered = False
-        largest = _LARGEST_FIT * max(theme.look.scale, self.height() / 480) if self.shapes.cards else 1.0
-        self._look_through(fitted(self.workspace.document, self._free_area(), largest))
-
-    def zoom(self, factor: float) -> None:
-        self.steer(self.camera.zoomed(factor, QPointF(self.rect().center())))
-
-    def steer(self, camera: Camera) -> None:
-        self._steered = True
-        self._look_through(camera)
-
     def _look_through(self, camera: Camera) -> None:
-        self.camera, self.shapes = camera, geometry_of(self.workspace.document, camera)
+        super()._look_through(camera)
         self._pointer = self._hit_at(self._point) if self._pointer.part != "nothing" else Hit()
-        self.update()
-
-    def _free_area(self) -> QRectF:
-        top = 0 if self.banner.isHidden() else self.banner.geometry().bottom()
-        return QRectF(self.rect()).adjusted(2 * MARGIN, top + MARGIN / 2, -2 * MARGIN, -MARGIN / 2)
 
     def _keep_in_view(self) -> None:
-        """Things stay where they were put, unless one has gone over the edge."""
-        area, bounds = self._free_area().adjusted(-MARGIN, -MARGIN, MARGIN, MARGIN), self.shapes.bounds
-        if not (self._steered or self._gesture or bounds.isEmpty() or area.contains(bounds)):
-            self._look_through(fitted(self.workspace.document, self._free_area(), self.camera.zoom))
-            if self.workspace.document.picture and self.workspace.problems:
-                # Pictures and maps are large, so a half-built network often overflows. Room is kept on its right.
-                centred = self.shapes.bounds.left()
-                left = min(centred, max(bounds.left(), self._free_area().left()))
-                self._look_through(self.camera.panned(QPointF(left - centred, 0)))
+        if not self._gesture:
+            super()._keep_in_view()
 
     def _on_open(self) -> None:
         self._pictures, self._gesture, self._press = Pictures(), None, None

@@ -103,6 +103,7 @@ class Importer:
 
     def open(self, path: Path, *, may_predict: bool = True) -> None:
         self._workspace.interrupted.emit()
+        self._files.work_beside(path)
         if path.suffix.lower() == ".nnsim":
             self._files.open(path)
         elif is_image(path.name) and not path.is_dir():
@@ -139,6 +140,7 @@ class Importer:
         return document.data.table if has_learned(document) and can_score(document) else None
 
     def predict(self, path: Path) -> None:
+        self._files.work_beside(path)
         cases = partial(read_cases, path, self._workspace.document.data.table, Options())
         self._show_predictions(path.name, cases, partial(self.open, path, may_predict=False))
 

@@ -109,6 +109,7 @@ class PredictionsDialog(QDialog):
             try:
                 replace_file(path, self._content)
                 self.accept()
+                self._files.say_saved(path)
             except NnsimError as error:
                 self.message.show_text(str(error), theme.PROBLEM)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QFrame
@@ -12,7 +13,8 @@ from nnsim.gui.lessons.page_text import PageText
 from nnsim.gui.look import theme
 from nnsim.gui.widgets.basic import Text, button, column, literal, row, tool_button
 from nnsim.gui.workspace.workspace import Workspace
-from nnsim.model.document import Page
+from nnsim.model.document import Document, Page
+from nnsim.model.edits.pages import start_of
 
 _TEXT_SHARE = 0.6  # of the width. The task has the rest.
 _CUE_WIDTH = 150
@@ -71,6 +73,9 @@ class PageStrip(QFrame):
         self.task.show_markdown(f"**Hint.** {page.goal.hint}" if page.goal and self._hinting else task)
         self._card.setVisible(bool(task or page.goal))
         self.number.setText(f"{document.page + 1} of {len(document.pages)}")
+        is_changed = not page.goal and self._workspace.has_own_work and not _is_as_written(document)
+        self.reset.setText("Changed · Reset page" if is_changed else "Reset page")
+        self.reset.setToolTip("Back to how this page began, which is what the numbers in its text are for")
         self.goal.setVisible(page.goal is not None)
         self.hint.setVisible(bool(page.goal and page.goal.hint))
         self.hint.setText("Task" if self._hinting else "Hint")
@@ -104,3 +109,11 @@ class PageStrip(QFrame):
     def resizeEvent(self, event: QResizeEvent) -> None:
         if event.size().width() != event.oldSize().width():
             self._fit()
+
+
+def _is_as_written(document: Document) -> bool:
+    """Whether it starts from the page's own weights and data."""
+    start = start_of(document.pages, document.page)
+    return document.data is start.data and all(
+        np.array_equal(own["start"], first["start"]) for own, first in zip(document.blocks, start.blocks, strict=False)
+    )

@@ -110,14 +110,21 @@ class Palette(QFrame):
         )
         self.setLayout(self._column)
         self._arrange()
+        canvas.workspace.opened.connect(self._on_open)
         canvas.workspace.edited.connect(self._follow_document)
+        self._on_open()
+
+    def _suiting(self) -> str:
+        return next((name for name, suits in GROUPS.items() if suits(self._workspace.document)), "")
+
+    def _on_open(self) -> None:
+        self._suited = self._first = self.open_group = self._suiting()
+        self._arrange()
 
     def _follow_document(self) -> None:
-        suited = next((name for name, suits in GROUPS.items() if suits(self._workspace.document)), "")
-        was_open, is_new = self.open_group, suited != self._suited
-        self._suited = suited
-        if is_new and (suited != was_open or not suited):  # a group in use must not jump from under the pointer
-            self._first = self.open_group = suited
+        """A group that comes to suit opens in its own place, so that the parts in use do not move."""
+        if (suited := self._suiting()) != self._suited:
+            self._suited, self.open_group = suited, suited or self.open_group
             self._arrange()
 
     def _toggle(self, name: str) -> None:
@@ -127,11 +134,11 @@ class Palette(QFrame):
     def _arrange(self) -> None:
         while self._column.takeAt(0):
             pass
-        if not self.more.isChecked() and self.open_group != self._first:
+        if not self.more.isChecked() and self.open_group not in (self._first, self._suited):
             self.open_group = ""
         for group in dict.fromkeys([self._first, "", *sorted(GROUPS)]):
             if group:
-                self.headings[group].setVisible(self.more.isChecked() or group == self._first)
+                self.headings[group].setVisible(self.more.isChecked() or group in (self._first, self._suited))
                 self.headings[group].setChecked(group == self.open_group)
                 self.headings[group].setText(group if group == self.open_group else f"{group} ›")
                 self._column.addWidget(self.headings[group])

@@ -64,7 +64,7 @@ class TimelineBar(QWidget):
         return super().event(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if not self._workspace.timeline.last:  # there is nothing to go back to yet
+        if self._workspace.timeline.last == self._workspace.timeline.first:  # there is nothing to go back to yet
             return
         timeline = self._workspace.timeline
         start, now = self.point_of(timeline.first), self.point_of(self._workspace.document.progress.updates)

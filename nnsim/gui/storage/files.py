@@ -215,9 +215,12 @@ class Files:
                 if path == self.path:  # so the file may no longer hold the open work
                     self._stamp = stamp_of(path)
                     self._workspace.mark_saved(document)
-                self._workspace.message.emit(f"Saved {path.name}. {in_document(document)}".strip())
+                self.say_saved(path, in_document(document))
         except NnsimError as error:
             tell(self._window, str(error))
+
+    def say_saved(self, path: Path, contents: str = "") -> None:
+        self._workspace.message.emit(f"Saved {path.name}. {contents}".strip())
 
     def ask_where(self, title: str, name: str, kinds: str, contents: str) -> Path | None:
         commit_typing(self._window)
@@ -254,6 +257,10 @@ class Files:
         self.saving.wait()
         return self._saves > saves
 
+    def work_beside(self, path: Path) -> None:
+        """The next dialog opens in its folder."""
+        self._last_chosen = path
+
     @property
     def folder(self) -> Path:
         return next((path.parent for path in [self._last_chosen, self.path, *self.recent()] if path), Path.home())
@@ -287,7 +294,7 @@ class Files:
         self.remember()
         self._workspace.mark_saved(document)
         if is_new and (contents := in_document(document)):
-            self._workspace.message.emit(f"Saved {path.name}. {contents}")
+            self.say_saved(path, contents)
         if (updates := document.progress.updates) < self._workspace.present.progress.updates:
             self._workspace.message.emit(
                 f"Saved as it was at update {updates:,}. The later training is not in the file."

@@ -1,9 +1,10 @@
 """What the tables of numbers share: a quiet look, and numbers aligned on the right."""
 
+from heapq import nlargest
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QFontMetrics, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView
 
 from nnsim.gui.look import theme
@@ -73,9 +74,9 @@ class NumberTable(TypedTable):
 
     def fit_columns(self, texts: list[list[str]], narrowest: int = 0) -> None:
         """Wide enough for these rows of text, with any spare room shared out."""
-        metrics = self.fontMetrics()
+        metrics = QFontMetrics(self.font())
         widths = [
-            max(narrowest, metrics.horizontalAdvance(max(column, key=len)) + 12)
+            max(narrowest, max(map(metrics.horizontalAdvance, nlargest(3, column, key=len))) + 12)
             for column in zip(self._model.titles, *texts, strict=True)
         ]
         spare = max(0, min(36, (self.width() - 12 - sum(widths)) // max(len(widths), 1)))

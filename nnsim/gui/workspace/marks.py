@@ -116,7 +116,13 @@ def _of_working(working: Working) -> Marks:
         after = with_view_of(numbers.trace.after, numbers.document)
         activity = Network(after).forward(numbers.trace.alone(numbers.example)[0])
         again = PassNumbers(after, one_example(after, activity, 0) if numbers.passage else activity, 0, numbers.passage)
-        return Marks(again, targets=_targets(numbers))
+        done = Marks(again, targets=_targets(numbers))
+        computing = [
+            key for layer in after.layers if layer.role != "input" and layer.part.activated for key in layer.keys
+        ]
+        biases = tuple((None, key) for key in computing if len(computing) <= _MOST_LABELS and not after.has_maps)
+        _label(done, biases, lambda address: short(again.weight(address), again))
+        return done
     wires = frozenset((source, target) for source, target in step.parameters if source is not None)
     large = len(step.neurons) > 1 and step.phase in ("Forward", "Sum", "Gradient", "Combine", "Update")
     layers = {numbers.document.layer_of(key).id for key in step.neurons}

@@ -1,5 +1,7 @@
 """Linear layers multiply out to one."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from nnsim.errors import require
@@ -9,19 +11,19 @@ from nnsim.model.edits.regroup import with_connections
 from nnsim.model.layers import PARAMETER, Layer
 from nnsim.model.selection import Selection
 from nnsim.model.shapes import check_weights
+from nnsim.parts.neurons import Neurons, Words
 
 
 def linear_neurons(document: Document) -> list[int]:
-    """Those that can be collapsed: feature maps, loops, and what they are wired to are left as they are."""
+    """Those that can be collapsed: only plain neurons, which feed only others, outside any loop or link."""
     kept = document.joined_as_wholes | {
         end for c in document.connections if c.delay or c.first_step for end in (c.source, c.target)
     }
     kept |= {c.source for c in document.connections if c.target in kept and document.recurrent}
-    layers = [
-        layer
-        for layer in document.layers
-        if layer.role == "hidden" and not (layer.window or layer.model or layer.id in kept)
-    ]
+    special = {layer.id for layer in document.layers if type(layer.part) not in (Neurons, Words)}
+    kept |= special | {c.source for c in document.connections if c.target in special}
+    kept |= {name for layer in document.layers if layer.links or layer.dropout for name in (layer.id, *layer.links)}
+    layers = [layer for layer in document.layers if layer.role == "hidden" and layer.id not in kept]
     return [neuron.key for layer in layers for neuron in layer.neurons if neuron.activation.name == "linear"]
 
 
@@ -54,7 +56,6 @@ def _bypass(document: Document, layer: Layer, linear: list[int]) -> Document:
             new = (first["present"] @ second["present"]) & ~block["present"]
             block["present"] |= new
             block["learned"] |= new
-    document = with_connections(
-        document.with_blocks([*(c.weights for c in document.connections), *biases.values()]), blocks
-    )
+    layers = tuple(replace(each, bias=biases[each.id]) for each in document.layers)
+    document = with_connections(replace(document, layers=layers), blocks)
     return neurons.delete(document, Selection(frozenset(layer.keys[index] for index in linear)))

@@ -10,6 +10,7 @@ from nnsim.data.source import Data, features_for
 from nnsim.data.table import Table, plain_table
 from nnsim.model.document import FEW_ROWS, Document
 from nnsim.model.edits import attention, conventions, layout, maps, neurons, placing, sequences, weights
+from nnsim.model.edits.validation import USUAL_SHARE
 from nnsim.model.layers import Role
 from nnsim.model.selection import Selection
 from nnsim.ops.losses import is_probability
@@ -26,8 +27,10 @@ def choose_data(document: Document, source: NamedSet | Table) -> Document:
     """Inputs and outputs that still bear the old data's names take the new data's."""
     if source == document.data.source:
         return document
-    data = document.data.changed_to(source, trained=document.is_trained)
     is_same_set = isinstance(source, NamedSet) and source.name == getattr(document.data.source, "name", "")
+    if document.training.patience and isinstance(source, NamedSet):  # stopping early needs rows to judge by
+        source = replace(source, validation_share=source.validation_share or USUAL_SHARE)
+    data = document.data.changed_to(source, trained=document.is_trained)
     if is_same_set or (isinstance(source, NamedSet) and not data.table.sequences and document.layers):
         data = replace(data, aim=document.data.aim)
     table = data.table

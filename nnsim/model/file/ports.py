@@ -32,7 +32,7 @@ def read_by_port(given: object, form: Any, part: Part, key: str, read: Callable[
 def _converted(given: object, form: Any, key: str) -> Any:
     try:
         return msgspec.convert(given, form)
-    except msgspec.ValidationError as error:
+    except (msgspec.ValidationError, UnicodeError) as error:
         raise NnsimError(f"“{key}”: {error}") from None
 
 
