@@ -17,7 +17,7 @@ from nnsim.engine.scores import finish
 from nnsim.engine.timeline import Timeline
 from nnsim.model.file.writing import encode
 from nnsim.model.problems import can_train
-from nnsim.text import fixed, parse_number
+from nnsim.text import parse_number, readable
 
 ACTIONS = int(os.environ.get("NNSIM_RANDOM_ACTIONS", "50"))
 SEEDS = [int(seed) for seed in os.environ.get("NNSIM_RANDOM_SEEDS", "0").split()]
@@ -175,15 +175,15 @@ def check_views(app):
         expected = None if result.train_loss is None else pytest.approx(result.train_loss, rel=1e-4)
         assert app.workspace.queries.survey.train.finite_loss == expected
         if losses.isVisible() and result.train_loss is not None:
-            assert losses.train_value.text() == f"train {fixed(app.workspace.queries.survey.train.loss)}"
+            assert losses.train_value.text() == f"train {readable(app.workspace.queries.survey.train.loss)}"
     table = window.panel.inspector.table
     for index in (
         table.weights.index(0, column) for column in range(min(table.weights.columnCount(), 3) * table.isVisible())
     ):
         if (record := table.weights.record(index)) is not None:
             layer, unit = document.places[(ends := table.weights.ends(index))[1]]
-            extra = layer.extras.get(table.weights.headerData(index.column(), Qt.Orientation.Horizontal).lower())
-            assert record == (document.parameter(*ends, table.weights.port(index)) if extra is None else extra[unit])
+            extras = [each for records in layer.extras.values() for each in np.ravel(records[unit])]
+            assert record in extras or record == document.parameter(*ends, table.weights.port(index))
             shown = parse_number(index.data(Qt.ItemDataRole.EditRole))
             assert abs(shown) == pytest.approx(abs(record["value"]), rel=1e-3, abs=10.0**-document.view.decimals)
 

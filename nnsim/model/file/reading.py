@@ -123,7 +123,8 @@ def _read_network(entry: NetworkEntry, data: Data | None = None) -> Document:
         with at("progress"):
             data = after_training_on(entry.progress.trained_on, data)
     document = Document(entry.title, data=data, training=entry.training)
-    if entry.training.patience and not (entry.progress and entry.progress.updates):
+    is_stated = entry.data is None or (entry.data.validation_share, entry.data.validation_rows) != (None, None)
+    if entry.training.patience and not (is_stated or (entry.progress and entry.progress.updates)):
         with suppress(NnsimError):  # it is then a problem that stops training, and says why
             document = validation.with_some(document)
     for layer in entry.layers:

@@ -102,7 +102,10 @@ def _document_entry(document: Document) -> DocumentEntry:
     for run in document.runs:
         own = None if is_same_data(run.document.data, data) else write_data(data := run.document.data)
         runs.append(RunEntry(**_network_keys(run.document), data=own, figures=run.figures))
-    keys: dict[str, Any] = _network_keys(document) | {"data": write_data(document.data)}
+    entry = write_data(document.data)
+    if document.training.patience and not document.data.table.validates:  # or some would be set aside on opening
+        entry = msgspec.structs.replace(entry, validation_share=0.0)
+    keys: dict[str, Any] = _network_keys(document) | {"data": entry}
     return DocumentEntry(title=document.title, notes=list(document.notes), runs=runs, view=document.view, **keys)
 
 
