@@ -1,4 +1,4 @@
-"""nnsim's training beside PyTorch's and scikit-learn's: one thread, and the same weights, data, batch and precision.
+"""nnsim's training beside its peers': one thread, and the same weights, data, batch and precision.
 
 Each pair first trains in a fixed order, to show that both compute the same. Then they take turns, with shuffling.
 Name some contests, or none for all.
@@ -11,6 +11,7 @@ import warnings
 from functools import partial
 
 import contests
+import jax_peers
 import numpy as np
 import sequence_peers
 import torch
@@ -133,9 +134,18 @@ def ours(document, epochs):
     return result.seconds, result.train_loss
 
 
+def ours_from_the_start(document, epochs):
+    started = time.perf_counter()
+    loss = nnsim.train(set_training(document, seed=1), epochs=epochs).train_loss
+    return time.perf_counter() - started, loss
+
+
 CONTESTS = {
     "small": ("2-8-8-1 against PyTorch", contests.small, contests.small, pytorch, 100),
     "sklearn": ("2-8-8-1 against scikit-learn", contests.small, contests.small, scikit_learn, 100),
+    "jax": ("2-8-8-1 against JAX's compiled step", contests.small, contests.small, jax_peers.by_step, 100),
+    "scan": ("2-8-8-1 against JAX's scan", contests.small, contests.small, jax_peers.by_scan, 100),
+    "edit": ("2-8-8-1 from an edit to 2,000 updates, against JAX", *[contests.small] * 2, jax_peers.after_an_edit, 40),
     "by-hand": ("2-8-8-1 dragged together against layered", contests.small_by_hand, contests.small, ours, 200),
     "wide": ("784-128-10 against PyTorch", contests.wide, contests.wide, pytorch, 10),
     "lenet": ("LeNet-5 against PyTorch", contests.lenet, contests.lenet, pytorch, 4),
@@ -148,6 +158,7 @@ CONTESTS = {
 
 def run(title, make_ours, make_theirs, peer, epochs):
     mine, other = make_ours(), make_theirs()
+    own_way = ours_from_the_start if peer is jax_peers.after_an_edit else ours
     losses = [
         train(set_training(each, shuffle=False, learning_rate=3e-4), 1)[1]
         for train, each in ((ours, mine), (peer, other))
@@ -155,7 +166,7 @@ def run(title, make_ours, make_theirs, peer, epochs):
     assert "GRU" in title or np.isclose(*losses, rtol=2e-3 if mine.training.precision == "float32" else 1e-9), (
         f"{title}: the losses are {losses}"
     )
-    rounds = [(ours(mine, epochs)[0], peer(other, epochs)[0]) for _ in range(ROUNDS)]
+    rounds = [(own_way(mine, epochs)[0], peer(other, epochs)[0]) for _ in range(ROUNDS)]
     ratios, updates = [theirs / own for own, theirs in rounds], nnsim.train(mine, epochs=1).updates * epochs
     own, theirs = (1e6 * statistics.median(each) / updates for each in zip(*rounds, strict=True))
     print(

@@ -60,7 +60,7 @@ class Marks:
 
     def by_question(self) -> Iterator[list[Cell]]:
         yield ["page", "question", "right", "commonest wrong answers"]
-        for items in zip(*(each.items for each in self.students if each.items), strict=True):
+        for items in zip(*(each.items or () for each in self.students if each.is_a_students), strict=True):
             wrong = Counter(item.given or "nothing" for item in items if not item.is_right).most_common(3)
             share = percent(sum(item.is_right for item in items) / len(items))
             yield [items[0].page + 1, items[0].what, share, "; ".join(f"{text} ({count})" for text, count in wrong)]

@@ -22,9 +22,11 @@ def conditions(document: Document, train: Score, test: Score, validation: Score)
     goal = document.pages[document.page].goal
     if goal is None:
         return []
-    score, which = {"training": (train, ""), "validation": (validation, "validation "), "test": (test, "test ")}[
-        goal.on
-    ]
+    score, which = {
+        "training": (train, "training " * bool(test.examples)),
+        "validation": (validation, "validation "),
+        "test": (test, "test "),
+    }[goal.on]
     found, hidden = [], len(document.neurons("hidden"))
     if goal.accuracy is not None:
         wanted = "all" if goal.accuracy == 1 else percent(goal.accuracy)

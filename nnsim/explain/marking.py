@@ -52,6 +52,11 @@ class Marked:
     def total(self) -> float | None:
         return None if self.items is None else sum(item.marks for item in self.items)
 
+    @property
+    def is_a_students(self) -> bool:
+        """As against a file that could not be read, or the blank hand-out."""
+        return self.items is not None and self.student != Student()
+
     def on_page(self, page: int) -> float:
         return sum(item.marks for item in self.items or () if item.page == page)
 
@@ -59,7 +64,7 @@ class Marked:
 def check_master(master: Document) -> None:
     """A fault in the teacher's copy is told before anyone is marked."""
     if not homework.is_homework(master):
-        raise NnsimError("It has no goals or questions to mark.")
+        raise NnsimError("The teacher's copy has no goals or questions.")
     for index, page in enumerate(master.pages):
         with at(f"page {index + 1}"):
             answers(pages.start_of(master.pages, index), page.questions)

@@ -19,6 +19,7 @@ from nnsim.gui.widgets.basic import commit_typing, literal
 from nnsim.gui.workspace.workspace import Workspace
 from nnsim.model.document import Document
 from nnsim.model.edits import homework, pages
+from nnsim.model.edits.layout import set_view
 from nnsim.model.flat import flat_values
 from nnsim.model.settings import Question
 from nnsim.text import listed
@@ -46,7 +47,11 @@ class Homework:
         elif not document.pages:
             self._workspace.message.emit("A question belongs to a page. Add one from the Lessons menu first.")
         else:
-            self._workspace.message.emit("Press → until the working has an output, a loss, a δ or a new weight.")
+            if document.step_by == "epoch":
+                self._workspace.apply("Change step size", partial(set_view, step_by="calculation"))
+            self._workspace.message.emit(
+                "Press → until the working has an output, a loss, a δ or a new weight. Then ask again."
+            )
 
     def _ask(self, question: Question) -> None:
         working = self._workspace.working
@@ -107,6 +112,9 @@ class Homework:
             return False
 
     def choose_files(self) -> None:
+        if not homework.is_homework(self._workspace.document):
+            tell(self._window, "First open your own copy of the homework, which has the goals and the questions.")
+            return
         kinds = "Hand-ins and zips (*.nnsim *.zip);;All files (*)"
         self.mark(
             list(

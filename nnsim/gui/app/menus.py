@@ -341,8 +341,10 @@ class Menus:
         ):
             for name in names:
                 self.actions[name].setEnabled(bool(enabled))
-        for name in _AUTHORING:
-            self.actions[name].setVisible(not document.student)  # which stops its key too
+        for name in _AUTHORING:  # a hidden action's key does nothing either
+            self.actions[name].setVisible(
+                not document.student and (name in ("add_page", "mark") or bool(document.pages))
+            )
         self.actions["hand_in"].setVisible(bool(document.student))
         self.actions["wire_numbers"].setChecked(workspace.document.view.wire_numbers)
         self.actions["predict_first"].setChecked(document.view.predict_first)

@@ -49,7 +49,7 @@ class MarksDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Marks – nnsim")
         self.marks, self._files, self._show, self.job = marks, files, show, JobBar()
-        totals = [each.total for each in marks.students if each.total is not None]
+        totals = [each.total or 0 for each in marks.students if each.is_a_students]
         mean = f" The mean is {trimmed(sum(totals) / len(totals), 1)} of {precise(marks.out_of)}." if totals else ""
         self.summary = Line(
             f"{len(totals):,} of {counted(len(marks.students), 'file')} marked.{mean}", theme.LARGE, bold=True

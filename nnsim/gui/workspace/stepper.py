@@ -2,7 +2,9 @@
 
 from collections import deque
 from collections.abc import Callable
+from functools import partial
 from time import perf_counter
+from typing import TypeVar, cast
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -11,12 +13,14 @@ from nnsim.engine.simulation import STEPS_PER_MS
 from nnsim.engine.trace import Trace
 from nnsim.engine.trainer import updates_per_epoch
 from nnsim.explain.working import Working
+from nnsim.gui.widgets.job import Run
 from nnsim.gui.workspace.marks import followed_marks
 from nnsim.gui.workspace.workspace import Workspace
 from nnsim.model.edits.layout import computes_the_same
 from nnsim.model.problems import find_problems
 from nnsim.model.selection import Selection
 
+T = TypeVar("T")
 _SLICE = 0.02
 _STEPPING = object()  # steps in a row make one undo step
 
@@ -209,21 +213,38 @@ class Stepper(QObject):
 
     def _open(self, updates: int, place: Callable[[Working, Trace], Working]) -> Sliced[None]:
         """Works the update that follows that many, and shows the step that `place` picks."""
-        for trace in self._workspace.timeline.traces(updates):
-            if trace:
-                self._show_trace(trace, place)
-                return
+        traces = self._workspace.timeline.traces(updates)
+        while (trace := (yield from self._compute(partial(next, traces, False)))) is None:
             yield
-        self.blocked.emit()
+        if isinstance(trace, Trace):
+            yield from self._show_trace(trace, place)
+        else:
+            self.blocked.emit()
 
-    def _show_trace(self, trace: Trace, place: Callable[[Working, Trace], Working]) -> None:
+    def _compute(self, work: Callable[[], T]) -> Sliced[T]:
+        """For a large document, on a thread, since one update cannot be cut into slices."""
+        document = self._workspace.document
+        sequences = document.data.table.sequences
+        longest = int(sequences.lengths.max(initial=0)) if sequences else 0
+        if document.present_count < 200_000 and len(document.connections) < 200 and longest < 1000:
+            return work()
+        run = Run(lambda _: work())
+        while run.thread.is_alive():
+            run.thread.join(_SLICE)
+            yield
+        if run.error:
+            raise run.error
+        return cast(T, run.result)
+
+    def _show_trace(self, trace: Trace, place: Callable[[Working, Trace], Working]) -> Sliced[None]:
         workspace = self._workspace
         if trace.ending == "diverged":
             workspace.visit(trace.before, None, _STEPPING)
             workspace.report_overflow(trace.before)
         else:
             example = min(self._example, len(trace.rows) - 1)
-            self._show(place(Working.of_update(trace, workspace.document, example), trace))
+            working = yield from self._compute(partial(Working.of_update, trace, workspace.document, example))
+            self._show(place(working, trace))
 
     def _next_mistake(self) -> Sliced[None]:
         workspace = self._workspace
@@ -243,10 +264,12 @@ class Stepper(QObject):
         for trace in workspace.timeline.traces(start):
             if trace and trace.wrong.any():
                 self._example = int(trace.wrong.argmax())
-                self._show_trace(trace, lambda w, _: w.at_verdict() if document.step_by == "calculation" else w.at(-1))
+                yield from self._show_trace(
+                    trace, lambda w, _: w.at_verdict() if document.step_by == "calculation" else w.at(-1)
+                )
                 return
             if trace and (trace.ending or trace.after.progress.updates >= give_up):
-                self._show_trace(trace, lambda found, _: found.at(-1))
+                yield from self._show_trace(trace, lambda found, _: found.at(-1))
                 self.message.emit("No mistake was found in a whole pass.")
                 return
             yield
