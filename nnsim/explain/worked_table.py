@@ -6,6 +6,7 @@ import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import product, repeat
 from typing import TextIO
 
 import numpy as np
@@ -28,25 +29,19 @@ _NUMBER = re.compile(r"[-+]?[\d.,]*([eE][-+]?\d+)?%?")  # a class may be called 
 COUNTERS = ("update", "epoch", "example")
 
 
-def addresses(document: Document) -> list[Address | None]:
+def addresses(document: Document) -> Iterator[Address | None]:
     """What stands at each place of `document.blocks`: a weight, a bias, or nothing."""
-    found: list[Address | None] = []
     for connection in document.connections:
         source, target = document.ends(connection)
         if not connection.plain or target.part.ports:
-            found += [None] * connection.weights.size
+            yield from repeat(None, connection.weights.size)
             continue
-        pairs = ((row, column) for row in source.keys for column in target.keys)
-        found += [pair if wired else None for pair, wired in zip(pairs, connection.wired.ravel(), strict=True)]
-    return (
-        found
-        + [
-            None if layer.role == "input" or layer.window or layer.part.ports else (None, key)
-            for layer in document.layers
-            for key in layer.keys * (len(layer.part.ports) or 1)
-        ]
-        + [None] * sum(layer.extras[name].size for layer, name in document.extras)
-    )
+        pairs = zip(product(source.keys, target.keys), connection.wired.flat, strict=True)
+        yield from (pair if wired else None for pair, wired in pairs)
+    for layer in document.layers:
+        has_none = layer.role == "input" or layer.window or layer.part.ports
+        yield from (None if has_none else (None, key) for key in layer.keys * (len(layer.part.ports) or 1))
+    yield from repeat(None, sum(layer.extras[name].size for layer, name in document.extras))
 
 
 class WorkedTable:
@@ -67,7 +62,7 @@ class WorkedTable:
         ]
         self._lone = len(outputs) == 1 and not document.neurons("hidden")
         self._outputs_fit = self._fits(len(outputs)) and self._rule.needs_targets
-        places = addresses(document) if self._fits(document.present_count) else []
+        places = list(addresses(document)) if self._fits(document.present_count) else []
         self._kept = listed_order(document)[[index for index, address in enumerate(places) if address]]
         self._signs = np.array([self._notation.sign_of(address) for address in places if address])
 

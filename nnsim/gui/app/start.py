@@ -1,6 +1,7 @@
 """Starting Qt, and running the window."""
 
 import ctypes
+import gc
 import os
 import signal
 import sys
@@ -75,6 +76,7 @@ def run(source: str | None, document: Document | None, refusal: str = "") -> NoR
     if isinstance(app, Application):
         app.file_wanted.connect(window.receive)
     signal.signal(signal.SIGINT, lambda *_: app.closeAllWindows())
+    gc.freeze()  # the libraries' objects, which every full collection would walk again
     status = app.exec()
     QSettings().sync()
     os._exit(status)  # a thread may be deep in a long product, whose result nobody wants

@@ -1,7 +1,7 @@
 """Wires on the screen. A wire is straight unless it has to curve round a neuron."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF
@@ -15,7 +15,7 @@ _ALONG = np.linspace(0.14, 0.86, 19)  # where a label may stand
 _PIECES = np.linspace(0, 1, 13)  # of a curve, for measuring
 _BOWS = np.array([way * size for size in np.arange(1, 9, 0.5) for way in (1, -1)])  # in radii, the gentlest first
 _CLEARANCE = 1.45  # radii
-_MOST_PAIRS = 4000  # of a wire and a neuron. More wires than that are a blur either way.
+_MOST_PAIRS, _MOST_BOWED = 4000, 24  # of a wire and a neuron; of wires. More than that are a blur either way.
 
 
 def _along(points: Array, bows: Array, shares: Array) -> Array:
@@ -29,23 +29,32 @@ def _along(points: Array, bows: Array, shares: Array) -> Array:
 def _distances(points: Array, corners: Array) -> Array:
     """From each point to each line through (lines, corners, 2), as (points, lines)."""
     start, span = corners[:, :-1], np.diff(corners, axis=1)
-    offset = points[:, None, None, :] - start
-    along = np.clip((offset * span).sum(axis=3) / np.maximum((span * span).sum(axis=2), 1e-9), 0, 1)
-    distances: Array = np.linalg.norm(offset - along[..., None] * span, axis=3).min(axis=2)
+    (x, y), across, down = (points[:, n, None, None] - start[..., n] for n in (0, 1)), span[..., 0], span[..., 1]
+    along = np.clip((x * across + y * down) / np.maximum(across**2 + down**2, 1e-9), 0, 1)
+    distances: Array = np.sqrt(((x - along * across) ** 2 + (y - along * down) ** 2).min(axis=2))
     return distances
 
 
 def bows_around(points: Array, neurons: Array, radius: float) -> Array:
     """For each wire, the gentlest bow that clears all those neurons, or 0 if it needs none or none will do."""
-    bows, ends = np.zeros(len(points)), points.reshape(-1, 2, 2)
     across = points[:, ::2]
     between = neurons[(neurons[:, 0] > across.min(initial=np.inf)) & (neurons[:, 0] < across.max(initial=-np.inf))]
     if not 0 < len(points) * len(between) <= _MOST_PAIRS:
-        return bows
-    for wire in np.flatnonzero(_distances(between, ends).min(axis=0) < 1.15 * radius):
-        curves = _along(points[[wire] * len(_BOWS)], _BOWS * radius, _PIECES)
-        clear = _distances(between, curves).min(axis=0) >= _CLEARANCE * radius
-        bows[wire] = _BOWS[clear.argmax()] * radius if clear.any() else 0
+        return np.zeros(len(points))
+    in_radii = (np.round((each.reshape(-1, 2) - points[0, :2]) / radius, 2) + 0.0 for each in (points, between))
+    return radius * _bows(*(each.tobytes() for each in in_radii))
+
+
+@lru_cache(maxsize=200)  # measured in radii, they are the same through any camera
+def _bows(wires: bytes, neurons: bytes) -> Array:
+    points, between = np.frombuffer(wires).reshape(-1, 4), np.frombuffer(neurons).reshape(-1, 2)
+    bows, distances = np.zeros(len(points)), _distances(between, points.reshape(-1, 2, 2))
+    blocked = np.flatnonzero(distances.min(axis=0) < 1.15)
+    for wire in blocked if len(blocked) <= _MOST_BOWED else ():
+        curves = _along(points[[wire] * len(_BOWS)], _BOWS, _PIECES)
+        near = between[distances[:, wire] < _BOWS.max() + _CLEARANCE]
+        clear = _distances(near, curves).min(axis=0) >= _CLEARANCE
+        bows[wire] = _BOWS[clear.argmax()] if clear.any() else 0
     return bows
 
 

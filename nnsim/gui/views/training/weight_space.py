@@ -1,6 +1,6 @@
 """The plane of two chosen weights: the path that training has taken and, under it, the error surface."""
 
-from itertools import zip_longest
+from itertools import islice, zip_longest
 
 import numpy as np
 import pyqtgraph as pg
@@ -110,12 +110,13 @@ class WeightSpace(StudyView):
         """Learned weights are offered first. Two selected wires become the axes."""
         document = self.workspace.document
         flags = np.concatenate([np.zeros(0, bool), *(mask.ravel() for mask in document.trained)])
-        places = addresses(document)
-        offered = [address for index in np.argsort(~flags, kind="stable")[:_MOST_OFFERED] if (address := places[index])]
+        first = np.argsort(~flags, kind="stable")[:_MOST_OFFERED]
+        places = list(islice(addresses(document), first.max(initial=0) + 1))
+        offered = [address for index in first if (address := places[index])]
         selected: list[Address] = [*sorted(self.workspace.selection.wires)]
         if len(selected) == 2:
             self.axes.chosen[:] = selected
-        offered += [*selected[:9], *(each for each in self.axes.chosen if each in places)]
+        offered += [*selected[:9], *(each for each in self.axes.chosen if _is_there(document, each))]
         notation = Notation(document)
         self.axes.offer({address: notation.translated(notation.parameter_name(address)) for address in offered})
         self._shown = None
@@ -223,3 +224,11 @@ class WeightSpace(StudyView):
 def _round_range(values: Array) -> tuple[float, float]:
     step = round_up(max(float(np.ptp(values)), 1.0, 1e-6 * float(np.abs(values).max())) / 4)
     return np.floor(values.min() / step - 0.3) * step, np.ceil(values.max() / step + 0.3) * step
+
+
+def _is_there(document: Document, address: Address) -> bool:
+    if not all(key is None or key in document.places for key in address):
+        return False
+    layer = document.layer_of(address[1])
+    is_plain = layer.role != "input" and not (layer.window or layer.part.ports)
+    return is_plain and document.parameter(*address) is not None
