@@ -63,7 +63,8 @@ def run_suite(wine: Wine, runtime: Path) -> int:
         shutil.copytree(folder, checkout / folder)
     for file in ("pyproject.toml", "README.md"):
         shutil.copy(file, checkout)
-    return wine.run(runtime / "python.exe", "-m", "pytest", *sys.argv[1:], cwd=checkout, timeout=5400, check=False)
+    options = ["--numprocesses=1", "--tb=short", *sys.argv[1:]]  # in a process of their own, so that a crash is named
+    return wine.run(runtime / "python.exe", "-m", "pytest", *options, cwd=checkout, timeout=5400, check=False)
 
 
 if __name__ == "__main__":
