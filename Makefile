@@ -28,6 +28,7 @@ benchmark: .venv/run.stamp
 	$(SCREEN) $(BIN)/python benchmarks/frames.py lenet5
 	$(SCREEN) $(BIN)/python benchmarks/responding.py
 	$(SCREEN) $(BIN)/python benchmarks/stalls.py
+	$(BIN)/python benchmarks/commands.py
 	$(BIN)/python benchmarks/timeline.py
 	$(BIN)/python benchmarks/importing.py
 	$(BIN)/python benchmarks/marking.py
