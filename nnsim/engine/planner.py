@@ -50,7 +50,7 @@ class Plan:
         self._rows = len(self.packing) if self.packing else self.examples
         self._loop = Loop(proxy(self), network.parameters) if batch else None
         self._joined = network.side_by_side(self.graph)
-        self._wide = WideArrays(self._joined, self._rows, self._dtype)
+        self._wide = WideArrays(self._joined, self._rows, self.examples, self._dtype)
         self._reserved: dict[Value, Array] = {}  # where a gate's error must go: its columns of the wide one
         self._with_ones: dict[Value, Array] = {}
         self._slopes: dict[Value, Array] = {}

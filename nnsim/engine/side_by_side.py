@@ -68,8 +68,8 @@ class SideBySide:
 class WideArrays:
     """One plan's arrays for the wide values. Each gate's own are views of them."""
 
-    def __init__(self, joined: SideBySide, rows: int, dtype: np.dtype[Any]) -> None:
-        self._joined, self._rows, self._dtype = joined, rows, dtype
+    def __init__(self, joined: SideBySide, rows: int, examples: int, dtype: np.dtype[Any]) -> None:
+        self._joined, self._rows, self._examples, self._dtype = joined, rows, examples, dtype
         self._weights, self._gradients = dict[Block, tuple[Array, Array]](), dict[Block, tuple[Array, Array]]()
         self.values = self.with_members({whole: self._zeros(whole) for whole in joined.members})
         for each in joined.gates:
@@ -77,7 +77,7 @@ class WideArrays:
             self.values |= {each: planes.transpose(1, 2, 0)} | dict(zip(each.gates, planes, strict=True))
 
     def _zeros(self, whole: Value) -> Array:
-        return np.zeros((self._rows, whole.width), self._dtype)
+        return np.zeros((self._examples if whole.steady else self._rows, whole.width), self._dtype)
 
     def with_members(self, arrays: dict[Value, Array]) -> dict[Value, Array]:
         return arrays | {

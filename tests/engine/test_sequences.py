@@ -12,7 +12,7 @@ from nnsim.data.words import as_text
 from nnsim.engine.network import Network
 from nnsim.engine.reading import continued
 from nnsim.engine.scores import Scorer, finish
-from nnsim.explain.fading import fading_gradient
+from nnsim.explain.fading import fading_gradient, other_kinds
 from nnsim.model.edits.sequences import count_words_only
 from nnsim.model.edits.weights import set_training
 from nnsim.model.file.reading import decode
@@ -45,6 +45,13 @@ def test_the_gradient_through_delayed_wires_and_ragged_batches(seed, every_step)
 @given(seed=st.integers(0, 10**6), first_step=st.booleans())
 def test_the_gradient_from_a_caption_back_into_its_picture(seed, first_step):
     check_gradient(small_captioner(first_step, seed=seed))
+
+
+@pytest.mark.parametrize("first_step", [True, False])
+def test_the_gradient_through_gates_that_a_picture_feeds(first_step):
+    doc = other_kinds(small_captioner(first_step))["LSTM"]
+    assert Network(doc).side_by_side(Network(doc).sequence_graph).gates
+    check_gradient(doc)
 
 
 @given(seed=st.integers(0, 10**6), every_step=st.booleans())
