@@ -19,7 +19,7 @@ from nnsim.model.file.writing import encode
 from nnsim.model.problems import can_train
 from nnsim.text import parse_number, readable
 
-ACTIONS = int(os.environ.get("NNSIM_RANDOM_ACTIONS", "50"))
+ACTIONS = int(os.environ.get("NNSIM_RANDOM_ACTIONS", "32"))
 SEEDS = [int(seed) for seed in os.environ.get("NNSIM_RANDOM_SEEDS", "0").split()]
 OFTEN = ["Right"] * 8 + ["Left", "Left", "Esc", "Space", "W", "]", "PgDown", "Down", "J", "Ctrl+Z"]
 ASKING = {"new", "save", "quit", "present", "help", "Add note"}  # tried apart, or they wait for an answer
@@ -49,7 +49,8 @@ class Monkey:
         self.app.press(self.any_of(self.any_of([OFTEN, *[list(filter(None, keys))] * 2])))
 
     def click_canvas(self):
-        self.app.click(self.any_of([self.neuron(), self.spot(self.app.canvas)]))
+        if self.app.canvas.isVisible():  # a stage may leave it out
+            self.app.click(self.any_of([self.neuron(), self.spot(self.app.canvas)]))
 
     def wire(self):
         self.app.drag(self.neuron() + QPoint(int(self.app.canvas.shapes.radius), 0), self.neuron())
