@@ -34,7 +34,7 @@ _UNUSED_FILES = re.compile(
     r"""include|share|libs|Scripts|Tools|Library|lib/(pkgconfig|cmake|libpython.*|python3\.1)|bin/(?!python3\.\d\d$).*
     |.*\.(pdb|lib|a|pyi|h|pxd)
     |.*/(__pycache__|tests?|examples|direct_url\.json|RECORD|uv_\w+\.json)|.*/site-packages/(bin|\.lock)
-    |.*/(idlelib|venv|peegee|tkinter|turtledemo|ensurepip|pydoc_data|sqlite3|curses|config-3[^/]*|numpy/f2py|onnx/backend)
+    |.*/(idlelib|venv|peegee|tkinter|turtledemo|ensurepip|pydoc_data|sqlite3|curses|config-3[^/]*|onnx/backend)
     |.*/(_tkinter|_sqlite3|_ssl|_hashlib|_curses\w*|readline|_(ctypes_)?test\w*|_avif|_imagingft)\.[^/]*(pyd|so)""",
     re.VERBOSE,
 )

@@ -188,6 +188,7 @@ def _standardise(s: Array, mean: Array, variance: Array, n: Array) -> None:
 
 def _follow(running: Array, latest: Array, correction: float) -> None:
     running += MOMENTUM * (correction * latest - running)
+    np.nan_to_num(running, copy=False)  # a variance can overflow while no gradient does, and could not be saved
 
 
 def _for_each_map(value: Value, numbers: Array) -> Array:

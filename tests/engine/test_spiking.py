@@ -93,7 +93,7 @@ def test_they_wire_only_to_each_other_in_loops_too_and_are_not_trained():
     assert (wires(doc)["n₂", "n₁"], wires(doc)["n₂", "n₂"]) == (0.5, 20)
     with pytest.raises(NnsimError, match="only to each other"):
         connect(doc, keys(doc, "x₁"), both)
-    with pytest.raises(NnsimError, match="not trained"):
+    with pytest.raises(NnsimError, match="run in time"):
         nnsim.train(doc)
     assert nnsim.train(neurons.delete(doc, Selection(frozenset(both))), updates=1).updates == 4
 

@@ -59,6 +59,7 @@ def act(files):
         files.save()
         window.controller.toggle()
         answer(Button.Discard)  # of the export
+        QTimer.singleShot(300, lambda: answer(Button.Discard))  # of any training that went on during that question
         window.close()
     else:
         print("ready", flush=True)

@@ -77,7 +77,7 @@ def test_spiking_neurons_are_wired_in_a_loop_and_run(launch):
     assert len(side["voltage"].traces[1].getData()[0]) == 4 * 19
     app.play_until(lambda: app.document.progress.clock.time > 25)
     app.press("Shift+R")
-    assert "not trained" in app.canvas.bubble.text()
+    assert "run in time" in app.canvas.bubble.text()
     app.open_tab("rate")
     assert side["rate"].rate.getData()[1].max() > 100
     app.open_tab("anatomy")

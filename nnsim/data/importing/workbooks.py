@@ -34,10 +34,7 @@ def workbook_records(content: bytes, wanted: str | None, progress: Progress) -> 
         if wanted is not None and wanted not in names:
             raise NnsimError(f"There is no sheet “{wanted}”. There are: {', '.join(names)}.")
         visible = [each.name for each in workbook.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
-        sheets = [
-            workbook.get_sheet_by_name(name, load_merged_cells=True)
-            for name in (visible if wanted is None else [wanted])
-        ]
+        sheets = [workbook.get_sheet_by_name(name) for name in (visible if wanted is None else [wanted])]
     except NnsimError:
         raise
     except Exception as error:  # a damaged archive fails in many ways

@@ -31,7 +31,7 @@ def opened(document: Document, size: tuple[int, int], look: theme.Look) -> Itera
     style.use(look)
     window = Window(document)
     try:
-        window.resize(*size)
+        window.setFixedSize(*size)
         window.show()
         settle(window)
         yield window
