@@ -105,3 +105,10 @@ def test_a_residual_link_that_no_longer_fits_leaves_the_pictures_live():
 
 def test_collapsing_leaves_attention_and_its_links_alone():
     assert collapse.linear_neurons(nnsim.load(DOCUMENTS[0].parents[1] / "parts" / "block.nnsim")) == []
+
+
+def test_a_decay_that_overshoots_stops_while_the_weights_can_still_be_saved():
+    doc = nnsim.load(DOCUMENTS[0].parents[1] / "parts" / "deep.nnsim")
+    result = nnsim.train(doc, updates=200, learning_rate=1e9, patience=None)
+    assert result.status == "diverged"
+    assert encode(decode(saved := encode(result.document))) == saved

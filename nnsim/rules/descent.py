@@ -70,6 +70,8 @@ class Descent(Rule):
         length = math.sqrt(gradient.dot(gradient))
         if self.settings.clip:
             length = self._clip(length, self.settings.clip)
+        if self._decays is not None:  # too high a rate makes the decay itself grow the weights without end
+            length += self.settings.decay * float(np.abs(self.learner.parameters).max(initial=0))
         if not length < self._longest:
             return False
         if self._plain:

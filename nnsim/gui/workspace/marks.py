@@ -67,9 +67,11 @@ def followed_input(workspace: Workspace) -> Array | None:
     point = (
         workspace.pointer.typed_input if workspace.pointer.pointed_input is None else workspace.pointer.pointed_input
     )
+    if table.sequences and not table.image:  # a row that was typed for other data is no sequence
+        return None
     if point is None and table.sequences:
         props = document.data.props
-        return props.picture(props.opening) if props else table.inputs[0] if table.image else None
+        return props.picture(props.opening) if props else table.inputs[0]
     if point is None and not has_plane(document) and len(table):
         point = table.inputs[np.flatnonzero(table.test)[-1] if table.test.any() else 0]
     return point
