@@ -97,17 +97,17 @@ def open_window(source: str | None, page: int | None) -> None:
     from nnsim.gui.app.display import has_display, require_display
 
     gc.disable()  # it would only slow the imports. The window collects from a timer.
-    document, refusal = None, ""
+    document, dropped = None, None
     try:
         document = api.load(source, page) if source else None
-    except NnsimError as error:
+    except NnsimError:
         if errors_are_read() or not has_display():
             raise
-        source, refusal = None, str(error)
+        source, dropped = None, Path(str(source))
     require_display()
     from nnsim.gui.app.start import run
 
-    run(None if source == "-" else source, document, refusal)
+    run(None if source == "-" else source, document, dropped)
 
 
 @main.command()

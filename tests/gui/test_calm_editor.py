@@ -14,6 +14,7 @@ import nnsim
 from nnsim.gui.scene.hits import hit_at
 from nnsim.model.edits import wires
 from nnsim.model.edits.layout import set_view
+from nnsim.model.edits.weights import set_parameters
 from nnsim.text import readable
 
 
@@ -148,3 +149,20 @@ def test_small_losses_keep_their_digits(value, text):
 def test_the_error_surface_has_equal_scales(launch):
     across, up = launch("gradient-descent").window.side["weights"].plot.box.viewPixelSize()
     assert across == pytest.approx(up, rel=0.01)
+
+
+def test_every_group_of_parts_fits_beside_a_lesson(launch):
+    app = launch("lenet5")
+    app.click(app.window.parts.more)
+    for heading in app.window.parts.headings.values():
+        app.click(heading)
+        assert app.window.parts.minimumSizeHint().height() <= app.window.parts.height()
+    assert app.window.height() == 720
+
+
+def test_a_page_says_when_its_numbers_are_no_longer_those_on_screen(launch):
+    app = launch("backpropagation")
+    app.press("Right", "Left")
+    assert app.window.page.reset.text() == "Reset page"
+    app.workspace.apply("Type", lambda doc: set_parameters(doc, {(0, 2): 0.7}))
+    assert app.window.page.reset.text() == "Changed · Reset page"

@@ -17,6 +17,7 @@ from nnsim.gui.app import start
 from nnsim.gui.storage.files import Files
 
 def report(files):
+    start.settle(files._window)
     start.start_qt().sendEvent(start.start_qt(), QFileOpenEvent("good.nnsim"))
     start.settle(files._window)
     with open("said", "w", encoding="utf-8") as said:

@@ -19,7 +19,6 @@ from threadpoolctl import threadpool_limits
 from nnsim.gui.app.error_reporter import ErrorReporter, start_log
 from nnsim.gui.app.window import Window
 from nnsim.gui.look import style, theme
-from nnsim.gui.storage.files import tell
 from nnsim.model.document import Document
 from nnsim.model.lessons import FIRST_LAUNCH, read_lesson
 
@@ -51,8 +50,8 @@ def start_qt() -> QApplication:
     return app
 
 
-def run(source: str | None, document: Document | None, refusal: str = "") -> NoReturn:
-    """`refusal` says why the file that was asked for is not the one shown."""
+def run(source: str | None, document: Document | None, dropped: Path | None = None) -> NoReturn:
+    """`dropped` is a file that is no sound document. The window imports it, or says what is wrong."""
     if sys.platform == "win32":  # or the taskbar shows Python's icon
         ctypes.windll.shell32.SetCurrentProcessExplicitAppUserModelID("nnsim")
     app = start_qt()
@@ -66,13 +65,9 @@ def run(source: str | None, document: Document | None, refusal: str = "") -> NoR
     window.files.autosave.start()
     if source:
         window.files.offer_left_lesson()
-
-    def greet() -> None:
-        if refusal:
-            tell(window, refusal)
-        window.files.offer_draft()
-
-    QTimer.singleShot(0, greet)
+    if dropped:
+        window.receive(dropped)
+    QTimer.singleShot(0, window.files.offer_draft)
     if isinstance(app, Application):
         app.file_wanted.connect(window.receive)
     signal.signal(signal.SIGINT, lambda *_: app.closeAllWindows())
