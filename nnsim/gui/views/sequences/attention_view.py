@@ -80,10 +80,13 @@ class AttentionView(LiveView):
             self._workspace.working,
         )
         self.board.head = None
+        for switch in (self.masking, self.scaling):  # they are those of the layer that is shown
+            switch.setEnabled(seen is not None)
         self.board.update()
         if seen is None or (working and working.asked is not None):
             self.note.setText("" if seen else "This appears once the network fits the data.")
             self.equations.show_equations([], 0)
+            self._layer = seen.layer.id if seen else ""
             return
         row, passage = seen.numbers.graph_row, seen.numbers.passage
         assert passage
