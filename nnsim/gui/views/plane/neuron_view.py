@@ -102,7 +102,7 @@ class NeuronView(LiveView):
         if not np.isfinite([a, z, slope]).all():
             return
         reach = round_up(max(_REACH, 1.1 * abs(a)))
-        x = np.linspace(0 if neuron.activation.name == "gaussian" else -reach, reach, 401)  # no distance is negative
+        x = np.linspace(0 if neuron.activation.name == "radial" else -reach, reach, 401)  # no distance is negative
         if neuron.activation.name == "softmax":  # with its rivals held, it is a logistic moved sideways
             y = logistic(x - a + np.log(np.clip(z, 1e-300, 1)) - np.log(np.clip(1 - z, 1e-300, 1)))
         else:
