@@ -61,7 +61,7 @@ def run_suite(wine: Wine, runtime: Path) -> int:
     checkout = wine.drive / "checkout"
     for folder in ("tests", "docs", "resources"):
         shutil.copytree(folder, checkout / folder)
-    for file in ("pyproject.toml", "README.md"):
+    for file in ("pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(file, checkout)
     options = ["--numprocesses=1", "--tb=short", *sys.argv[1:]]  # in a process of their own, so that a crash is named
     return wine.run(runtime / "python.exe", "-m", "pytest", *options, cwd=checkout, timeout=5400, check=False)

@@ -1,4 +1,5 @@
 import os
+import sys
 from contextlib import contextmanager
 
 import pytest
@@ -69,7 +70,6 @@ def full_disk(path):
 
 @contextmanager
 def read_only_folder(path):
-    pytest.importorskip("pwd", reason="Windows has no read-only folders")
     user = os.geteuid()
     path.parent.chmod(0o555)
     os.seteuid(user or 65534)  # nothing is read-only to root
@@ -78,6 +78,7 @@ def read_only_folder(path):
     path.parent.chmod(0o755)
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="it limits a file's size, and changes user")
 @pytest.mark.parametrize("obstacle", [full_disk, read_only_folder])
 def test_a_save_that_fails_leaves_the_old_file_whole_and_the_work_open(launch, path, obstacle):
     app, before = launch(path), path.read_bytes()
