@@ -21,12 +21,18 @@ from nnsim.maths.equations import Address
 from nnsim.model.document import Document
 from nnsim.model.flat import flat_values, listed_order
 from nnsim.model.graph import layers_in_order, steady_layers
+from nnsim.model.layers import Layer
 from nnsim.ops.activations import as_on_paper
 from nnsim.text import subscript
 
 Cell = str | int | float
 _NUMBER = re.compile(r"[-+]?[\d.,]*([eE][-+]?\d+)?%?")  # a class may be called -1
 COUNTERS = ("update", "epoch", "example")
+
+
+def has_addresses(layer: Layer) -> bool:
+    """Whether each of its parameters is one neuron's bias, or one wire's weight."""
+    return not (layer.role == "input" or layer.window or layer.part.ports)
 
 
 def addresses(document: Document) -> Iterator[Address | None]:
@@ -39,8 +45,8 @@ def addresses(document: Document) -> Iterator[Address | None]:
         pairs = zip(product(source.keys, target.keys), connection.wired.flat, strict=True)
         yield from (pair if wired else None for pair, wired in pairs)
     for layer in document.layers:
-        has_none = layer.role == "input" or layer.window or layer.part.ports
-        yield from (None if has_none else (None, key) for key in layer.keys * (len(layer.part.ports) or 1))
+        named = has_addresses(layer)
+        yield from ((None, key) if named else None for key in layer.keys * (len(layer.part.ports) or 1))
     yield from repeat(None, sum(layer.extras[name].size for layer, name in document.extras))
 
 

@@ -71,9 +71,7 @@ def cases_in(plan: Plan, trained: Table) -> Cases:
         longest = max(plan.columns, key=lambda column: "".join(column.first(2000)).count(" "))
         return Cases(names, cells, list(longest.cells), [f"the sentences are those of “{longest.name}”"])
     if sequences.kind != "series":
-        return Cases(
-            names, cells, [" ".join(row) for row in np.column_stack([each.array() for each in cells]).tolist()], []
-        )
+        return Cases(names, cells, [" ".join(row) for row in zip(*cells, strict=True)], [])
     (column,) = _matched(plan, sequences.names)
     order, change = time_order(plan.with_targets([plan.columns.index(column)]).timing, plan.grid.lines)
     return Cases(names, cells, _numbers(column, plan), [change] if change else [], order)

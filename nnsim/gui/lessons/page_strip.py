@@ -38,7 +38,12 @@ class PageStrip(QFrame):
         self.number = Text(bold=True)
         self.number.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.previous, self.next = (tool_button(actions[name], 26) for name in ("previous_page", "next_page"))
-        self.reset = button("Reset page", actions["reset_page"].trigger, "Back to how this page began", "small_link")
+        self.reset = button(
+            "Reset page",
+            actions["reset_page"].trigger,
+            "Back to how this page began, which is what the numbers in its text are for",
+            "small_link",
+        )
         self.cue = button("", actions["next_move"].trigger, "The page's next move (Page Down)", "small_link")
         self.cue.setFixedWidth(theme.px(_CUE_WIDTH))
         turn = row(None, self.previous, self.number, self.next, None, spacing=0)
@@ -75,7 +80,6 @@ class PageStrip(QFrame):
         self.number.setText(f"{document.page + 1} of {len(document.pages)}")
         is_changed = not page.goal and self._workspace.has_own_work and not _is_as_written(document)
         self.reset.setText("Changed · Reset page" if is_changed else "Reset page")
-        self.reset.setToolTip("Back to how this page began, which is what the numbers in its text are for")
         self.goal.setVisible(page.goal is not None)
         self.hint.setVisible(bool(page.goal and page.goal.hint))
         self.hint.setText("Task" if self._hinting else "Hint")

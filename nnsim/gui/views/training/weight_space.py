@@ -12,7 +12,7 @@ from nnsim.engine.timeline import Timeline
 from nnsim.explain.notation import Notation
 from nnsim.explain.surface import slope_at
 from nnsim.explain.weight_path import paths_of_runs, weight_path
-from nnsim.explain.worked_table import addresses
+from nnsim.explain.worked_table import addresses, has_addresses
 from nnsim.gui.look import theme
 from nnsim.gui.views.training.surface_layer import SurfaceLayer, has_surface
 from nnsim.gui.widgets.axis_choices import AxisChoices
@@ -229,6 +229,4 @@ def _round_range(values: Array) -> tuple[float, float]:
 def _is_there(document: Document, address: Address) -> bool:
     if not all(key is None or key in document.places for key in address):
         return False
-    layer = document.layer_of(address[1])
-    is_plain = layer.role != "input" and not (layer.window or layer.part.ports)
-    return is_plain and document.parameter(*address) is not None
+    return has_addresses(document.layer_of(address[1])) and document.parameter(*address) is not None
