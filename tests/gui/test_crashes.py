@@ -45,7 +45,7 @@ def doomed(tmp_path):
 
 def kill(process):
     process.kill()
-    assert process.wait() in (-9, 1, 9)  # killed, on POSIX and on Windows
+    assert process.wait() in ((1, 9) if sys.platform == "win32" else (-9,))
 
 
 def offer(app, button):

@@ -17,6 +17,7 @@ from nnsim.engine.scores import finish
 from nnsim.engine.timeline import Timeline
 from nnsim.model.file.writing import encode
 from nnsim.model.problems import can_train
+from nnsim.parts.part import POSITIONS
 from nnsim.text import parse_number, readable
 
 ACTIONS = int(os.environ.get("NNSIM_RANDOM_ACTIONS", "32"))
@@ -183,8 +184,13 @@ def check_views(app):
     ):
         if (record := table.weights.record(index)) is not None:
             layer, unit = document.places[(ends := table.weights.ends(index))[1]]
-            extras = [each for records in layer.extras.values() for each in np.ravel(records[unit])]
-            assert record in extras or record == document.parameter(*ends, table.weights.port(index))
+            extra = layer.extras.get(table.weights.headerData(index.column(), Qt.Orientation.Horizontal).lower())
+            if table.weights._extra(index) == POSITIONS:
+                assert record == layer.extras[POSITIONS][(unit, *table.weights._place(index))]
+            else:
+                assert record == (
+                    document.parameter(*ends, table.weights.port(index)) if extra is None else extra[unit]
+                )
             shown = parse_number(index.data(Qt.ItemDataRole.EditRole))
             assert abs(shown) == pytest.approx(abs(record["value"]), rel=1e-3, abs=10.0**-document.view.decimals)
 
